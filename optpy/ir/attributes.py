@@ -1,0 +1,139 @@
+"""Attributes of functions, calls, parameters and results. All are immutable values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from types import MappingProxyType
+from typing import NamedTuple, TypeAlias
+
+from optpy.ir.lazy import show
+from optpy.ir.types import IntType, Type
+
+LIVE_ON_CALL = "liveoncall"
+
+
+class MemoryEffects(NamedTuple):
+    """`memory(...)`: `none`, `read`, `write` or `readwrite`, for each kind of memory.
+
+    `locations` lists the kinds (`argmem`, `inaccessiblemem`, ...) that differ from `default`.
+    """
+
+    default: str = "none"
+    locations: tuple[tuple[str, str], ...] = ()
+
+    def access(self, location: str) -> str:
+        return dict(self.locations).get(location, self.default)
+
+
+class Captures(NamedTuple):
+    """`captures(...)`: the parts of a pointer that may be captured, and those returned.
+
+    The parts are `address`, `address_is_null`, `provenance` and `read_provenance`.
+    """
+
+    other: frozenset[str] = frozenset()
+    returned: frozenset[str] = frozenset()
+
+
+class IntRange(NamedTuple):
+    """`range(...)`: from `low` up to, but not including, `high`; it may wrap."""
+
+    type: IntType
+    low: int
+    high: int
+
+
+AttributeValue: TypeAlias = (
+    int  # align, dereferenceable, alignstack
+    | str  # allockind
+    | Type  # byval, sret, elementtype, ...
+    | MemoryEffects
+    | Captures
+    | IntRange
+    | tuple[int, ...]  # allocsize, vscale_range
+    | tuple[tuple[int, int], ...]  # initializes
+    | tuple[str, ...]  # nofpclass, uwtable
+    | None
+)
+
+
+class AttributeSet:
+    """The attributes of one place. `"nounwind" in attributes` asks for one of LLVM's own.
+
+    String attributes such as `"frame-pointer"="all"` have their own names, in `strings`.
+    """
+
+    __slots__ = ("_hash", "_values", "strings")
+
+    def __init__(
+        self,
+        values: Mapping[str, AttributeValue] | Iterable[str] = (),
+        strings: Mapping[str, str] | None = None,
+    ) -> None:
+        self._values = dict(values) if isinstance(values, Mapping) else dict.fromkeys(values)
+        self.strings: Mapping[str, str] = MappingProxyType(dict(strings or {}))
+        self._hash = hash((frozenset(self._values.items()), frozenset(self.strings.items())))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __bool__(self) -> bool:
+        return bool(self._values or self.strings)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, AttributeSet)
+            and self._values == other._values
+            and self.strings == other.strings
+        )
+
+    def __repr__(self) -> str:
+        return show(self)
+
+    def get(self, name: str) -> AttributeValue:
+        """The attribute's argument; None if it has none, or is absent."""
+        return self._values.get(name)
+
+    def adding(self, name: str, value: AttributeValue = None) -> AttributeSet:
+        return AttributeSet({**self._values, name: value}, self.strings)
+
+    def without(self, *names: str) -> AttributeSet:
+        kept = {name: value for name, value in self._values.items() if name not in names}
+        return self if len(kept) == len(self._values) else AttributeSet(kept, self.strings)
+
+    def adding_string(self, key: str, value: str = "") -> AttributeSet:
+        return AttributeSet(self._values, {**self.strings, key: value})
+
+    def without_string(self, key: str) -> AttributeSet:
+        return AttributeSet(self._values, {k: v for k, v in self.strings.items() if k != key})
+
+
+NO_ATTRIBUTES = AttributeSet()
+
+
+class Attributes(NamedTuple):
+    """All the attributes of a function or a call. `parameters` may stop short."""
+
+    function: AttributeSet = NO_ATTRIBUTES
+    result: AttributeSet = NO_ATTRIBUTES
+    parameters: tuple[AttributeSet, ...] = ()
+
+    def parameter(self, index: int) -> AttributeSet:
+        return self.parameters[index] if index < len(self.parameters) else NO_ATTRIBUTES
+
+    def with_function(self, attributes: AttributeSet) -> Attributes:
+        return self._replace(function=attributes)
+
+    def with_result(self, attributes: AttributeSet) -> Attributes:
+        return self._replace(result=attributes)
+
+    def with_parameter(self, index: int, attributes: AttributeSet) -> Attributes:
+        parameters = [self.parameter(i) for i in range(max(index + 1, len(self.parameters)))]
+        parameters[index] = attributes
+        return self._replace(parameters=tuple(parameters))

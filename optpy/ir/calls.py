@@ -1,0 +1,205 @@
+"""`call`, `invoke` and `callbr`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from optpy.errors import IRError
+from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES, Attributes, AttributeSet
+from optpy.ir.block import Block
+from optpy.ir.fields import Field
+from optpy.ir.function import Function
+from optpy.ir.globals import GlobalAlias
+from optpy.ir.instruction import Form, Instruction
+from optpy.ir.types import FunctionType
+from optpy.ir.values import Value
+
+
+class OperandBundle(NamedTuple):
+    tag: str
+    inputs: tuple[Value, ...]
+
+
+class CallBase(Instruction):
+    """Its operands are the arguments, the bundles' inputs, the destinations, and the callee.
+
+    `function_type` may be left out when the callee is a function.
+    """
+
+    __slots__ = ()
+    attributes = Field[Attributes]("attributes")
+    calling_convention = Field[str]("calling_convention")
+
+    def __init__(
+        self,
+        opcode: str,
+        callee: Value,
+        arguments: Iterable[Value],
+        destinations: Iterable[Block],
+        function_type: FunctionType | None,
+        bundles: Sequence[OperandBundle],
+        name: str,
+    ) -> None:
+        if function_type is None:
+            if not isinstance(callee, Function):
+                raise IRError("an indirect call needs a function_type")
+            function_type = callee.function_type
+        arguments = list(arguments)
+        form = Form(
+            opcode,
+            subject_type=function_type,
+            calling_convention=callee.calling_convention if isinstance(callee, Function) else "",
+            argument_count=len(arguments),
+            bundles=tuple((bundle.tag, len(bundle.inputs)) for bundle in bundles),
+        )
+        inputs = [value for bundle in bundles for value in bundle.inputs]
+        operands = [*arguments, *inputs, *destinations, callee]
+        super().__init__(function_type.return_type, form, operands, name)
+
+    @property
+    def function_type(self) -> FunctionType:
+        return self._form.subject_type  # type: ignore[return-value]
+
+    @property
+    def callee(self) -> Value:
+        return self.operands[-1]
+
+    @callee.setter
+    def callee(self, callee: Value) -> None:
+        self.set_operand(-1, callee)
+
+    @property
+    def called_function(self) -> Function | None:
+        """The callee, if it is a function and is called through its own type."""
+        callee = self.operands[-1]
+        if isinstance(callee, Function) and callee.function_type is self._form.subject_type:
+            return callee
+        return None
+
+    @property
+    def intrinsic(self) -> str:
+        """The callee's full name if it starts with `llvm.`, else the empty string."""
+        callee = self.operands[-1]
+        return callee.name if isinstance(callee, Function) and callee.is_intrinsic else ""
+
+    @property
+    def arguments(self) -> tuple[Value, ...]:
+        return self.operands[: self._form.argument_count]
+
+    @property
+    def bundles(self) -> list[OperandBundle]:
+        bundles, start = [], self._form.argument_count
+        for tag, count in self._form.bundles:
+            bundles.append(OperandBundle(tag, self.operands[start : start + count]))
+            start += count
+        return bundles
+
+    def has_attribute(self, name: str) -> bool:
+        """Whether the call, or the function that it calls, has this function attribute."""
+        if name in self._form.attributes.function:
+            return True
+        callee = self.called_function
+        return callee is not None and name in callee.attributes.function
+
+    def argument_attributes(self, index: int) -> tuple[AttributeSet, AttributeSet]:
+        """What the call says about an argument, and what the called function says."""
+        callee = self.called_function
+        declared = NO_ATTRIBUTES if callee is None else callee.attributes.parameter(index)
+        return self._form.attributes.parameter(index), declared
+
+    def is_live_on_call(self, index: int) -> bool:
+        """Whether `liveoncall` marks this argument, here or on the function that will run."""
+        if LIVE_ON_CALL in self._form.attributes.parameter(index).strings:
+            return True
+        # The mark holds for every call, so also through an alias or through another type.
+        callee = self.operands[-1]
+        target = callee.aliased_object if isinstance(callee, GlobalAlias) else callee
+        return (
+            isinstance(target, Function)
+            and LIVE_ON_CALL in target.attributes.parameter(index).strings
+        )
+
+    def retarget(
+        self, function_type: FunctionType, arguments: Iterable[Value], attributes: Attributes
+    ) -> None:
+        """Call the same callee through another type. A result that changes must have no uses."""
+        arguments = list(arguments)
+        self._retype(function_type.return_type)
+        self._set_operands([*arguments, *self.operands[self._form.argument_count :]])
+        self._reform(
+            subject_type=function_type, argument_count=len(arguments), attributes=attributes
+        )
+
+
+class Call(CallBase):
+    """`tail` is empty, `tail`, `musttail` or `notail`."""
+
+    __slots__ = ()
+    tail = Field[str]("operation")
+
+    def __init__(
+        self,
+        callee: Value,
+        arguments: Iterable[Value] = (),
+        *,
+        function_type: FunctionType | None = None,
+        bundles: Sequence[OperandBundle] = (),
+        name: str = "",
+    ) -> None:
+        super().__init__("call", callee, arguments, (), function_type, bundles, name)
+
+
+class Invoke(CallBase):
+    __slots__ = ()
+    is_terminator = True
+
+    def __init__(
+        self,
+        callee: Value,
+        arguments: Iterable[Value],
+        normal: Block,
+        unwind: Block,
+        *,
+        function_type: FunctionType | None = None,
+        bundles: Sequence[OperandBundle] = (),
+        name: str = "",
+    ) -> None:
+        destinations = (normal, unwind)
+        super().__init__("invoke", callee, arguments, destinations, function_type, bundles, name)
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        return self.operands[-3:-1]  # type: ignore[return-value]
+
+    @property
+    def normal_destination(self) -> Block:
+        return self.successors[0]
+
+    @property
+    def unwind_destination(self) -> Block:
+        return self.successors[1]
+
+
+class CallBr(CallBase):
+    """The first of its destinations is where it falls through to."""
+
+    __slots__ = ()
+    is_terminator = True
+
+    def __init__(
+        self,
+        callee: Value,
+        arguments: Iterable[Value],
+        destinations: Iterable[Block],
+        *,
+        function_type: FunctionType | None = None,
+        bundles: Sequence[OperandBundle] = (),
+        name: str = "",
+    ) -> None:
+        super().__init__("callbr", callee, arguments, destinations, function_type, bundles, name)
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        start = self._form.argument_count + sum(count for _, count in self._form.bundles)
+        return self.operands[start:-1]  # type: ignore[return-value]

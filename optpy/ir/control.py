@@ -1,0 +1,165 @@
+"""Terminators, and the pads at which exceptions arrive. Blocks are ordinary operands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import cast
+
+from optpy.ir.block import Block
+from optpy.ir.instruction import Form, Instruction
+from optpy.ir.types import LABEL, TOKEN, VOID, Type
+from optpy.ir.values import Value
+
+
+class _Terminator(Instruction):
+    __slots__ = ()
+    is_terminator = True
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        return tuple([operand for operand in self.operands if isinstance(operand, Block)])
+
+
+class Return(_Terminator):
+    __slots__ = ()
+
+    def __init__(self, value: Value | None = None) -> None:
+        super().__init__(VOID, Form("ret"), [value] if value else [])
+
+    @property
+    def value(self) -> Value | None:
+        return self.operands[0] if self.operands else None
+
+    @value.setter
+    def value(self, value: Value | None) -> None:
+        self._set_operands([value] if value else [])
+
+
+class Branch(_Terminator):
+    """`Branch(target)`, or `Branch(condition, if_true, if_false)`."""
+
+    __slots__ = ()
+
+    def __init__(self, *operands: Value) -> None:
+        super().__init__(VOID, Form("br"), operands)
+
+    @property
+    def condition(self) -> Value | None:
+        return self.operands[0] if len(self.operands) == 3 else None
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        return self.operands[-2:]  # type: ignore[return-value]
+
+
+class Switch(_Terminator):
+    __slots__ = ()
+
+    def __init__(
+        self, condition: Value, default: Block, cases: Iterable[tuple[Value, Block]] = ()
+    ) -> None:
+        operands = [condition, default, *(part for case in cases for part in case)]
+        super().__init__(VOID, Form("switch"), operands)
+
+    @property
+    def condition(self) -> Value:
+        return self.operands[0]
+
+    @property
+    def default(self) -> Block:
+        return cast(Block, self.operands[1])
+
+    @property
+    def cases(self) -> list[tuple[Value, Block]]:
+        return list(zip(self.operands[2::2], self.successors[1:], strict=True))
+
+
+class IndirectBranch(_Terminator):
+    __slots__ = ()
+
+    def __init__(self, address: Value, targets: Iterable[Block]) -> None:
+        super().__init__(VOID, Form("indirectbr"), [address, *targets])
+
+
+class Unreachable(_Terminator):
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        super().__init__(VOID, Form("unreachable"), ())
+
+
+class Resume(_Terminator):
+    __slots__ = ()
+
+    def __init__(self, exception: Value) -> None:
+        super().__init__(VOID, Form("resume"), [exception])
+
+
+class LandingPad(Instruction):
+    """Its operands are its clauses: one of array type is a `filter`, any other a `catch`."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, type: Type, clauses: Iterable[Value] = (), *, is_cleanup: bool = False, name: str = ""
+    ) -> None:
+        super().__init__(type, Form("landingpad", ("cleanup",) * is_cleanup), clauses, name)
+
+    @property
+    def is_cleanup(self) -> bool:
+        return "cleanup" in self.flags
+
+
+class FuncletPad(Instruction):
+    """`catchpad` or `cleanuppad`. Its first operand is the enclosing pad, or `none`."""
+
+    __slots__ = ()
+
+    def __init__(
+        self, opcode: str, within: Value, arguments: Iterable[Value] = (), *, name: str = ""
+    ) -> None:
+        super().__init__(TOKEN, Form(opcode), [within, *arguments], name)
+
+
+class CatchSwitch(_Terminator):
+    """Its operands are the enclosing pad, where it unwinds to (if anywhere), and the handlers."""
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        within: Value,
+        handlers: Iterable[Block],
+        unwind: Block | None = None,
+        *,
+        name: str = "",
+    ) -> None:
+        form = Form("catchswitch", ("unwind",) if unwind else ())
+        super().__init__(TOKEN, form, [within, *([unwind] if unwind else []), *handlers], name)
+
+    @property
+    def unwind_destination(self) -> Block | None:
+        return self.successors[0] if "unwind" in self.flags else None
+
+    @property
+    def handlers(self) -> tuple[Block, ...]:
+        return self.successors["unwind" in self.flags :]
+
+
+class CatchReturn(_Terminator):
+    __slots__ = ()
+
+    def __init__(self, pad: Value, target: Block) -> None:
+        super().__init__(VOID, Form("catchret"), [pad, target])
+
+
+class CleanupReturn(_Terminator):
+    __slots__ = ()
+
+    def __init__(self, pad: Value, unwind: Block | None = None) -> None:
+        super().__init__(VOID, Form("cleanupret"), [pad, *([unwind] if unwind else [])])
+
+    @property
+    def unwind_destination(self) -> Block | None:
+        last = self.operands[-1]
+        return cast(Block, last) if last.type is LABEL else None

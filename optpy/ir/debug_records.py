@@ -1,0 +1,95 @@
+"""Debug records: the `#dbg_value(...)` lines that stand in front of instructions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from optpy.ir.lazy import show
+from optpy.ir.metadata import Metadata, mentioned_values, replace_in_location
+from optpy.ir.values import Value, update_mentions
+
+if TYPE_CHECKING:
+    from optpy.ir.instruction import Instruction
+
+
+class DebugRecord:
+    """`kind` is `dbg_value`, `dbg_declare`, `dbg_declare_value`, `dbg_assign` or `dbg_label`.
+
+    The constants below index `operands`; the last operand is always the source location.
+    `origin` counts the records of the function as it was read, and is None for a new one.
+    """
+
+    __slots__ = ("_kind", "_operands", "_text", "instruction", "origin")
+
+    VALUE, VARIABLE, EXPRESSION = 0, 1, 2
+    ASSIGN_ID, ADDRESS, ADDRESS_EXPRESSION = 3, 4, 5
+
+    def __init__(self, kind: str, operands: Iterable[Metadata]) -> None:
+        self._kind = kind
+        self._operands: tuple[Metadata, ...] | None = tuple(operands)
+        self._text: str | None = None
+        self.instruction: Instruction | None = None
+        self.origin: int | None = None
+
+    def __repr__(self) -> str:
+        return show(self)
+
+    @property
+    def kind(self) -> str:
+        self._open()
+        return self._kind
+
+    @property
+    def operands(self) -> tuple[Metadata, ...]:
+        return self._open()
+
+    def set_operand(self, index: int, operand: Metadata) -> None:
+        operands = list(self._open())
+        operands[index] = operand
+        self._assign(operands)
+
+    def insert_before(self, instruction: Instruction) -> None:
+        """Put this record directly in front of `instruction`."""
+        self._insert(instruction, len(instruction._records or ()))
+
+    def insert_after(self, record: DebugRecord) -> None:
+        assert record.instruction is not None
+        self._insert(record.instruction, record.instruction.debug_records.index(record) + 1)
+
+    def erase(self) -> None:
+        update_mentions(self, mentioned_values(self._open()), ())
+        self._touch()
+        if self.instruction is not None and self.instruction._records:
+            self.instruction._records.remove(self)
+        self.instruction = None
+
+    def _insert(self, instruction: Instruction, index: int) -> None:
+        self.erase()
+        records = instruction._records = instruction._records or []
+        records.insert(index, self)
+        self.instruction = instruction
+        self._assign(self._open())
+
+    def _open(self) -> tuple[Metadata, ...]:
+        if self._operands is None:
+            assert self.instruction is not None
+            function = self.instruction.function
+            assert function is not None
+            assert function._loader is not None
+            function._loader.open_record(self, function)
+            assert self._operands is not None
+        return self._operands
+
+    def _assign(self, operands: Iterable[Metadata]) -> None:
+        old, self._operands = self._open(), tuple(operands)
+        update_mentions(self, mentioned_values(old), mentioned_values(self._operands))
+        self._touch()
+
+    def _replace_mention(self, old: Value, new: Value | None) -> None:
+        self._assign([replace_in_location(operand, old, new) for operand in self._open()])
+
+    def _touch(self) -> None:
+        self._text = None
+        if self.instruction is not None and self.instruction.parent is not None:
+            self.instruction.parent._touch()

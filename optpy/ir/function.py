@@ -1,0 +1,326 @@
+"""Functions and their arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, cast
+
+from optpy.errors import IRError
+from optpy.ir.attributes import Attributes, AttributeSet
+from optpy.ir.block import Block
+from optpy.ir.constants import BlockAddress, Constant, ConstantExpr, ConstantInt
+from optpy.ir.fields import Field
+from optpy.ir.globals import GlobalObject, Header
+from optpy.ir.metadata import mentioned_values
+from optpy.ir.names import spell
+from optpy.ir.types import I32, FunctionType, Type
+from optpy.ir.values import Local, Value, update_mentions
+
+if TYPE_CHECKING:
+    from optpy.ir.instruction import Instruction
+
+OPERAND_ROLES = ("prefix", "prologue", "personality")
+
+
+class Argument(Local):
+    """`origin` is its position in the function as it was read, or None."""
+
+    __slots__ = ("_spelling", "index", "origin", "parent")
+
+    def __init__(self, type: Type, parent: Function, index: int) -> None:
+        self.type = type
+        self.parent = parent
+        self.index = index
+        self.origin: int | None = None
+        self._spelling = ""
+        self._users = {}
+        self._mentions = None
+
+    @property
+    def function(self) -> Function:
+        return self.parent
+
+    @property
+    def attributes(self) -> AttributeSet:
+        return self.parent.attributes.parameter(self.index)
+
+    @attributes.setter
+    def attributes(self, attributes: AttributeSet) -> None:
+        self.parent.attributes = self.parent.attributes.with_parameter(self.index, attributes)
+
+    def _open_users(self) -> None:
+        self.parent._open_body()
+
+    def _open_mentions(self) -> None:
+        self.parent._open_body()
+        super()._open_mentions()
+
+    def _touch(self) -> None:
+        self.parent._touch()
+
+
+class Function(GlobalObject):
+    """A function without blocks is a declaration."""
+
+    __slots__ = (
+        "_arguments",
+        "_first",
+        "_is_body_edited",
+        "_is_body_text",
+        "_last",
+        "_last_suffix",
+        "_needs_numbering",
+        "_symbols",
+    )
+    attributes = Field[Attributes]("attributes")
+    calling_convention = Field[str]("calling_convention")
+    gc = Field[str]("gc")
+
+    def __init__(
+        self,
+        name: str,
+        function_type: FunctionType,
+        *,
+        linkage: str = "external",
+        address_space: int = 0,
+    ) -> None:
+        super().__init__(name, Header(function_type), linkage, address_space)
+        self._start_empty()
+        types = function_type.parameters
+        self._arguments = tuple(Argument(type, self, index) for index, type in enumerate(types))
+        self._needs_numbering = True
+
+    def _start_empty(self) -> None:
+        self._first: Block | None = None
+        self._last: Block | None = None
+        self._is_body_text = False
+        self._is_body_edited = False
+        # Set once the numbers that unnamed values were read with no longer ascend.
+        self._needs_numbering = False
+        self._symbols: dict[str, Local] = {}
+        self._last_suffix = 0
+
+    @property
+    def function_type(self) -> FunctionType:
+        return (self._header or self._form).value_type  # type: ignore[return-value]
+
+    @property
+    def return_type(self) -> Type:
+        return self.function_type.return_type
+
+    @property
+    def arguments(self) -> tuple[Argument, ...]:
+        _ = self._form
+        return self._arguments
+
+    @property
+    def is_declaration(self) -> bool:
+        return self._first is None and not self._is_body_text
+
+    @property
+    def is_intrinsic(self) -> bool:
+        return self._spelling.startswith(("@llvm.", '@"llvm.'))
+
+    @property
+    def personality(self) -> Constant | None:
+        return self._operand("personality")
+
+    @personality.setter
+    def personality(self, value: Constant | None) -> None:
+        self._set_operand("personality", value)
+
+    @property
+    def prefix_data(self) -> Constant | None:
+        return self._operand("prefix")
+
+    @prefix_data.setter
+    def prefix_data(self, value: Constant | None) -> None:
+        self._set_operand("prefix", value)
+
+    @property
+    def prologue_data(self) -> Constant | None:
+        return self._operand("prologue")
+
+    @prologue_data.setter
+    def prologue_data(self, value: Constant | None) -> None:
+        self._set_operand("prologue", value)
+
+    @property
+    def entry(self) -> Block:
+        self._open_body()
+        if self._first is None:
+            raise IRError(f"{self._spelling} is only declared")
+        return self._first
+
+    @property
+    def blocks(self) -> list[Block]:
+        """A snapshot, in order."""
+        self._open_body()
+        found = []
+        block = self._first
+        while block is not None:
+            found.append(block)
+            block = block.next
+        return found
+
+    def instructions(self) -> list[Instruction]:
+        """A snapshot, in order."""
+        return [instruction for block in self.blocks for instruction in block.instructions()]
+
+    def may_contain(self, opcode: str) -> bool:
+        """False only if no instruction has this opcode. It does not read an unopened body."""
+        if self._is_body_text and self._loader is not None:
+            return self._loader.body_contains(self, opcode)
+        return any(instruction.opcode == opcode for instruction in self.instructions())
+
+    def may_attach(self, kind: str) -> bool:
+        """False only if no instruction has this attachment. It does not read an unopened body."""
+        if self._loader is not None and not self._is_body_edited and not self.is_declaration:
+            return self._loader.body_attaches(self, kind)
+        return any(instruction.get_metadata(kind) for instruction in self.instructions())
+
+    def add_block(self, name: str = "", *, after: Block | None = None) -> Block:
+        """A new, empty block, at the end unless `after` says where."""
+        self._open_body()
+        if self._first is None:
+            self._touch()
+            self._needs_numbering = True
+        block = Block(name)
+        block.parent = self
+        block.previous = after or self._last
+        if block.previous is None:
+            self._first = block
+        else:
+            block.next, block.previous.next = block.previous.next, block
+        if block.next is None:
+            self._last = block
+        else:
+            block.next.previous = block
+        self._register(block)
+        self._touch_body()
+        return block
+
+    def set_signature(
+        self, return_type: Type, arguments: Sequence[Argument | Type], is_vararg: bool = False
+    ) -> None:
+        """Change the type alone. `optpy.transforms.change_signature` also mends the calls.
+
+        A type among `arguments` makes a new one. Arguments that are left out must have no uses.
+        """
+        self._open_body()
+        dropped = [argument for argument in self.arguments if argument not in arguments]
+        for argument in dropped:
+            argument._refuse_if_used()
+        for argument in dropped:
+            argument._retarget_mentions(None)
+            self._unregister(argument)
+        old = [given.index for given in arguments if isinstance(given, Argument)]
+        if len(old) < len(arguments) or old != sorted(old):
+            self._needs_numbering = True
+        self._arguments = tuple(
+            given if isinstance(given, Argument) else Argument(given, self, -1)
+            for given in arguments
+        )
+        before = self.attributes
+        kept = [
+            before.parameter(a.index) if a.index >= 0 else AttributeSet() for a in self._arguments
+        ]
+        for index, argument in enumerate(self._arguments):
+            argument.index = index
+        self._reform(
+            value_type=FunctionType(return_type, [a.type for a in self._arguments], is_vararg),
+            attributes=before._replace(parameters=tuple(kept)),
+        )
+        self._touch_body()
+
+    def delete_body(self) -> None:
+        """Turn a definition into an external declaration."""
+        self._touch()
+        self.drop_references()
+        self.linkage = "external"
+        self.comdat = None
+        self.attachments = ()
+
+    def drop_references(self) -> None:
+        if self._is_body_text and self._loader is not None and self._loader.takes_addresses(self):
+            self._open_body()
+        self._is_body_text = False
+        blocks = self.blocks
+        for block in blocks:
+            for instruction in block.instructions():
+                for record in instruction._records or ():
+                    update_mentions(record, mentioned_values(record._operands or ()), ())
+                for operand in instruction.operands:
+                    operand._remove_user(instruction)
+                instruction.operands = ()
+                instruction._records = None
+        for block in blocks:
+            _invalidate_addresses(block)
+        self._first = self._last = None
+        self._symbols = {k: v for k, v in self._symbols.items() if isinstance(v, Argument)}
+        super().drop_references()
+
+    def _operand(self, role: str) -> Constant | None:
+        roles = self._form.operand_roles
+        return cast(Constant, self.operands[roles.index(role)]) if role in roles else None
+
+    def _set_operand(self, role: str, value: Constant | None) -> None:
+        given = {name: value if name == role else self._operand(name) for name in OPERAND_ROLES}
+        present = {name: operand for name, operand in given.items() if operand is not None}
+        self._set_operands(present.values())
+        self._reform(operand_roles=tuple(present))
+
+    def _opened_operands(self) -> Iterator[Value]:
+        yield from super()._opened_operands()
+        if not self._is_body_text:
+            instructions: Iterable[Instruction] = self.instructions()
+            yield from {operand: None for each in instructions for operand in each.operands}
+
+    def _open_body(self) -> None:
+        if self._is_body_text:
+            assert self._loader is not None
+            self._loader.open_body(self)
+
+    def _touch_body(self) -> None:
+        self._is_body_edited = True
+        self.revision += 1
+
+    def _register(self, value: Local, keeps_place: bool = False) -> None:
+        """Enter a local in the symbol table, under another name if its own is taken."""
+        name = value.name
+        if not name:
+            if keeps_place and value._spelling:
+                self._symbols[value._spelling] = value
+            else:
+                self._needs_numbering = True
+            return
+        while self._symbols.setdefault(value._spelling, value) is not value:
+            self._last_suffix += 1
+            value._spelling = spell("%", f"{name}{self._last_suffix}")  # type: ignore[misc]
+
+    def _unregister(self, value: Local) -> None:
+        if self._symbols.get(value._spelling) is value:
+            del self._symbols[value._spelling]
+
+    def _unlink(self, block: Block) -> None:
+        if block.previous is None:
+            self._first = block.next
+        else:
+            block.previous.next = block.next
+        if block.next is None:
+            self._last = block.previous
+        else:
+            block.next.previous = block.previous
+        block.parent = block.previous = block.next = None
+        self._unregister(block)
+        self._touch_body()
+        if self._first is None:
+            self._touch()
+
+
+def _invalidate_addresses(block: Block) -> None:
+    """As in LLVM, the address of a deleted block becomes a pointer that is merely not null."""
+    for address in block.users():
+        if isinstance(address, BlockAddress):
+            one = ConstantInt(I32, 1)
+            address.replace_all_uses_with(ConstantExpr("inttoptr", address.type, [one]))

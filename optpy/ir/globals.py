@@ -1,0 +1,405 @@
+"""Global values: variables, aliases and ifuncs, and what functions share with them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
+
+from optpy.errors import IRError
+from optpy.ir.attributes import Attributes, AttributeSet
+from optpy.ir.constants import Constant, ConstantExpr
+from optpy.ir.fields import Field
+from optpy.ir.names import name_of, spell
+from optpy.ir.types import PointerType, Type
+from optpy.ir.values import User, Value
+
+if TYPE_CHECKING:
+    from optpy.ir.lazy import Loader
+    from optpy.ir.metadata import MDNode
+    from optpy.ir.module import Module
+
+_LOCAL_LINKAGES = frozenset({"internal", "private"})
+_DISCARDABLE_LINKAGES = _LOCAL_LINKAGES | {"linkonce", "linkonce_odr", "available_externally"}
+_INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
+_REFINABLE_LINKAGES = frozenset({"weak_odr", "linkonce_odr", "available_externally"})
+LINKAGES = (
+    _DISCARDABLE_LINKAGES | _INTERPOSABLE_LINKAGES | _REFINABLE_LINKAGES | {"external", "appending"}
+)
+
+
+class Comdat:
+    """A group of globals that the linker keeps or drops together. See `Module.comdat`."""
+
+    __slots__ = ("_name", "selection")
+
+    def __init__(self, name: str, selection: str = "any") -> None:
+        self._name = name
+        self.selection = selection
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def __repr__(self) -> str:
+        return f"{spell('$', self._name)} = comdat {self.selection}"
+
+
+class Header(NamedTuple):
+    """What the line of a global says, besides its name, linkage, comdat and operands."""
+
+    value_type: Type
+    is_dso_local: bool = False
+    visibility: str = ""
+    dll_storage: str = ""
+    thread_local: str = ""
+    unnamed_addr: str = ""
+    section: str = ""
+    partition: str = ""
+    align: int = 0
+    attachments: tuple[tuple[str, MDNode], ...] = ()
+    attributes: Attributes = Attributes()
+    is_constant: bool = False
+    is_externally_initialized: bool = False
+    code_model: str = ""
+    sanitizer_flags: tuple[str, ...] = ()
+    calling_convention: str = ""
+    gc: str = ""
+    operand_roles: tuple[str, ...] = ()
+
+
+class GlobalValue(Constant, User):
+    """A new global belongs to no module until `Module.add`.
+
+    `origin` is its spelling in the text that it was read from (`@f`, `@0`), or None.
+    `revision` grows with every edit to it, its body included. Words such as `visibility` are
+    LLVM's own, and are empty for the default.
+    """
+
+    __slots__ = (
+        "_comdat",
+        "_header",
+        "_linkage",
+        "_loader",
+        "_operands",
+        "_spelling",
+        "_text",
+        "module",
+        "origin",
+        "revision",
+    )
+    type: PointerType
+
+    is_dso_local = Field[bool]("is_dso_local")
+    visibility = Field[str]("visibility")
+    dll_storage = Field[str]("dll_storage")
+    thread_local = Field[str]("thread_local")
+    unnamed_addr = Field[str]("unnamed_addr")
+    partition = Field[str]("partition")
+
+    def __init__(
+        self, name: str, header: Header | None, linkage: str, address_space: int = 0
+    ) -> None:
+        self.type = PointerType(address_space)
+        self.module: Module | None = None
+        self.origin: str | None = None
+        self.revision = 0
+        self._spelling = spell("@", name) if name else ""
+        self._linkage = linkage
+        self._comdat: Comdat | None = None
+        self._loader: Loader | None = None
+        # The line that it was read from, until it is edited.
+        self._text: str | None = None
+        # Both are None while they are still text.
+        self._header = header
+        self._operands: tuple[Value, ...] | None = ()
+        self._users = {}
+        self._mentions = None
+
+    @property
+    def _form(self) -> Header:
+        if self._header is None:
+            assert self._loader is not None
+            self._loader.open_header(self)
+            assert self._header is not None
+        return self._header
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        if self._operands is None:
+            self._open_operands()
+        return self._operands or ()
+
+    @operands.setter
+    def operands(self, operands: tuple[Value, ...]) -> None:
+        self._operands = operands
+
+    def _open_operands(self) -> None:
+        _ = self._form
+
+    @property
+    def value_type(self) -> Type:
+        return self._form.value_type
+
+    @property
+    def name(self) -> str:
+        """Empty if it is printed as a number. A name that is taken gets a numeric suffix."""
+        return name_of(self._spelling)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if name == self.name:
+            return
+        self._touch_references()
+        self._touch()
+        if self.module is not None:
+            self.module._unregister(self)
+        self._spelling = spell("@", name) if name else ""
+        if self.module is not None:
+            self.module._register(self)
+
+    @property
+    def linkage(self) -> str:
+        return self._linkage
+
+    @linkage.setter
+    def linkage(self, linkage: str) -> None:
+        if linkage not in LINKAGES:
+            raise IRError(f"{linkage!r} is not a linkage")
+        if linkage in _LOCAL_LINKAGES:
+            self._reform(visibility="", dll_storage="", is_dso_local=True)
+        elif self.has_local_linkage:
+            self._reform(is_dso_local=True)
+        self._touch()
+        self._linkage = linkage
+
+    @property
+    def comdat(self) -> Comdat | None:
+        return self._comdat
+
+    @comdat.setter
+    def comdat(self, comdat: Comdat | None) -> None:
+        self._touch()
+        self._comdat = comdat
+
+    @property
+    def is_declaration(self) -> bool:
+        return False
+
+    @property
+    def has_local_linkage(self) -> bool:
+        return self._linkage in _LOCAL_LINKAGES
+
+    @property
+    def is_discardable_if_unused(self) -> bool:
+        return self._linkage in _DISCARDABLE_LINKAGES
+
+    @property
+    def is_interposable(self) -> bool:
+        """Whether the linker or loader may put an unrelated definition in this one's place."""
+        if self._linkage in _INTERPOSABLE_LINKAGES:
+            return True
+        return (
+            self.module is not None
+            and not self.has_local_linkage
+            and self.module._has_semantic_interposition()
+            and not (self.is_dso_local or self.visibility)
+        )
+
+    @property
+    def has_exact_definition(self) -> bool:
+        """Whether the definition here is the one that will run, as it stands."""
+        return not (
+            self.is_declaration or self._linkage in _REFINABLE_LINKAGES or self.is_interposable
+        )
+
+    def referenced_globals(self) -> list[GlobalValue]:
+        """The globals among the operands of this one and its body, without reading the body."""
+        found: dict[Value, None] = {}
+        for operand in self._opened_operands():
+            if isinstance(operand, Constant):
+                found.update(dict.fromkeys(operand._leaves()))
+        if self._loader is not None:
+            found.update(dict.fromkeys(self._loader.unopened_references(self)))
+        return [value for value in found if isinstance(value, GlobalValue)]
+
+    def _opened_operands(self) -> Iterator[Value]:
+        return iter(self._operands or ())
+
+    def drop_references(self) -> None:
+        """Let go of the body and all operands, unread, so that a dead cycle can be erased.
+
+        The global must be erased afterwards.
+        """
+        for operand in self._operands or ():
+            operand._remove_user(self)
+        self._operands = ()
+        if self._header is not None:
+            self._reform(operand_roles=())
+        self._note_edit()
+
+    def erase(self) -> None:
+        """Delete the global. Only it may use itself; metadata that names it gets `null`."""
+        if self.is_used and not all(self._is_own(user) for user in self.users()):
+            self._refuse_if_used()
+        self.drop_references()
+        self._retarget_mentions(None)
+        if self.module is not None:
+            self.module._remove(self)
+
+    def _is_own(self, user: User) -> bool:
+        if isinstance(user, Constant) and not isinstance(user, GlobalValue):
+            return all(self._is_own(outer) for outer in user._users or ())
+        return user is self or getattr(user, "function", None) is self
+
+    def _open_users(self) -> None:
+        if self._loader is not None:
+            self._loader.open_users(self)
+
+    def _open_mentions(self) -> None:
+        if self._loader is not None:
+            self._loader.open_mentions(self)
+
+    def _reform(self, **changes: Any) -> None:
+        self._header = self._form._replace(**changes)
+        self._touch()
+
+    def _touch(self) -> None:
+        _ = self._form
+        self._text = None
+        self._note_edit()
+
+    def _note_edit(self) -> None:
+        self.revision += 1
+
+
+class GlobalObject(GlobalValue):
+    """A function, a variable or an ifunc: a global that can carry metadata."""
+
+    __slots__ = ()
+    section = Field[str]("section")
+    align = Field[int]("align")
+    attachments = Field[tuple[tuple[str, "MDNode"], ...]]("attachments")
+
+    def get_metadata(self, kind: str) -> MDNode | None:
+        return next(iter(self.all_metadata(kind)), None)
+
+    def all_metadata(self, kind: str) -> list[MDNode]:
+        """A global may have several attachments of one kind, as a vtable has of `type`."""
+        if self._header is None and self._loader and not self._loader.header_attaches(self, kind):
+            return []
+        return [node for name, node in self._form.attachments if name == kind]
+
+    def set_metadata(self, kind: str, node: MDNode | None) -> None:
+        """Make `node` the only attachment of its kind; None takes all of them off."""
+        others = [pair for pair in self.attachments if pair[0] != kind]
+        self.attachments = tuple(others if node is None else [*others, (kind, node)])
+
+
+class GlobalVariable(GlobalObject):
+    """Without an `initializer` it is a declaration. Assigning one also sets `value_type`."""
+
+    __slots__ = ()
+    is_constant = Field[bool]("is_constant")
+    is_externally_initialized = Field[bool]("is_externally_initialized")
+    code_model = Field[str]("code_model")
+
+    def __init__(
+        self,
+        name: str,
+        value_type: Type,
+        initializer: Constant | None = None,
+        *,
+        linkage: str = "external",
+        is_constant: bool = False,
+        address_space: int = 0,
+    ) -> None:
+        super().__init__(name, Header(value_type, is_constant=is_constant), linkage, address_space)
+        self.initializer = initializer
+
+    @property
+    def attributes(self) -> AttributeSet:
+        return self._form.attributes.function
+
+    @attributes.setter
+    def attributes(self, attributes: AttributeSet) -> None:
+        self._reform(attributes=Attributes(attributes))
+
+    @property
+    def initializer(self) -> Constant | None:
+        return cast(Constant, self.operands[0]) if self.operands else None
+
+    @initializer.setter
+    def initializer(self, initializer: Constant | None) -> None:
+        if self._operands is None:
+            self._touch()
+            self._operands = ()
+        self._set_operands([] if initializer is None else [initializer])
+        if initializer is not None:
+            self._reform(value_type=initializer.type)
+
+    @property
+    def is_declaration(self) -> bool:
+        return self._operands == ()
+
+    def _open_operands(self) -> None:
+        assert self._loader is not None
+        self._loader.open_initializer(self)
+
+
+class GlobalAlias(GlobalValue):
+    __slots__ = ()
+
+    def __init__(
+        self, name: str, value_type: Type, aliasee: Constant, *, linkage: str = "external"
+    ) -> None:
+        space = cast(PointerType, aliasee.type).address_space
+        super().__init__(name, Header(value_type), linkage, space)
+        self._set_operands([aliasee])
+
+    @property
+    def aliasee(self) -> Constant:
+        return cast(Constant, self.operands[0])
+
+    @property
+    def aliased_object(self) -> GlobalObject | None:
+        """The function or variable that the alias points into, if there is just one."""
+        objects = list(_objects_behind(self))
+        return objects[0] if len(objects) == 1 else None
+
+    @property
+    def comdat(self) -> Comdat | None:
+        target = self.aliased_object
+        return None if target is None else target.comdat
+
+    @comdat.setter
+    def comdat(self, comdat: Comdat | None) -> None:
+        raise IRError("an alias is in the comdat of what it points to")
+
+
+def _objects_behind(alias: GlobalAlias) -> Iterator[GlobalObject]:
+    seen: set[Value] = set()
+    pending: list[Value] = [alias]
+    while pending:
+        value = pending.pop()
+        if value in seen:
+            continue
+        seen.add(value)
+        if isinstance(value, GlobalObject):
+            yield value
+        elif isinstance(value, (GlobalAlias, ConstantExpr)):
+            pending += value.operands[:1] if value.opcode == "getelementptr" else value.operands
+
+
+class GlobalIFunc(GlobalObject):
+    __slots__ = ()
+
+    def __init__(
+        self, name: str, value_type: Type, resolver: Constant, *, linkage: str = "external"
+    ) -> None:
+        space = cast(PointerType, resolver.type).address_space
+        super().__init__(name, Header(value_type), linkage, space)
+        self._set_operands([resolver])
+
+    @property
+    def resolver(self) -> Constant:
+        return cast(Constant, self.operands[0])

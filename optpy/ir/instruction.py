@@ -1,0 +1,203 @@
+"""What all instructions share: a place in a block, attachments and debug records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from optpy.errors import IRError
+from optpy.ir.attributes import Attributes
+from optpy.ir.fields import Field
+from optpy.ir.lazy import printer
+from optpy.ir.names import spell
+from optpy.ir.types import VOID, Type
+from optpy.ir.values import Local, User, Value
+
+if TYPE_CHECKING:
+    from optpy.ir.block import Block
+    from optpy.ir.debug_records import DebugRecord
+    from optpy.ir.function import Function
+    from optpy.ir.lazy import Loader
+    from optpy.ir.metadata import MDNode
+
+
+class Form(NamedTuple):
+    """All that an instruction says besides its operands. Instructions that agree share one."""
+
+    opcode: str
+    flags: tuple[str, ...] = ()
+    subject_type: Type = VOID  # What is allocated, indexed or called.
+    align: int = 0
+    is_volatile: bool = False
+    ordering: str = ""
+    failure_ordering: str = ""
+    sync_scope: str = ""
+    operation: str = ""  # A predicate, what `atomicrmw` does, or the kind of tail call.
+    indices: tuple[int, ...] = ()
+    calling_convention: str = ""
+    attributes: Attributes = Attributes()
+    argument_count: int = 0
+    bundles: tuple[tuple[str, int], ...] = ()
+
+
+class Instruction(User, Local):
+    """A new instruction belongs to no block until it is inserted.
+
+    `origin` counts the instructions of the function as it was read, and is None for a new one.
+    `flags` are the words after the opcode: `nsw`, `inbounds`, `fast`, `weak`, `inalloca`, ...
+    """
+
+    __slots__ = (
+        "_attachments",
+        "_form",
+        "_order",
+        "_records",
+        "_spelling",
+        "_text",
+        "next",
+        "origin",
+        "parent",
+        "previous",
+    )
+    _order: int
+
+    is_terminator: ClassVar[bool] = False
+    flags = Field[tuple[str, ...]]("flags")
+
+    def __init__(self, type: Type, form: Form, operands: Iterable[Value], name: str = "") -> None:
+        self.type = type
+        self.parent: Block | None = None
+        self.next: Instruction | None = None
+        self.previous: Instruction | None = None
+        self.origin: int | None = None
+        self._form = form
+        self._spelling = spell("%", name) if name and type is not VOID else ""
+        # The line that it was read from, until it is edited.
+        self._text: str | None = None
+        # Text until one of them is changed.
+        self._attachments: str | dict[str, MDNode] | None = None
+        self._records: list[DebugRecord] | None = None
+        self._users = {}
+        self._mentions = None
+        self.operands = ()
+        self._set_operands(operands)
+
+    if not TYPE_CHECKING:
+        opcode = property(Field("opcode").fget)
+
+    @property
+    def function(self) -> Function | None:
+        return None if self.parent is None else self.parent.parent
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        """The blocks that a terminator may go to, in LLVM's order and with repeats."""
+        return ()
+
+    @property
+    def metadata(self) -> Mapping[str, MDNode]:
+        """The attachments by kind (`dbg`, `tbaa`, ...). Change them with `set_metadata`."""
+        attachments = self._attachments
+        if isinstance(attachments, str):
+            attachments = self._loader().attachments(attachments)
+        return MappingProxyType(attachments or {})
+
+    def get_metadata(self, kind: str) -> MDNode | None:
+        attachments = self._attachments
+        if isinstance(attachments, str):
+            return self._loader().attachment(attachments, kind)
+        return attachments.get(kind) if attachments else None
+
+    def set_metadata(self, kind: str, node: MDNode | None) -> None:
+        """Attach `node`; None takes the attachment off."""
+        if self.get_metadata(kind) is node:
+            return
+        attachments = self._attachments = dict(self.metadata)
+        if node is None:
+            del attachments[kind]
+        else:
+            attachments[kind] = node
+        self._touch()
+
+    @property
+    def debug_records(self) -> list[DebugRecord]:
+        """The records that stand in front of this instruction."""
+        return list(self._records or ())
+
+    def summary(self) -> str:
+        """One line for a message: the instruction without attributes and attachments."""
+        return printer().summary(self)
+
+    def comes_before(self, other: Instruction) -> bool:
+        """Which of two instructions of one block is first, in amortized constant time."""
+        block = self.parent
+        if block is None or other.parent is not block:
+            raise IRError("only instructions of one block have an order")
+        if not block._is_ordered:
+            block._number_instructions()
+        return self._order < other._order
+
+    def insert_before(self, other: Instruction) -> None:
+        """Insert or move this instruction to between `other` and its debug records."""
+        if other is not self:
+            other._block()._insert(self, other, takes_records=True)
+
+    def insert_after(self, other: Instruction) -> None:
+        if other is not self and other.next is not self:
+            other._block()._insert(self, other.next, takes_records=False)
+
+    def replace_with(self, new: Instruction) -> None:
+        """Put `new` in this instruction's place, with its uses and its name, and erase this."""
+        if new.type is not self.type:
+            self._refuse_if_used()
+        name = self.name
+        new.insert_before(self)
+        if new.type is self.type:
+            self.replace_all_uses_with(new)
+        self.erase()
+        if name and new.type is not VOID:
+            new.name = name
+
+    def erase(self) -> None:
+        """Delete the instruction. It must have no uses; debug records that name it get poison."""
+        if self._users and any(user is not self for user in self._users):
+            self._refuse_if_used()
+        if self.type is not VOID:
+            self._retarget_mentions(None)
+        if self.parent is not None:
+            self.parent._unlink(self)
+        self._set_operands(())
+
+    def _block(self) -> Block:
+        if self.parent is None:
+            raise IRError(f"`{self!r}` is in no block")
+        return self.parent
+
+    def _loader(self) -> Loader:
+        return self.parent.parent._loader  # type: ignore[union-attr,return-value]
+
+    def _reform(self, **changes: Any) -> None:
+        self._form = self._form._replace(**changes)
+        self._touch()
+
+    def _retype(self, type: Type) -> None:
+        """Give the result another type. It must have no uses, and loses its name if void."""
+        if type is self.type:
+            return
+        self._refuse_if_used()
+        self._retarget_mentions(None)
+        function = self.function
+        if function is not None:
+            function._unregister(self)
+        self.type = type
+        if type is VOID:
+            self._spelling = ""
+        elif function is not None:
+            function._register(self, keeps_place=True)
+        self._touch()
+
+    def _touch(self) -> None:
+        self._text = None
+        if self.parent is not None:
+            self.parent._touch()

@@ -1,0 +1,29 @@
+"""One object for each distinct type and constant, so that `is` compares them.
+
+The table is only a memo: it holds its objects weakly, and keys name other objects by `id`,
+because a strong key would keep a whole module alive through one constant that names a global.
+"""
+
+from __future__ import annotations
+
+from _thread import allocate_lock
+from collections.abc import Hashable
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+T = TypeVar("T")
+
+_table: WeakValueDictionary[tuple[type, Hashable], Any] = WeakValueDictionary()
+_lock = allocate_lock()
+
+
+def intern(cls: type[T], key: Hashable, **fields: object) -> T:
+    """The instance of `cls` for `key`, made from `fields` if there is none yet."""
+    found: T | None = _table.get((cls, key))
+    if found is None:
+        found = object.__new__(cls)
+        for name, value in fields.items():
+            setattr(found, name, value)
+        with _lock:
+            found = _table.setdefault((cls, key), found)
+    return found

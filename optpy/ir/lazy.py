@@ -1,0 +1,84 @@
+"""What the IR needs from text. It is declared here, and `optpy.asm` supplies it.
+
+A part of a module stays text until something looks inside. The IR then asks the module's
+`Loader` to open it, which fills in the object's private fields without counting as an edit.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from optpy.ir.debug_records import DebugRecord
+    from optpy.ir.function import Function
+    from optpy.ir.globals import GlobalValue, GlobalVariable
+    from optpy.ir.instruction import Instruction
+    from optpy.ir.metadata import MDNode
+    from optpy.ir.types import NamedStructType
+    from optpy.ir.values import Local, Value
+
+_PRINTER_MODULE = "optpy.asm.display"
+
+
+class Loader(Protocol):
+    def open_header(self, value: GlobalValue) -> None: ...
+
+    def open_initializer(self, variable: GlobalVariable) -> None: ...
+
+    def open_body(self, function: Function) -> None: ...
+
+    def open_struct(self, struct: NamedStructType) -> None: ...
+
+    def open_node(self, node: MDNode) -> None: ...
+
+    def open_record(self, record: DebugRecord, function: Function) -> None: ...
+
+    def open_users(self, value: GlobalValue) -> None:
+        """Open every part that has `value` among its operands."""
+
+    def open_mentions(self, value: GlobalValue) -> None:
+        """Open every metadata node and debug record that names `value`."""
+
+    def open_local_mentions(self, value: Local, function: Function) -> None:
+        """Open the debug records of `function` that name `value`."""
+
+    def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
+        """The globals that are operands in the parts of `value` that are still text."""
+
+    def takes_addresses(self, function: Function) -> bool:
+        """Whether the text has a `blockaddress` into this function."""
+
+    def body_contains(self, function: Function, opcode: str) -> bool:
+        """False only if the unopened body has no instruction with this opcode."""
+
+    def body_attaches(self, function: Function, kind: str) -> bool:
+        """False only if the unopened body has no attachment of this kind."""
+
+    def header_attaches(self, value: GlobalValue, kind: str) -> bool:
+        """False only if the unopened line of `value` has no attachment of this kind."""
+
+    def attachments(self, text: str) -> dict[str, MDNode]:
+        """An instruction's attachments. The result is shared and must not be changed."""
+
+    def attachment(self, text: str, kind: str) -> MDNode | None: ...
+
+    def struct_types(self) -> list[NamedStructType]: ...
+
+
+class Printer(Protocol):
+    def show(self, part: object) -> str: ...
+
+    def reference(self, value: Value) -> str: ...
+
+    def summary(self, instruction: Instruction) -> str: ...
+
+
+def printer() -> Printer:
+    return import_module(_PRINTER_MODULE)
+
+
+def show(part: object) -> str:
+    """The text of any part of the IR."""
+    return printer().show(part)

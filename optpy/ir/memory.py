@@ -1,0 +1,181 @@
+"""Instructions that allocate, address or access memory.
+
+An `ordering` is empty for an access that is not atomic. An `align` of 0 leaves the choice to
+the data layout.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from optpy.ir.constants import ConstantInt
+from optpy.ir.fields import Field
+from optpy.ir.instruction import Form, Instruction
+from optpy.ir.types import I1, I32, VOID, PointerType, StructType, Type, VectorType
+from optpy.ir.values import Value
+
+
+class Alloca(Instruction):
+    __slots__ = ()
+    allocated_type = Field[Type]("subject_type")
+    align = Field[int]("align")
+
+    def __init__(
+        self,
+        allocated_type: Type,
+        count: Value | None = None,
+        *,
+        align: int = 0,
+        address_space: int = 0,
+        name: str = "",
+    ) -> None:
+        form = Form("alloca", subject_type=allocated_type, align=align)
+        super().__init__(PointerType(address_space), form, [count or ConstantInt(I32, 1)], name)
+
+    @property
+    def count(self) -> Value:
+        return self.operands[0]
+
+
+class _Access(Instruction):
+    __slots__ = ()
+    align = Field[int]("align")
+    is_volatile = Field[bool]("is_volatile")
+    ordering = Field[str]("ordering")
+    sync_scope = Field[str]("sync_scope")
+
+    @property
+    def address(self) -> Value:
+        return self.operands[0]
+
+    @property
+    def is_plain(self) -> bool:
+        """Neither volatile nor atomic."""
+        form = self._form
+        return not (form.is_volatile or form.ordering)
+
+    @property
+    def is_unordered(self) -> bool:
+        """Not volatile, and no more atomic than `unordered`."""
+        form = self._form
+        return not form.is_volatile and form.ordering in ("", "unordered")
+
+
+class Load(_Access):
+    __slots__ = ()
+    ADDRESS = 0
+
+    def __init__(self, type: Type, address: Value, *, align: int = 0, name: str = "") -> None:
+        super().__init__(type, Form("load", align=align), [address], name)
+
+
+class Store(_Access):
+    __slots__ = ()
+    VALUE, ADDRESS = 0, 1
+
+    def __init__(self, value: Value, address: Value, *, align: int = 0) -> None:
+        super().__init__(VOID, Form("store", align=align), [value, address])
+
+    @property
+    def value(self) -> Value:
+        return self.operands[0]
+
+    @property
+    def address(self) -> Value:
+        return self.operands[1]
+
+
+class AtomicRMW(_Access):
+    __slots__ = ()
+    ADDRESS, VALUE = 0, 1
+    operation = Field[str]("operation")
+
+    def __init__(
+        self, operation: str, address: Value, value: Value, ordering: str, *, name: str = ""
+    ) -> None:
+        form = Form("atomicrmw", operation=operation, ordering=ordering)
+        super().__init__(value.type, form, [address, value], name)
+
+    @property
+    def value(self) -> Value:
+        return self.operands[1]
+
+
+class CmpXchg(_Access):
+    __slots__ = ()
+    ADDRESS, EXPECTED, VALUE = 0, 1, 2
+    failure_ordering = Field[str]("failure_ordering")
+
+    def __init__(
+        self,
+        address: Value,
+        expected: Value,
+        value: Value,
+        ordering: str,
+        failure_ordering: str,
+        *,
+        name: str = "",
+    ) -> None:
+        form = Form("cmpxchg", ordering=ordering, failure_ordering=failure_ordering)
+        super().__init__(StructType([value.type, I1]), form, [address, expected, value], name)
+
+    @property
+    def value(self) -> Value:
+        return self.operands[2]
+
+
+class Fence(Instruction):
+    __slots__ = ()
+    ordering = Field[str]("ordering")
+    sync_scope = Field[str]("sync_scope")
+
+    def __init__(self, ordering: str) -> None:
+        super().__init__(VOID, Form("fence", ordering=ordering), ())
+
+
+class VAArg(Instruction):
+    __slots__ = ()
+
+    def __init__(self, type: Type, address: Value, *, name: str = "") -> None:
+        super().__init__(type, Form("va_arg"), [address], name)
+
+    @property
+    def address(self) -> Value:
+        return self.operands[0]
+
+
+class GetElementPtr(Instruction):
+    """The `ConstantExpr` of this opcode has the same `operands`, `flags` and `source_type`."""
+
+    __slots__ = ()
+    source_type = Field[Type]("subject_type")
+
+    def __init__(
+        self,
+        source_type: Type,
+        base: Value,
+        indices: Iterable[Value],
+        *,
+        flags: Iterable[str] = (),
+        name: str = "",
+    ) -> None:
+        operands = [base, *indices]
+        form = Form("getelementptr", tuple(flags), source_type)
+        super().__init__(address_type(operands), form, operands, name)
+
+    @property
+    def base(self) -> Value:
+        return self.operands[0]
+
+    @property
+    def indices(self) -> tuple[Value, ...]:
+        return self.operands[1:]
+
+
+def address_type(operands: list[Value]) -> Type:
+    """What a `getelementptr` yields: a vector of pointers if any operand is a vector."""
+    for operand in operands:
+        if isinstance(operand.type, VectorType):
+            vector = operand.type
+            return VectorType(operands[0].type.scalar, vector.count, vector.is_scalable)
+    return operands[0].type

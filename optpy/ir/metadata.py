@@ -1,0 +1,220 @@
+"""Metadata nodes.
+
+An operand is another node, a `str`, a value, or None for `null`. Nodes are mutable, and an edit
+shows wherever the node is shared: to change one place only, attach a new node there. Equal
+nodes that are not `distinct` become one when the module is written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from optpy.ir.constants import Poison
+from optpy.ir.lazy import show
+from optpy.ir.types import METADATA
+from optpy.ir.values import Value, update_mentions
+
+if TYPE_CHECKING:
+    from optpy.ir.lazy import Loader
+
+
+class Symbol(NamedTuple):
+    """A bare word in debug info, such as `DW_TAG_member`, `true` or `DIFlagA | DIFlagB`."""
+
+    text: str
+
+
+class MDNode:
+    """`origin` is the node's number in the text that it was read from, or None."""
+
+    __slots__ = ("_is_distinct", "_is_edited", "_loader", "_operands", "origin")
+    _operands: tuple[DIField, ...] | None
+
+    def __init__(self, operands: Iterable[DIField], is_distinct: bool) -> None:
+        self.origin: int | None = None
+        self._loader: Loader | None = None
+        self._is_distinct = is_distinct
+        self._is_edited = False
+        self._operands = tuple(operands)
+        update_mentions(self, (), self._operands)
+
+    def __repr__(self) -> str:
+        return show(self)
+
+    def _open(self) -> tuple[DIField, ...]:
+        if self._operands is None:
+            assert self._loader is not None
+            self._loader.open_node(self)
+            assert self._operands is not None
+        return self._operands
+
+    @property
+    def is_distinct(self) -> bool:
+        self._open()
+        return self._is_distinct
+
+    @is_distinct.setter
+    def is_distinct(self, is_distinct: bool) -> None:
+        self._open()
+        self._is_distinct = is_distinct
+        self._touch()
+
+    def _assign(self, operands: Iterable[DIField]) -> None:
+        old, self._operands = self._open(), tuple(operands)
+        update_mentions(self, old, self._operands)
+        self._touch()
+
+    def _touch(self) -> None:
+        self._is_edited = True
+
+    def _replace_mention(self, old: Value, new: Value | None) -> None:
+        operands = [self._after_replacing(operand, old, new) for operand in self._open()]
+        if new is None and operands.count(None) > self._open().count(None):
+            # As in LLVM: nodes that differed only in the lost value must not merge.
+            self._is_distinct = True
+        self._assign(operands)
+
+    def _after_replacing(self, operand: DIField, old: Value, new: Value | None) -> DIField:
+        if not isinstance(operand, Value):
+            return operand
+        if new is not None:
+            return operand._substituted(old, new)
+        return None if old in operand._leaves() else operand
+
+
+Metadata: TypeAlias = MDNode | Value | str | None
+DIField: TypeAlias = "Metadata | int | Symbol | tuple[DIField, ...]"
+
+
+class MDTuple(MDNode):
+    """`!{...}`."""
+
+    __slots__ = ()
+
+    def __init__(self, operands: Iterable[Metadata] = (), *, is_distinct: bool = False) -> None:
+        super().__init__(operands, is_distinct)
+
+    @property
+    def operands(self) -> tuple[Metadata, ...]:
+        return self._open()  # type: ignore[return-value]
+
+    @operands.setter
+    def operands(self, operands: Iterable[Metadata]) -> None:
+        self._assign(operands)
+
+    def set_operand(self, index: int, operand: Metadata) -> None:
+        operands = list(self.operands)
+        operands[index] = operand
+        self._assign(operands)
+
+
+class DINode(MDNode):
+    """A node with named fields, such as `!DILocation(line: 3, scope: !7)`."""
+
+    __slots__ = ("_names", "kind")
+
+    def __init__(
+        self, kind: str, fields: Mapping[str, DIField] | None = None, *, is_distinct: bool = False
+    ) -> None:
+        super().__init__((fields or {}).values(), is_distinct)
+        self.kind = kind
+        self._names = tuple(fields or ())
+
+    @property
+    def fields(self) -> Mapping[str, DIField]:
+        operands = self._open()
+        return MappingProxyType(dict(zip(self._names, operands, strict=True)))
+
+    def get(self, name: str) -> DIField:
+        """None if the field is `null`, or is left out because it has its default value."""
+        operands = self._open()
+        return operands[self._names.index(name)] if name in self._names else None
+
+    def set(self, name: str, value: DIField) -> None:
+        fields = {**self.fields, name: value}
+        self._names = tuple(fields)
+        self._assign(fields.values())
+
+    def _after_replacing(self, operand: DIField, old: Value, new: Value | None) -> DIField:
+        replaced = super()._after_replacing(operand, old, new)
+        # As in LLVM: debug info gets poison for an expression over an erased global.
+        if replaced is None and isinstance(operand, Value) and operand is not old:
+            return Poison(operand.type)
+        return replaced
+
+
+class DIExpression(MDNode):
+    """A DWARF expression: operations such as `"DW_OP_deref"` and their arguments. Immutable."""
+
+    __slots__ = ()
+
+    def __init__(self, elements: Iterable[str | int] = ()) -> None:
+        super().__init__(elements, False)
+
+    @property
+    def elements(self) -> tuple[str | int, ...]:
+        return self._operands  # type: ignore[return-value]
+
+
+class DIArgList(MDNode):
+    """The values of a debug record that has several. Immutable; its record tracks them."""
+
+    __slots__ = ()
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        super().__init__((), False)
+        self._operands = tuple(values)
+
+    @property
+    def values(self) -> tuple[Value, ...]:
+        return self._operands  # type: ignore[return-value]
+
+
+def mentioned_values(operands: Iterable[Metadata]) -> list[Metadata]:
+    """`operands`, with each `DIArgList` spread out."""
+    return [
+        part
+        for operand in operands
+        for part in (operand.values if isinstance(operand, DIArgList) else (operand,))
+    ]
+
+
+def replace_in_location(operand: Metadata, old: Value, new: Value | None) -> Metadata:
+    """An operand of a debug record after `old` was replaced; poison if `old` was erased."""
+
+    def replace(value: Value) -> Value:
+        if new is not None:
+            return value._substituted(old, new)
+        return Poison(value.type) if old in value._leaves() else value
+
+    if isinstance(operand, DIArgList):
+        return DIArgList(map(replace, operand.values))
+    return replace(operand) if isinstance(operand, Value) else operand
+
+
+class MetadataAsValue(Value):
+    """Metadata as an argument of an intrinsic: the `metadata !"name"` in a call."""
+
+    __slots__ = ("metadata",)
+
+    def __init__(self, metadata: Metadata) -> None:
+        self.type = METADATA
+        self._users = {}
+        self._mentions = None
+        self.metadata = metadata
+        update_mentions(self, (), mentioned_values([metadata]))
+
+    def _replace_mention(self, old: Value, new: Value | None) -> None:
+        before = self.metadata
+        if new is None and isinstance(before, Value):
+            self.metadata = MDTuple()
+        else:
+            self.metadata = replace_in_location(before, old, new)
+        update_mentions(self, mentioned_values([before]), mentioned_values([self.metadata]))
+        self._touch()
+
+    def _touch(self) -> None:
+        for user in self.users():
+            user._touch()

@@ -1,0 +1,47 @@
+"""Names and strings, as Python sees them and as LLVM spells them.
+
+LLVM's names are bytes. We decode them as UTF-8 and keep other bytes as lone surrogates.
+"""
+
+from __future__ import annotations
+
+_PLAIN = "-._0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_ESCAPES = {code: f"\\{code:02X}" for code in range(256) if not 32 <= code < 127 or code == 34}
+_ESCAPES[ord("\\")] = "\\\\"
+
+
+def quote_bytes(data: bytes) -> str:
+    return f'"{data.decode("latin-1").translate(_ESCAPES)}"'
+
+
+def quote(text: str) -> str:
+    return quote_bytes(text.encode("utf-8", "surrogateescape"))
+
+
+def unescape_bytes(body: str) -> bytes:
+    parts = []
+    for run in body.split("\\\\"):
+        first, *escaped = run.split("\\")
+        parts.append(first + "".join([chr(int(part[:2], 16)) + part[2:] for part in escaped]))
+    return "\\".join(parts).encode("latin-1")
+
+
+def unescape(body: str) -> str:
+    return unescape_bytes(body).decode("utf-8", "surrogateescape") if "\\" in body else body
+
+
+def unquote(literal: str) -> str:
+    return unescape(literal[1:-1])
+
+
+def spell(sigil: str, name: str) -> str:
+    """`spell("@", "a b")` is `@"a b"`."""
+    is_plain = name and not name.strip(_PLAIN) and not name[0].isdigit()
+    return sigil + (name if is_plain else quote(name))
+
+
+def name_of(spelling: str) -> str:
+    """The inverse of `spell`. A numbered value such as `%7` has the empty name."""
+    if not spelling or spelling[1].isdigit():
+        return ""
+    return unquote(spelling[1:]) if spelling[1] == '"' else spelling[1:]

@@ -1,0 +1,238 @@
+"""Values and the two ways to refer to one.
+
+A *use* is an operand: it keeps the value alive. A *mention* is a reference from metadata or a
+debug record: it follows the value through a replacement, and is cleared when the value goes.
+
+`type`, `operands`, `parent`, `next` and `previous` are plain attributes, because analyses read
+them millions of times. Only the IR assigns to them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from optpy.errors import IRError
+from optpy.ir.lazy import printer, show
+from optpy.ir.names import name_of, spell
+from optpy.ir.types import VOID, Type
+
+if TYPE_CHECKING:
+    from optpy.ir.debug_records import DebugRecord
+    from optpy.ir.function import Function
+
+
+class Use(NamedTuple):
+    """Operand number `index` of `user`."""
+
+    user: User
+    index: int  # type: ignore[assignment]
+
+    @property
+    def value(self) -> Value:
+        return self.user.operands[self.index]
+
+
+class Mentioner(Protocol):
+    def _replace_mention(self, old: Value, new: Value | None) -> None:
+        """Refer to `new` wherever `old` stood. None means that `old` is being erased."""
+
+    def _touch(self) -> None: ...
+
+
+class Value:
+    """Anything that can be an operand. Constants that name no global keep no list of uses."""
+
+    __slots__ = ("_mentions", "_users", "type")
+    type: Type
+    _users: dict[User, None] | None
+    _mentions: dict[Mentioner, None] | None
+
+    if TYPE_CHECKING:
+
+        @property
+        def opcode(self) -> str:
+            """What an instruction or a constant expression does; empty for other values."""
+    else:
+        opcode = ""
+
+    def __repr__(self) -> str:
+        return show(self)
+
+    def reference(self) -> str:
+        """How it is written as an operand, without its type: `%x`, `@f`, `42`."""
+        return printer().reference(self)
+
+    def users(self) -> list[User]:
+        """Each user once, in a list of your own: editing as you go through it is safe."""
+        self._open_users()
+        return list(self._users or ())
+
+    @property
+    def uses(self) -> list[Use]:
+        return [
+            Use(user, index)
+            for user in self.users()
+            for index, operand in enumerate(user.operands)
+            if operand is self
+        ]
+
+    @property
+    def is_used(self) -> bool:
+        if not self._users:
+            self._open_users()
+        return bool(self._users)
+
+    def replace_all_uses_with(self, new: Value, *, in_metadata: bool = True) -> None:
+        """Make every user refer to `new`; metadata and debug records too, unless told not to."""
+        if new.type is not self.type:
+            raise IRError(f"cannot replace a value of type {self.type} by one of type {new.type}")
+        if self._users is None:
+            raise IRError(f"cannot replace the constant {self!r}: its uses are not tracked")
+        if new is self:
+            return
+        self._open_users()
+        if in_metadata:
+            self._retarget_mentions(new)
+        # Rebuilding one constant can add a user: `[@a, gep(@a)]` becomes `[@a, gep(@b)]` first.
+        while self._users:
+            for user in list(self._users):
+                if user in self._users:
+                    user.replace_operand(self, new)
+
+    def _open_users(self) -> None:
+        """Make the list of users complete, if parts of the module are still text."""
+
+    def _open_mentions(self) -> None:
+        """Make the list of mentions complete, if parts of the module are still text."""
+
+    def _add_user(self, user: User) -> None:
+        if self._users is not None:
+            self._users[user] = None
+
+    def _remove_user(self, user: User) -> None:
+        if self._users is not None:
+            self._users.pop(user, None)
+
+    def _leaves(self) -> Iterator[Value]:
+        """The values that track a mention of this one: itself, or the globals in a constant."""
+        if self._users is not None:
+            yield self
+
+    def _substituted(self, old: Value, new: Value) -> Value:
+        return new if self is old else self
+
+    def _retarget_mentions(self, new: Value | None) -> None:
+        self._open_mentions()
+        for mentioner in list(self._mentions or ()):
+            mentioner._replace_mention(self, new)
+
+    def _touch_references(self) -> None:
+        """Say that whatever spells out this value's name must be printed anew."""
+        self._open_mentions()
+        for user in self.users():
+            user._touch()
+        for mentioner in list(self._mentions or ()):
+            mentioner._touch()
+
+    def _refuse_if_used(self) -> None:
+        if self.is_used:
+            user = next(iter(self._users or ()))
+            used, using = (repr(value).strip().partition("\n")[0] for value in (self, user))
+            raise IRError(f"cannot erase `{used}`: it is still used by `{using}`")
+
+
+class User(Value):
+    """A value that has operands: an instruction, a global, or a constant made of others."""
+
+    __slots__ = ("operands",)
+    operands: tuple[Value, ...]
+
+    def set_operand(self, index: int, value: Value) -> None:
+        operands = list(self.operands)
+        operands[index] = value
+        self._set_operands(operands)
+
+    def replace_operand(self, old: Value, new: Value) -> None:
+        """Put `new` in every place where `old` is an operand."""
+        self._set_operands([new if operand is old else operand for operand in self.operands])
+
+    def _set_operands(self, operands: Iterable[Value]) -> None:
+        old, new = self.operands, tuple(operands)
+        for operand in new:
+            if not isinstance(operand, Value):
+                raise IRError(f"an operand must be an IR value, not {operand!r}")
+        self.operands = new
+        for operand in new:
+            operand._add_user(self)
+        kept = set(new)
+        for operand in old:
+            if operand not in kept:
+                operand._remove_user(self)
+        self._touch()
+
+    def _touch(self) -> None:
+        """Note that the text that this was read from no longer describes it."""
+        raise NotImplementedError
+
+
+class Local(Value):
+    """An argument, a block or an instruction: a value whose name belongs to a function."""
+
+    __slots__ = ()
+    # `%name`, the `%7` that it was read as, or empty.
+    _spelling: str
+
+    @property
+    def function(self) -> Function | None:
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        """Empty if it is printed as a number. A name that is taken gets a numeric suffix."""
+        return name_of(self._spelling)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if name == self.name:
+            return
+        if self.type is VOID:
+            raise IRError("an instruction without a result cannot have a name")
+        self._touch_references()
+        function = self.function
+        if function is not None:
+            function._unregister(self)
+        self._spelling = spell("%", name) if name else ""  # type: ignore[misc]
+        if function is not None:
+            function._register(self)
+        self._touch()
+
+    def debug_users(self) -> list[DebugRecord]:
+        """The debug records that name this value."""
+        from optpy.ir.debug_records import DebugRecord
+
+        self._open_mentions()
+        return [holder for holder in self._mentions or () if isinstance(holder, DebugRecord)]
+
+    def _open_mentions(self) -> None:
+        function = self.function
+        if function is not None and function._loader is not None:
+            function._loader.open_local_mentions(self, function)
+
+    def _touch(self) -> None:
+        raise NotImplementedError
+
+
+def update_mentions(holder: Mentioner, old: Iterable[object], new: Iterable[object]) -> None:
+    """Record that `holder` mentions the values among `new`, and no longer those among `old`."""
+    for leaf in _leaves_of(old):
+        if leaf._mentions:
+            leaf._mentions.pop(holder, None)
+    for leaf in _leaves_of(new):
+        if leaf._mentions is None:
+            leaf._mentions = {}
+        leaf._mentions[holder] = None
+
+
+def _leaves_of(operands: Iterable[object]) -> list[Value]:
+    return [leaf for part in operands if isinstance(part, Value) for leaf in part._leaves()]

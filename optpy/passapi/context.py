@@ -1,0 +1,105 @@
+"""A pass's view of the run: options, analyses, statistics, remarks, what it may create."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar, cast
+
+from optpy.ir import Function, Module, Value
+from optpy.passapi.remarks import Remark, owner_name, phrase_for, source_location
+from optpy.passapi.session import Session
+
+Result = TypeVar("Result")
+
+
+class Context:
+    """`parameters` are the words of `name<a;b=1>`, here `("a", "b=1")`.
+
+    `wants_remarks` and `wants_missed` say whether anyone listens. Test them before any work
+    that only a remark needs.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        pass_name: str = "",
+        parameters: Iterable[str] = (),
+        _session: Session | None = None,
+    ) -> None:
+        self.module = module
+        self.pass_name = pass_name
+        self.parameters = tuple(parameters)
+        self._session = _session or Session()
+        self.wants_remarks = self._session.listener.wants_remarks("Passed", pass_name)
+        self.wants_missed = self._session.listener.wants_remarks("Missed", pass_name)
+
+    def parameter_values(self, key: str) -> list[str]:
+        """The values of every `key=value` among the parameters, in order."""
+        prefix = f"{key}="
+        return [word[len(prefix) :] for word in self.parameters if word.startswith(prefix)]
+
+    def flag(self, option: str) -> bool:
+        return bool(self._session.options[option])
+
+    def limit(self, option: str) -> int:
+        return cast(int, self._session.options[option])
+
+    def strings(self, option: str) -> tuple[str, ...]:
+        return cast("tuple[str, ...]", self._session.options[option])
+
+    def analysis(self, build: Callable[[Function], Result], function: Function) -> Result:
+        """`build(function)`, kept until the function is edited or the pass is done with it."""
+        cached = self._session.analyses.get((build, function))
+        if cached is None or cached[0] != function.revision:
+            cached = self._session.analyses[build, function] = function.revision, build(function)
+        return cast(Result, cached[1])
+
+    def count(self, description: str, amount: int = 1) -> None:
+        """Add to a line of `-stats`."""
+        if amount:
+            statistics = self._session.statistics
+            key = (self.pass_name, description)
+            statistics[key] = statistics.get(key, 0) + amount
+
+    def remark(self, name: str, subject: Value, *message: object) -> None:
+        """Say what is about to be done to `subject`. IR values in `message` are shown as IR."""
+        if self.wants_remarks:
+            self._emit("Passed", name, subject, message)
+
+    def missed(self, name: str, subject: Value, *message: object) -> None:
+        """Say what was not done to `subject`, and why."""
+        if self.wants_missed:
+            self._emit("Missed", name, subject, message)
+
+    def warn(self, message: str) -> None:
+        self._session.listener.warning(message)
+
+    def report(self, text: str) -> None:
+        """Print whole lines for the user, on standard error."""
+        self._session.listener.report(text)
+
+    def should_execute(self, counter: str) -> bool:
+        """Count one event, and say whether `-debug-counter` allows it."""
+        found = self._session.counters.get(counter)
+        return found is None or found.allows_next()
+
+    def may_create(self, what: str, subject: Value) -> bool:
+        """Whether the output's syntax can express an edit. If not, leave that one edit out.
+
+        `what` names the edit and `subject` is where it would be made:
+
+        - `signature`: a new type for the function `subject` and its calls
+        - `poison`: `poison` among the arguments of the call `subject`
+        - `calloc`: a call to `calloc` in place of the call `subject`
+        - `offset`: a byte offset from the destination of the memory intrinsic `subject`
+        - `debug-expression`: a longer expression, or several values, in the debug records that
+          describe the instruction `subject`
+        """
+        return self._session.may_create(what, subject)
+
+    def _emit(self, kind: str, name: str, subject: Value, message: Iterable[object]) -> None:
+        phrases = tuple(map(phrase_for, message))
+        location = source_location(subject)
+        self._session.listener.remark(
+            Remark(kind, self.pass_name, name, owner_name(subject), location, phrases)
+        )

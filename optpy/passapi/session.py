@@ -1,0 +1,51 @@
+"""The state that all passes of one run share. Passes see it only through their `Context`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from optpy.ir import Value
+from optpy.passapi.options import PASS_OPTIONS, OptionValue
+from optpy.passapi.remarks import Remark
+
+
+class Listener:
+    """Where the words of a run go. This one drops them all."""
+
+    def wants_remarks(self, kind: str, pass_name: str) -> bool:
+        return False
+
+    def remark(self, remark: Remark) -> None:
+        pass
+
+    def warning(self, message: str) -> None:
+        pass
+
+    def report(self, text: str) -> None:
+        pass
+
+
+class DebugCounter:
+    """Allows the events whose numbers, counted from 0, lie in one of the inclusive `ranges`."""
+
+    def __init__(self, ranges: list[tuple[int, int]]) -> None:
+        self.ranges = ranges
+        self.seen = 0
+
+    def allows_next(self) -> bool:
+        self.seen += 1
+        return any(first < self.seen <= last + 1 for first, last in self.ranges)
+
+
+class Session:
+    def __init__(
+        self, options: Mapping[str, OptionValue] | None = None, listener: Listener | None = None
+    ) -> None:
+        self.options = {name: default for name, (default, _) in PASS_OPTIONS.items()}
+        self.options.update(options or {})
+        self.listener = listener or Listener()
+        self.statistics: dict[tuple[str, str], int] = {}
+        self.counters: dict[str, DebugCounter] = {}
+        self.may_create: Callable[[str, Value], bool] = lambda what, subject: True
+        self.analyses: dict[tuple[object, object], tuple[int, Any]] = {}

@@ -1,0 +1,1 @@
+"""Our own passes. A pass imports no other pass."""

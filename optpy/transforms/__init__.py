@@ -1,0 +1,1 @@
+"""Edits that take several steps, for any pass to use."""
