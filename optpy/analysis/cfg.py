@@ -1,0 +1,105 @@
+"""The control flow graph of a function: its edges, its orders and its cycles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from optpy.ir import Block, Function
+
+Edges = Mapping[Block, Sequence[Block]]
+
+
+class CFG:
+    """A snapshot, which stays true until a block or a terminator is edited.
+
+    `successors` has repeats, as the terminator does. `predecessors` names each block once, in the
+    order of the function. Both cover unreachable blocks too; the two orders do not.
+    """
+
+    __slots__ = (
+        "_components",
+        "blocks",
+        "post_order",
+        "predecessors",
+        "reverse_post_order",
+        "successors",
+    )
+
+    def __init__(self, function: Function) -> None:
+        self.blocks = blocks = function.blocks
+        self.successors = {block: block.successors for block in blocks}
+        self.predecessors: dict[Block, list[Block]] = {block: [] for block in blocks}
+        for block, targets in self.successors.items():
+            for target in targets:
+                sources = self.predecessors[target]
+                if not sources or sources[-1] is not block:
+                    sources.append(block)
+        self.post_order = _post_order(blocks[0], self.successors) if blocks else []
+        self.reverse_post_order = self.post_order[::-1]
+        self._components: list[list[Block]] | None = None
+
+    @property
+    def components(self) -> list[list[Block]]:
+        """The strongly connected components of all blocks, each after those that it reaches."""
+        if self._components is None:
+            self._components = strong_components(self.blocks, self.successors)
+        return self._components
+
+    def is_cycle(self, component: Sequence[Block]) -> bool:
+        """Whether control can go round a strongly connected component."""
+        return len(component) > 1 or component[0] in self.successors[component[0]]
+
+
+def post_order(function: Function) -> list[Block]:
+    """The blocks that the entry reaches, in LLVM's post order."""
+    return CFG(function).post_order
+
+
+def reverse_post_order(function: Function) -> list[Block]:
+    return CFG(function).reverse_post_order
+
+
+def _post_order(entry: Block, successors: Edges) -> list[Block]:
+    order = []
+    seen = {entry}
+    stack = [(entry, iter(successors[entry]))]
+    while stack:
+        for target in stack[-1][1]:
+            if target not in seen:
+                seen.add(target)
+                stack.append((target, iter(successors[target])))
+                break
+        else:
+            order.append(stack.pop()[0])
+    return order
+
+
+def strong_components(starts: Iterable[Block], successors: Edges) -> list[list[Block]]:
+    """The components that `starts` reach, each after those that it reaches (Gabow's method)."""
+    components = []
+    # A block's position in `pending`, or -1 once its component is known.
+    position: dict[Block, int] = {}
+    pending: list[Block] = []
+    boundaries: list[int] = []
+    stack = [(-1, iter(starts))]
+    while stack:
+        for target in stack[-1][1]:
+            known = position.get(target)
+            if known is None:
+                position[target] = known = len(pending)
+                pending.append(target)
+                boundaries.append(known)
+                stack.append((known, iter(successors[target])))
+                break
+            while 0 <= known < (boundaries[-1] if boundaries else 0):
+                boundaries.pop()
+        else:
+            start = stack.pop()[0]
+            if boundaries and boundaries[-1] == start:
+                boundaries.pop()
+                component = pending[start:]
+                del pending[start:]
+                for block in component:
+                    position[block] = -1
+                components.append(component)
+    return components
