@@ -65,7 +65,7 @@ class Loop:
 
     def is_exiting(self, block: Block) -> bool:
         """Whether this block of the loop may branch out of it."""
-        return not all(map(self.contains, self._info.cfg.successors[block]))
+        return not all(map(self.contains, block.successors))
 
     @property
     def exiting_blocks(self) -> list[Block]:
@@ -74,8 +74,7 @@ class Loop:
     @property
     def exit_blocks(self) -> list[Block]:
         """The blocks outside that the loop branches to, each once."""
-        successors = self._info.cfg.successors
-        targets = {target: None for block in self.blocks for target in successors[block]}
+        targets = {target: None for block in self.blocks for target in block.successors}
         return [target for target in targets if not self.contains(target)]
 
 
@@ -142,6 +141,15 @@ class LoopInfo:
     def in_cycle(self, block: Block) -> bool:
         """Whether the block can run twice in one call."""
         return block in self._innermost or block in self._irreducible
+
+    def note_split_latch(self, loop: Loop, old: Block, new: Block) -> None:
+        """Learn that `new` was put on the edge from `old` to the header. `cfg` does not."""
+        loop.latches[loop.latches.index(old)] = new
+        loop.own_blocks.append(new)
+        self._innermost[new] = loop
+        self._position[new] = len(self._position)
+        if loop.header in self._irreducible:
+            self._irreducible.add(new)
 
     def _find_bodies(self, latches: dict[Block, dict[Block, None]]) -> None:
         """Walk back from the latches, inner loops first, stepping over each finished loop."""
