@@ -250,6 +250,7 @@ class Function(GlobalObject):
             for instruction in block.instructions():
                 for record in instruction._records or ():
                     update_mentions(record, mentioned_values(record._operands or ()), ())
+                    record._operands = ()
                 for operand in instruction.operands:
                     operand._remove_user(instruction)
                 instruction.operands = ()

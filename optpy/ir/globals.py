@@ -214,12 +214,12 @@ class GlobalValue(Constant, User):
 
     def referenced_globals(self) -> list[GlobalValue]:
         """The globals among the operands of this one and its body, without reading the body."""
-        found: dict[Value, None] = {}
+        # First the loader, because it may decide to open the body after all.
+        unopened = self._loader.unopened_references(self) if self._loader else ()
+        found: dict[Value, None] = dict.fromkeys(unopened)
         for operand in self._opened_operands():
             if isinstance(operand, Constant):
                 found.update(dict.fromkeys(operand._leaves()))
-        if self._loader is not None:
-            found.update(dict.fromkeys(self._loader.unopened_references(self)))
         return [value for value in found if isinstance(value, GlobalValue)]
 
     def _opened_operands(self) -> Iterator[Value]:

@@ -27,7 +27,9 @@ def unescape_bytes(body: str) -> bytes:
 
 
 def unescape(body: str) -> str:
-    return unescape_bytes(body).decode("utf-8", "surrogateescape") if "\\" in body else body
+    if body.isascii() and "\\" not in body:
+        return body
+    return unescape_bytes(body).decode("utf-8", "surrogateescape")
 
 
 def unquote(literal: str) -> str:
@@ -38,6 +40,17 @@ def spell(sigil: str, name: str) -> str:
     """`spell("@", "a b")` is `@"a b"`."""
     is_plain = name and not name.strip(_PLAIN) and not name[0].isdigit()
     return sigil + (name if is_plain else quote(name))
+
+
+def spell_metadata_name(name: str) -> str:
+    """Names of attachments and of named metadata are escaped, never quoted."""
+    if not name.strip(_PLAIN + "$") and not name[:1].isdigit():
+        return "!" + name
+    data = name.encode("utf-8", "surrogateescape").decode("latin-1")
+    return "!" + "".join(
+        char if char in _PLAIN + "$" and (index or not char.isdigit()) else f"\\{ord(char):02X}"
+        for index, char in enumerate(data)
+    )
 
 
 def name_of(spelling: str) -> str:

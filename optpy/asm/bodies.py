@@ -1,0 +1,208 @@
+"""Reading function bodies, quickly.
+
+With every name cut out, a module's instructions fall into a few thousand *shapes*:
+
+    %x = load i32, ptr %p, align 4, !tbaa !3     becomes     _ = load i32, ptr _, align 4, _
+
+Each shape is parsed once. An instruction is then made by filling its shape's holes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from optpy.asm.parse_instructions import Hole, InstructionParser
+from optpy.ir import Block, CompoundConstant, DebugRecord, Function, Instruction, Value
+
+if TYPE_CHECKING:
+    from optpy.asm.source import Source
+
+# A name, a string, the attachments, a comment, or a whole debug record.
+_HOLE = re.compile(r'([%@](?:[-\w$.]+|"[^"]*")|"[^"]*"|!(?<=, !).*|;.*|#d.*)', re.ASCII)
+_CUT = "\0"
+
+
+class Shape:
+    """`pick` takes the values of an instruction's holes, then `constants`, and gives operands.
+
+    Some holes are not operands but part of the shape: a type's name, a string, a global inside
+    a constant. `fixed` picks those, to choose among the `variants` with the same skeleton.
+    """
+
+    __slots__ = (
+        "cls",
+        "constants",
+        "fixed",
+        "form",
+        "has_attachments",
+        "has_local_in_metadata",
+        "has_name",
+        "is_delicate",
+        "pick",
+        "size",
+        "type",
+        "variants",
+    )
+
+    def __init__(self, source: Source, skeleton: str, line: str, holes: Sequence[str]) -> None:
+        self.size = len(holes)
+        self.has_name = skeleton.startswith(f"  {_CUT} = ")
+        self.has_attachments = bool(holes) and holes[-1][0] == "!"
+        parser = InstructionParser(source, without_attachments(line, holes))
+        self.cls, self.type, self.form, operands = parser.instruction()
+        holes_before = list(accumulate(t[0] in "%@" or t[-1] == '"' for t in parser.tokens))
+        places: list[int] = []
+        constants: list[Value] = []
+        for operand in operands:
+            if isinstance(operand, Hole):
+                places.append(holes_before[operand.position] - 1)
+            else:
+                places.append(self.size + len(constants))
+                constants.append(operand)
+        self.constants = tuple(constants)
+        self.pick: Callable[[tuple[Any, ...]], tuple[Value, ...]] = _tuple_getter(places)
+        taken = set(places)
+        fixed = [
+            i for i in range(self.has_name, self.size - self.has_attachments) if i not in taken
+        ]
+        self.fixed = itemgetter(*fixed) if fixed else None
+        self.variants: dict[object, Shape] = {}
+        self.has_local_in_metadata = parser.has_local_in_metadata
+        self.is_delicate = parser.has_local_in_metadata or any(
+            isinstance(constant, CompoundConstant) for constant in self.constants
+        )
+
+
+def without_attachments(line: str, holes: Sequence[str]) -> str:
+    return line[: -len(holes[-1]) - 2] if holes and holes[-1][0] == "!" else line
+
+
+def _tuple_getter(places: list[int]) -> Any:
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
+def one_line_each(body: str) -> str:
+    """Join the lines of `invoke`, `landingpad` and `switch`, and drop the blank ones."""
+    if " ; (" in body:  # LLVM says which pointers a `gc.relocate` is about.
+        body = re.sub(r'("[^"]*")| ; \(.*', r"\1", body)
+    body = body.replace("\n\n", "\n").replace("\n          ", " ")
+    return body.replace("\n    i", " i").replace("\n  ]", " ]") if "\n  ]" in body else body
+
+
+def read_body(source: Source, function: Function, body: str) -> list[DebugRecord]:
+    """Fill `function` from the text between its braces. Its debug records stay unread."""
+    if body.startswith(" "):
+        body = f"{sum(not argument.name for argument in function.arguments)}:\n{body}"
+    body = one_line_each(body)
+    parts = _HOLE.split(body)
+    holes = parts[1::2]
+    skeletons = _CUT.join(parts[::2]).split("\n")
+    symbols, shapes, new = function._symbols, source.shapes, object.__new__
+    made: list[tuple[Instruction, Shape, int, int]] = []
+    all_records: list[DebugRecord] = []
+    records: list[DebugRecord] | None = None
+    block: Any = None
+    previous: Instruction | None = None
+    end = 0
+    for skeleton, line in zip(skeletons, body.split("\n"), strict=True):
+        start = end
+        shape = shapes.get(skeleton)
+        if shape is None:
+            end += skeleton.count(_CUT)
+            if line[0] != " ":
+                if block is not None:
+                    block.last = previous
+                block, previous = _start_block(source, function, line), None
+                continue
+            if line[2] == " ":
+                record = new(DebugRecord)
+                record._text, record._operands, record.origin = line, None, len(all_records)
+                all_records.append(record)
+                records = records or []
+                records.append(record)
+                continue
+            shape = shapes[skeleton] = Shape(source, skeleton, line, holes[start:end])
+            if shape.fixed is not None:
+                shape.variants[shape.fixed(holes[start:end])] = shape
+        else:
+            end += shape.size
+            if shape.fixed is not None:
+                key, variants = shape.fixed(holes[start:end]), shape.variants
+                if key not in variants:
+                    variants[key] = Shape(source, skeleton, line, holes[start:end])
+                shape = variants[key]
+
+        instruction = new(shape.cls)
+        instruction.type = shape.type
+        instruction._form = shape.form
+        instruction._text = line
+        instruction.origin = len(made)
+        instruction._users = {}
+        instruction._mentions = instruction.next = None
+        instruction._attachments = holes[end - 1] if shape.has_attachments else None
+        if shape.has_name:
+            instruction._spelling = holes[start]
+            symbols[holes[start]] = instruction
+        else:
+            instruction._spelling = ""
+        instruction._records = records
+        if records is not None:
+            for record in records:
+                record.instruction = instruction
+            records = None
+        instruction.parent = block
+        instruction.previous = previous
+        if previous is None:
+            block.first = instruction
+        else:
+            previous.next = instruction
+        previous = instruction
+        made.append((instruction, shape, start, end))
+    block.last = previous
+    _fill_holes(source, function, holes, made)
+    return all_records
+
+
+def _start_block(source: Source, function: Function, line: str) -> Block:
+    spelling = "%" + line[: line.index('"', 1) + 1 if line[0] == '"' else line.index(":")]
+    is_addressed = function in source.addressed_blocks
+    block = source.addressed_block(function, spelling) if is_addressed else Block()
+    block._spelling = spelling
+    block.parent = function
+    previous = block.previous = function._last
+    if previous is None:
+        function._first, block.origin = block, 0
+    else:
+        previous.next, block.origin = block, (previous.origin or 0) + 1
+    function._last = function._symbols[spelling] = block
+    return block
+
+
+def _fill_holes(
+    source: Source,
+    function: Function,
+    holes: list[str],
+    made: list[tuple[Instruction, Shape, int, int]],
+) -> None:
+    values = tuple(map(function._symbols.get, holes, map(source.globals.get, holes)))
+    for instruction, shape, start, end in made:
+        operands = shape.pick(values[start:end] + shape.constants)
+        if shape.is_delicate:
+            if shape.has_local_in_metadata:
+                line = without_attachments(instruction._text or "", holes[start:end])
+                parser = InstructionParser(source, line, function._symbols)
+                operands = tuple(parser.instruction().operands)
+            for operand in operands:
+                operand._add_user(instruction)
+        else:
+            for operand in operands:
+                users = operand._users
+                if users is not None:
+                    users[instruction] = None
+        instruction.operands = operands

@@ -1,0 +1,86 @@
+"""From the bytes of a file, as people save them, to bytes that LLVM can read."""
+
+from __future__ import annotations
+
+import codecs
+from typing import NamedTuple
+
+from optpy.errors import ParseError
+
+# The second is the wrapper that Apple's tools put around bitcode.
+_BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_WIDE_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_OTHER_FORMATS = {
+    b"\x7fELF": "an object file or a program",
+    b"\xcf\xfa\xed\xfe": "an object file or a program",
+    b"!<arch>\n": "an archive",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PK\x03\x04": "a zip archive",
+}
+
+
+class Input(NamedTuple):
+    """What the user gave us. Text has no byte order mark, and its lines end in `\\n`."""
+
+    name: str
+    data: bytes
+    is_bitcode: bool = False
+
+    def error_at(self, offset: int, message: str) -> ParseError:
+        return ParseError(message, **self.position(offset))  # type: ignore[arg-type]
+
+    def position(self, offset: int) -> dict[str, str | int]:
+        """The arguments that make an `OptpyError` point at a byte of the text."""
+        data = self.data
+        start = data.rfind(b"\n", 0, offset) + 1
+        end = data.find(b"\n", offset)
+        return {
+            "path": self.name,
+            "line": data.count(b"\n", 0, start) + 1,
+            "column": len(data[start:offset].decode("utf-8", "replace")) + 1,
+            "source_line": data[start : None if end < 0 else end].decode("utf-8", "replace"),
+        }
+
+
+def decode_input(name: str, data: bytes) -> Input:
+    if data.startswith(_BITCODE_MAGIC):
+        return Input(name, data, is_bitcode=True)
+    for magic, description in _OTHER_FORMATS.items():
+        if data.startswith(magic):
+            raise ParseError(f"this is {description}, not LLVM IR", path=name)
+    encoding = _wide_encoding(data)
+    if encoding is not None:
+        try:
+            data = data.decode(encoding).encode()
+        except UnicodeError as error:
+            message = f"the file starts as {encoding.upper()} text, but is damaged ({error})"
+            raise ParseError(message, path=name) from None
+    while data.startswith(codecs.BOM_UTF8):
+        data = data[len(codecs.BOM_UTF8) :]
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n") if b"\n" in data else data.replace(b"\r", b"\n")
+    # Old DOS tools, `copy a+b` among them, end a text file with Ctrl-Z.
+    text = Input(name, data.removesuffix(b"\x1a"))
+    if b"\0" in data:
+        # LLVM would take it for the end of the file, and lose the rest without a word.
+        raise text.error_at(data.index(b"\0"), "NUL byte in the text; in a string, write \\00")
+    return text
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _WIDE_MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    head = data[:16]
+    if len(head) >= 8:
+        if all(head[::2]) and not any(head[1::2]):
+            return "utf-16-le"
+        if all(head[1::2]) and not any(head[::2]):
+            return "utf-16-be"
+    return None

@@ -1,0 +1,89 @@
+"""From a user's bytes to a module, by way of LLVM's parser, verifier and printer."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+
+from optpy.asm.decoding import Input
+from optpy.asm.nesting import check_nesting
+from optpy.asm.reader import read_canonical, source_of
+from optpy.asm.rewrites import apply_rewrites, quote_live_on_call
+from optpy.asm.target import target_rewrites
+from optpy.errors import InputError
+from optpy.ir import Module
+from optpy.native import NativeError, shared_worker
+
+_UNNAMED_SOURCE = "<string>"
+
+
+def read_file(path: str | os.PathLike[str]) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"cannot read the input: {cause}", path=os.fspath(path)) from None
+
+
+def load_module(
+    given: Input,
+    *,
+    verify: bool = True,
+    triple: str | None = None,
+    data_layout: str | None = None,
+    warn: Callable[[str], object] = lambda message: None,
+) -> Module:
+    text = canonicalize(given, verify, triple, data_layout, warn)
+    if given.is_bitcode:
+        printed = Input(given.name, text)
+        check_nesting(printed)
+        if target_rewrites(given.name, text, triple, data_layout):
+            text = canonicalize(printed, verify, triple, data_layout, warn)
+    return module_from_canonical(text, given, verify)
+
+
+def module_from_canonical(text: bytes, given: Input, is_verified: bool) -> Module:
+    module = read_canonical(text.decode("latin-1"), given.name)
+    if module.source_filename == _UNNAMED_SOURCE and not _names_its_source(given):
+        module.source_filename = given.name
+    source = source_of(module)
+    assert source is not None
+    source.input, source.is_verified = given, is_verified
+    return module
+
+
+def canonicalize(
+    given: Input,
+    verify: bool,
+    triple: str | None,
+    data_layout: str | None,
+    warn: Callable[[str], object],
+) -> bytes:
+    """The text that LLVM prints for the input."""
+    rewrites = []
+    data = given.data
+    try:
+        if not given.is_bitcode:
+            rewrites += target_rewrites(given.name, data, triple, data_layout)
+            rewrites += quote_live_on_call(data)
+            data = apply_rewrites(data, rewrites)
+        reply = shared_worker().call(
+            "modules.convert",
+            *(data, given.is_bitcode, verify, "text"),
+            meanwhile=None if given.is_bitcode else lambda: check_nesting(given),
+        )
+    except NativeError as failure:
+        from optpy.asm.diagnostics import input_error
+
+        raise input_error(given, data, rewrites, failure) from None
+    if reply.messages:
+        *details, last = reply.messages.replace(_UNNAMED_SOURCE, given.name).strip().split("\n")
+        warn("\n".join([last.removeprefix("warning: "), *details]))
+    text: bytes = reply.value
+    return text
+
+
+def _names_its_source(given: Input) -> bool:
+    return given.is_bitcode or bool(re.search(rb'source_filename\s*=\s*"<string>"', given.data))

@@ -1,0 +1,281 @@
+"""The canonical text behind a module, from which its parts are opened on demand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from optpy.asm.node_table import NodeTable
+from optpy.asm.parse_globals import give_operands, initializer_span, read_header
+from optpy.asm.parse_metadata import MetadataParser
+from optpy.asm.scanning import Names, globals_in, globals_in_body, names_in_record
+from optpy.asm.tokens import END
+from optpy.ir import (
+    AttributeSet,
+    Block,
+    DebugRecord,
+    DINode,
+    Function,
+    GlobalValue,
+    GlobalVariable,
+    Local,
+    MDNode,
+    MDTuple,
+    NamedStructType,
+)
+from optpy.ir.metadata import mentioned_values
+from optpy.ir.names import spell_metadata_name
+from optpy.ir.values import update_mentions
+
+if TYPE_CHECKING:
+    from optpy.asm.bodies import Shape
+    from optpy.asm.decoding import Input
+
+_BLOCK_ADDRESS = r'blockaddress\((@(?:[-\w$.]+|"[^"]*")),'
+
+
+class Source:
+    """Implements `optpy.ir.lazy.Loader`. Its tables go by the spellings in the text.
+
+    That stays right however the module is edited, because whatever names a value is opened
+    before the value is renamed, replaced or erased.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        # What the user gave us, if this text is LLVM's print of it.
+        self.input: Input | None = None
+        self.is_verified = False
+        self.globals: dict[str, GlobalValue] = {}
+        self.lines: dict[GlobalValue, str] = {}
+        self.body_spans: dict[Function, tuple[int, int]] = {}
+        self.struct_lines: dict[str, str] = {}
+        self.group_lines: dict[str, str] = {}
+        self.node_table = NodeTable(text, len(text))
+        # How the module stood when it was read, apart from its globals and nodes.
+        self.outline: object = None
+        self.structs: dict[str, NamedStructType] = {}
+        self.groups: dict[str, AttributeSet] = {}
+        self.nodes: dict[int, MDNode] = {}
+        self.node_spans: dict[int, tuple[int, int]] = {}
+        self.attribute_sets: dict[tuple[str, ...], AttributeSet] = {}
+        self.shapes: dict[str, Shape] = {}
+        self._attachments: dict[str, dict[str, MDNode]] = {}
+        self._body_names: dict[Function, Names] = {}
+        self._records: dict[Function, list[DebugRecord]] = {}
+        self._records_naming: dict[Function, dict[str, list[DebugRecord]]] = {}
+        self._due: list[GlobalValue] = []
+        self._is_settling = False
+
+    def struct(self, spelling: str) -> NamedStructType:
+        struct = self.structs.get(spelling)
+        if struct is None:
+            struct = self.structs[spelling] = NamedStructType("unread")
+            struct._text, struct._loader = spelling, self
+        return struct
+
+    def struct_types(self) -> list[NamedStructType]:
+        return list(map(self.struct, self.struct_lines))
+
+    def attribute_group(self, spelling: str) -> AttributeSet:
+        if spelling not in self.groups:
+            body = self.group_lines[spelling].partition("{")[2]
+            self.groups[spelling] = MetadataParser(self, body).attribute_set()
+        return self.groups[spelling]
+
+    def node(self, number: int) -> MDNode:
+        node = self.nodes.get(number)
+        if node is None:
+            start, end = self.node_spans[number] = self.node_table.span(number)
+            start = self.text.index("!", start + 1) + 1
+            if self.text[start] == "{":
+                node = object.__new__(MDTuple)
+            else:
+                node = object.__new__(DINode)
+                node.kind = self.text[start : self.text.index("(", start, end)]
+            node.origin, node._loader, node._operands, node._is_edited = number, self, None, False
+            self.nodes[number] = node
+        return node
+
+    @cached_property
+    def addressed_blocks(self) -> dict[Function, dict[str, Block]]:
+        """For each function that a `blockaddress` names, those of its blocks met so far."""
+        spellings = re.compile(_BLOCK_ADDRESS).findall(self.text, 0, self.node_table.start)
+        for numbers in self._nodes_naming.values():
+            for start, end in map(self.node_table.span, numbers):
+                spellings += re.compile(_BLOCK_ADDRESS).findall(self.text, start, end)
+        named = map(self.globals.get, spellings)
+        return {function: {} for function in named if isinstance(function, Function)}
+
+    def addressed_block(self, function: Function, spelling: str) -> Block:
+        blocks = self.addressed_blocks[function]
+        if spelling not in blocks:
+            blocks[spelling] = Block()
+            self._due.append(function)
+        return blocks[spelling]
+
+    def takes_addresses(self, function: Function) -> bool:
+        return function in self.addressed_blocks
+
+    def open_header(self, value: GlobalValue) -> None:
+        read_header(self, value, self.lines[value])
+        self._settle()
+
+    def open_initializer(self, variable: GlobalVariable) -> None:
+        line = self.lines[variable]
+        start, end = initializer_span(line)
+        initializer = MetadataParser(self, line[start:end]).constant(variable.value_type)
+        give_operands(variable, [initializer])
+        self._settle()
+
+    def open_body(self, function: Function) -> None:
+        from optpy.asm.bodies import read_body
+
+        was_settling, self._is_settling = self._is_settling, True
+        try:
+            _ = function.arguments
+            function._is_body_text = False
+            start, end = self.body_spans[function]
+            self._records[function] = read_body(self, function, self.text[start:end])
+        finally:
+            self._is_settling = was_settling
+        self._settle()
+
+    def _settle(self) -> None:
+        """A block and each `blockaddress` of it are opened together, so its uses are complete."""
+        if self._due and not self._is_settling:
+            self._is_settling = True
+            try:
+                while self._due:
+                    function = self._due.pop()
+                    self._open_whole(function)
+                    self.open_users(function)
+                    self.open_mentions(function)
+            finally:
+                self._is_settling = False
+
+    def open_struct(self, struct: NamedStructType) -> None:
+        parser = MetadataParser(self, self.struct_lines[struct._text])
+        parser.position = 3
+        if not parser.accept("opaque"):
+            elements, struct._is_packed = parser.struct_body()
+            struct._elements = tuple(elements)
+        struct._loader = None
+
+    def open_node(self, node: MDNode) -> None:
+        assert node.origin is not None
+        start, end = self.node_spans[node.origin]
+        MetadataParser(self, self.text[self.text.index("=", start) + 2 : end]).fill_node(node)
+        self._settle()
+
+    def open_record(self, record: DebugRecord, function: Function) -> None:
+        from optpy.asm.parse_instructions import InstructionParser
+
+        parser = InstructionParser(self, record._text or "", function._symbols)
+        record._kind, operands = parser.debug_record()
+        record._operands = tuple(operands)
+        update_mentions(record, (), mentioned_values(operands))
+        self._settle()
+
+    def open_users(self, value: GlobalValue) -> None:
+        for user in self._users_of.pop(value.origin or "", ()):
+            self._open_whole(user)
+
+    def open_mentions(self, value: GlobalValue) -> None:
+        spelling = value.origin or ""
+        for number in self._nodes_naming.get(spelling, ()):
+            self.node(number)._open()
+        for function in self._functions_mentioning.pop(spelling, ()):
+            function._open_body()
+            self._open_records_naming(spelling, function)
+
+    def open_local_mentions(self, value: Local, function: Function) -> None:
+        self._open_records_naming(value._spelling, function)
+
+    def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
+        return map(self.globals.__getitem__, self._unopened_operands(value))
+
+    def body_contains(self, function: Function, opcode: str) -> bool:
+        return self.text.find(f" {opcode}", *self.body_spans[function]) >= 0
+
+    def body_attaches(self, function: Function, kind: str) -> bool:
+        needle = f", {spell_metadata_name(kind)} "
+        return self.text.find(needle, *self.body_spans[function]) >= 0
+
+    def header_attaches(self, value: GlobalValue, kind: str) -> bool:
+        return f" {spell_metadata_name(kind)} " in self.lines[value]
+
+    def attachments(self, text: str) -> dict[str, MDNode]:
+        found = self._attachments.get(text)
+        if found is None:
+            parser, found = MetadataParser(self, text), {}
+            while parser.continues_until(END):
+                kind, found[kind] = parser.attachment()
+            self._attachments[text] = found
+        return found
+
+    def attachment(self, text: str, kind: str) -> MDNode | None:
+        _, is_present, rest = text.partition(f"!{kind} !")
+        if not is_present:
+            return self.attachments(text).get(kind) if "\\" in text else None
+        number = rest.partition(",")[0]
+        return self.node(int(number)) if number.isdigit() else self.attachments(text)[kind]
+
+    def _open_whole(self, value: GlobalValue) -> None:
+        if value._operands is None:
+            value._open_operands()
+        if isinstance(value, Function):
+            value._open_body()
+
+    def _open_records_naming(self, spelling: str, function: Function) -> None:
+        records = self._records.pop(function, None)
+        if records:
+            index = self._records_naming[function] = {}
+            for record in records:
+                for name in names_in_record(record._text or ""):
+                    index.setdefault(name, []).append(record)
+        for record in self._records_naming.get(function, {}).pop(spelling, ()):
+            record._open()
+
+    def _unopened_operands(self, value: GlobalValue) -> tuple[str, ...]:
+        found: tuple[str, ...] = ()
+        if isinstance(value, Function) and value._is_body_text:
+            found = self._names_in_body(value).operands
+        if value._operands is None:
+            line = self.lines[value]
+            found += globals_in(line[line.index(value.origin or "") + len(value.origin or "") :])
+        return found
+
+    def _names_in_body(self, function: Function) -> Names:
+        names = self._body_names.get(function)
+        if names is None:
+            start, end = self.body_spans[function]
+            names = globals_in_body(self.text, start, end)
+            if names is None:
+                function._open_body()
+                names = Names((), globals_in(self.text[start:end]))
+            self._body_names[function] = names
+        return names
+
+    @cached_property
+    def _users_of(self) -> dict[str, list[GlobalValue]]:
+        index: dict[str, list[GlobalValue]] = {}
+        for value in self.lines:
+            for spelling in self._unopened_operands(value):
+                index.setdefault(spelling, []).append(value)
+        return index
+
+    @cached_property
+    def _functions_mentioning(self) -> dict[str, list[Function]]:
+        index: dict[str, list[Function]] = {}
+        for function in self.body_spans:
+            if not function.is_declaration:
+                for spelling in self._names_in_body(function).in_debug_records:
+                    index.setdefault(spelling, []).append(function)
+        return index
+
+    @cached_property
+    def _nodes_naming(self) -> dict[str, list[int]]:
+        return self.node_table.naming_globals()

@@ -1,0 +1,85 @@
+"""The few entry points of llvmlite's shared library that every run needs.
+
+They are called directly, not through `llvmlite.binding`: importing that takes five times as
+long as loading the library, and it wants UTF-8 `str` where IR files are arbitrary bytes.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from ctypes import CDLL, byref, c_bool, c_char_p, c_size_t, c_void_p, string_at
+from functools import cache
+from importlib.machinery import PathFinder
+from typing import Any
+
+from optpy.native.failure import NativeError
+
+_FILE_NAMES = {"darwin": "libllvmlite.dylib", "win32": "llvmlite.dll"}
+
+
+@cache
+def load() -> CDLL:
+    package = PathFinder.find_spec("llvmlite")
+    if package is None or package.origin is None:
+        raise NativeError("setup", "llvmlite is not installed")
+    name = _FILE_NAMES.get(sys.platform, "libllvmlite.so")
+    try:
+        return CDLL(os.path.join(os.path.dirname(package.origin), "binding", name))
+    except OSError as error:
+        raise NativeError("setup", f"cannot load llvmlite: {error}") from error
+
+
+def call(name: str, result: Any, *arguments: Any) -> Any:
+    """Call `LLVMPY_<name>`. Indexing makes a prototype of our own, apart from llvmlite's."""
+    function = load()[f"LLVMPY_{name}"]
+    function.restype = result
+    return function(*arguments)
+
+
+def take_string(pointer: c_char_p) -> bytes:
+    data = pointer.value or b""
+    call("DisposeString", None, pointer)
+    return data
+
+
+def decode(message: bytes) -> str:
+    return message.decode("utf-8", "replace")
+
+
+class ParsedModule:
+    """A module in a context of its own, because named types leak between modules that share one."""
+
+    def __init__(self, data: bytes, is_bitcode: bool = False) -> None:
+        self._context = c_void_p(call("ContextCreate", c_void_p))
+        error = c_char_p()
+        if is_bitcode:
+            size = c_size_t(len(data))
+            module = call("ParseBitcode", c_void_p, self._context, data, size, byref(error))
+        else:
+            module = call("ParseAssembly", c_void_p, self._context, data, byref(error))
+        if error or not module:
+            self.dispose()
+            raise NativeError("parse", decode(take_string(error)))
+        self._module = c_void_p(module)
+
+    def verify(self) -> None:
+        complaint = c_char_p()
+        is_broken = call("VerifyModule", c_bool, self._module, byref(complaint))
+        if is_broken:
+            raise NativeError("verify", decode(complaint.value or b""))
+
+    def text(self) -> bytes:
+        printed = c_char_p()
+        call("PrintModuleToString", None, self._module, byref(printed))
+        return take_string(printed)
+
+    def bitcode(self) -> bytes:
+        start, size = c_void_p(), c_size_t()
+        call("WriteBitcodeToString", None, self._module, byref(start), byref(size))
+        data = string_at(start, size.value)
+        call("DisposeString", None, start)
+        return data
+
+    def dispose(self) -> None:
+        call("ContextDispose", None, self._context)
