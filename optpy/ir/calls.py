@@ -30,6 +30,8 @@ class CallBase(Instruction):
     __slots__ = ()
     attributes = Field[Attributes]("attributes")
     calling_convention = Field[str]("calling_convention")
+    # Each bundle's tag and number of inputs: cheaper to ask than `bundles`.
+    bundle_sizes = Field[tuple[tuple[str, int], ...]]("bundles")
 
     def __init__(
         self,

@@ -30,6 +30,7 @@ class Context:
         self.pass_name = pass_name
         self.parameters = tuple(parameters)
         self._session = _session or Session()
+        self._module_analyses: dict[object, object] = {}
         self.wants_remarks = self._session.listener.wants_remarks("Passed", pass_name)
         self.wants_missed = self._session.listener.wants_remarks("Missed", pass_name)
 
@@ -53,6 +54,17 @@ class Context:
         if cached is None or cached[0] != function.revision:
             cached = self._session.analyses[build, function] = function.revision, build(function)
         return cast(Result, cached[1])
+
+    def module_analysis(self, build: Callable[[Module], Result]) -> Result:
+        """`build(module)`, kept for as long as this context. It must stay true under edits."""
+        if build not in self._module_analyses:
+            self._module_analyses[build] = build(self.module)
+        return cast(Result, self._module_analyses[build])
+
+    @property
+    def notes(self) -> dict[str, object]:
+        """Room for what this pass must remember from one of its runs to the next."""
+        return self._session.notes.setdefault(self.pass_name, {})
 
     def count(self, description: str, amount: int = 1) -> None:
         """Add to a line of `-stats`."""

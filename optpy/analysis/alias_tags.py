@@ -1,0 +1,137 @@
+"""What a front end promises about aliasing: `!tbaa`, and `!alias.scope` with `!noalias`."""
+
+from __future__ import annotations
+
+from optpy.ir import ConstantInt, Instruction, MDNode, MDTuple, Metadata
+
+
+class AliasTags:
+    """Remembers the answer for each pair of tags."""
+
+    def __init__(self) -> None:
+        self._types: dict[tuple[MDNode, MDNode], bool] = {}
+        self._scopes: dict[tuple[MDNode, MDNode], bool] = {}
+
+    def types_differ(self, a: Instruction, b: Instruction) -> bool:
+        """Whether `!tbaa` says that the two cannot touch the same memory."""
+        first = a.get_metadata("tbaa")
+        if first is None:
+            return False
+        second = b.get_metadata("tbaa")
+        if second is None or first is second:
+            return False
+        differ = self._types.get((first, second))
+        if differ is None:
+            differ = self._types[first, second] = _tags_differ(first, second)
+        return differ
+
+    def scopes_differ(self, a: Instruction, b: Instruction) -> bool:
+        """Whether one of the two is declared not to alias the scopes of the other."""
+        return self._excludes(a, b) or self._excludes(b, a)
+
+    def has_scopes(self, access: Instruction) -> bool:
+        return bool(access.get_metadata("alias.scope") or access.get_metadata("noalias"))
+
+    def _excludes(self, a: Instruction, b: Instruction) -> bool:
+        scopes = a.get_metadata("alias.scope")
+        if scopes is None:
+            return False
+        excluded = b.get_metadata("noalias")
+        if excluded is None:
+            return False
+        differ = self._scopes.get((scopes, excluded))
+        if differ is None:
+            differ = self._scopes[scopes, excluded] = _covers_a_domain(scopes, excluded)
+        return differ
+
+
+def _operands(node: Metadata) -> tuple[Metadata, ...]:
+    return node.operands if isinstance(node, MDTuple) else ()
+
+
+def _number(operand: Metadata) -> int:
+    return operand.unsigned if isinstance(operand, ConstantInt) else 0
+
+
+def _covers_a_domain(scopes: MDNode, excluded: MDNode) -> bool:
+    """Whether, in some domain, every one of the `scopes` is excluded."""
+    listed = set(_operands(excluded))
+    covered: dict[Metadata, bool] = {}
+    for scope in _operands(scopes):
+        for domain in _operands(scope)[1:2]:
+            covered[domain] = covered.get(domain, True) and scope in listed
+    return any(covered.values())
+
+
+def _tags_differ(a: MDNode, b: MDNode) -> bool:
+    """A tag is the type of the outer object, the type accessed, and the offset of the access."""
+    first, second = _operands(a), _operands(b)
+    if min(len(first), len(second)) < 3:
+        return False
+    above_second = _ancestors(second[1])
+    common = next((type for type in _ancestors(first[1]) if type in above_second), None)
+    if common is None:
+        return False  # Different roots are different languages, which promise nothing.
+    overlap = _overlap_within(first, second, common)
+    if overlap is None:
+        overlap = _overlap_within(second, first, common)
+    return not overlap
+
+
+def _overlap_within(
+    outer: tuple[Metadata, ...], inner: tuple[Metadata, ...], common: Metadata
+) -> bool | None:
+    """Whether the accesses overlap. None if the object of `inner` cannot be part of `outer`'s."""
+    type, accessed, offset = outer[0], outer[1], _number(outer[2])
+    if type is accessed and accessed is common:
+        return True
+    seen = set()
+    while type is not None and type not in seen:
+        seen.add(type)
+        if type is inner[0]:
+            return offset == _number(inner[2]) or type is accessed or inner[0] is inner[1]
+        if type is accessed and _is_sized_form(type):
+            return True if _has_field(type, inner[0]) else None
+        fields = _fields(type)
+        type, start = next((field for field in reversed(fields) if field[1] <= offset), (None, 0))
+        offset -= start
+    return None
+
+
+def _is_sized_form(type: Metadata) -> bool:
+    """The newer form of a type starts with its parent and its size, the older with its name."""
+    operands = _operands(type)
+    return len(operands) >= 3 and isinstance(operands[0], MDNode)
+
+
+def _fields(type: Metadata) -> list[tuple[Metadata, int]]:
+    """Each field's type and offset. In the older form, a scalar's parent is its one field."""
+    operands = _operands(type)
+    first, step = (3, 3) if _is_sized_form(type) else (1, 2)
+    return [
+        (operands[index], _number(operands[index + 1]) if index + 1 < len(operands) else 0)
+        for index in range(first, len(operands), step)
+    ]
+
+
+def _has_field(type: Metadata, wanted: Metadata) -> bool:
+    seen = {type}
+    pending = [type]
+    while pending:
+        for field, _ in _fields(pending.pop()):
+            if field is wanted:
+                return True
+            if field not in seen:
+                seen.add(field)
+                pending.append(field)
+    return False
+
+
+def _ancestors(type: Metadata) -> dict[Metadata, None]:
+    """The type, its parent, and so on up to the root."""
+    found: dict[Metadata, None] = {}
+    while isinstance(type, MDNode) and type not in found:
+        found[type] = None
+        operands = _operands(type)
+        type = operands[0] if _is_sized_form(type) else operands[1] if len(operands) > 1 else None
+    return found

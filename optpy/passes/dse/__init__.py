@@ -1,0 +1,43 @@
+"""Dead store elimination.
+
+    store i32 1, ptr %p     ; nothing reads this before the next line, so it goes
+    store i32 2, ptr %p
+
+Each kind of elimination has a file, which says why it is legal. The control flow never changes.
+As in opt, one run is not a fixed point: a removal may make room for another in the next run.
+"""
+
+from __future__ import annotations
+
+from optpy.ir import Function
+from optpy.passapi import Context, function_pass
+from optpy.passes.dse.calloc import fold_into_calloc
+from optpy.passes.dse.noop import NoopStores
+from optpy.passes.dse.overwritten import remove_writes_killed_by
+from optpy.passes.dse.repeated import remove_repeated_writes
+from optpy.passes.dse.state import State
+from optpy.passes.dse.trim import trim_partly_overwritten
+from optpy.passes.dse.unread import remove_unread_writes
+
+
+@function_pass("dse", parameters=())
+def run(function: Function, context: Context) -> bool:
+    """Remove stores that nothing reads, and stores of what memory already holds."""
+    if not (function.may_contain("store") or function.may_contain("call")):
+        return False
+    revision = function.revision
+    state = State(function, context)
+    if not state.groups:
+        return False
+    noops = NoopStores(state)
+    for write in state.in_post_order:
+        if write.floor is not None and write.instruction.parent is not None:
+            remove_writes_killed_by(state, write)
+        is_there = write.instruction.parent is not None
+        if is_there and write.is_removable and not noops.remove(write) and write.name:
+            fold_into_calloc(state, write)
+    trim_partly_overwritten(state)
+    remove_repeated_writes(state)
+    remove_unread_writes(state)
+    state.reasons.report()
+    return function.revision != revision

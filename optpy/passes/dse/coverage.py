@@ -1,0 +1,85 @@
+"""How much of an earlier write a later one overwrites."""
+
+from __future__ import annotations
+
+from typing import cast
+
+from optpy.analysis.flow import Flow
+from optpy.analysis.locations import EXACT, MEMORY_INTRINSICS, Location
+from optpy.analysis.memory import MemoryAnalysis
+from optpy.analysis.memory_ssa import Access
+from optpy.ir import CallBase, VectorType
+from optpy.passes.dse.writes import LIFETIME_END, Write
+
+NOTHING, PART, ALL = range(3)
+
+# If they return at all, these have written their whole length.
+_CHECKED = ("__memset_chk", "__memcpy_chk")
+
+
+def is_same_turn(flow: Flow, earlier: Write, later: Access) -> bool:
+    """Whether the two can be compared as if no loop had gone round in between.
+
+    After `for (i...) a[i] = 0;`, a store to `a[i]` overwrites only the last of those stores.
+    """
+    block = earlier.access.block
+    return (
+        block is later.block
+        or flow.is_loop_invariant(earlier.location.pointer)
+        or flow.in_same_loop(block, later.block)
+    )
+
+
+def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: Write) -> int:
+    """`ALL`, `PART` or `NOTHING`: what `later` is sure to overwrite by writing `written`."""
+    dead = earlier.location
+    target = written.object
+    if target is not dead.object and not (target.is_merge or dead.object.is_merge):
+        return NOTHING
+    size = written.size if written.extent == EXACT or later.name in _CHECKED else None
+    if size is not None and target is dead.object and size == memory.pointers.size_of(target):
+        found = ALL
+    elif size is None or dead.extent != EXACT:
+        is_same = _has_same_shape(memory, later, earlier)
+        found = ALL if is_same and memory.aliasing.distance(written, dead) == 0 else NOTHING
+    else:
+        start = memory.aliasing.distance(written, dead)
+        if start is None:
+            return NOTHING
+        end = start + cast(int, dead.size)
+        found = (
+            ALL
+            if start >= 0 and end <= size
+            else PART
+            if size > 0 < end and start < size
+            else NOTHING
+        )
+    return found if found and is_same_turn(memory.flow, earlier, later.access) else NOTHING
+
+
+def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> bool:
+    """Whether this is the `lifetime.end` of the location's object, or frees it."""
+    effects = access.effects
+    if effects is None:
+        return False
+    index = 0 if effects.name == LIFETIME_END else effects.freed
+    if index is None:
+        return False
+    _, anchor, offset = memory.pointers.trace(access.instruction.operands[index])
+    return anchor is target.object.value and not offset
+
+
+def _has_same_shape(memory: MemoryAnalysis, later: Write, earlier: Write) -> bool:
+    """Whether two writes whose bytes are not known touch the same ones, given one address."""
+    if not later.name:
+        return False
+    first, second = earlier.instruction.operands, later.instruction.operands
+    if later.name in MEMORY_INTRINSICS and earlier.name in MEMORY_INTRINSICS:
+        return first[2] is second[2]
+    if later.name != earlier.name or later.name not in ("llvm.masked.store", "llvm.vp.store"):
+        return False
+    old, new = cast(VectorType, first[0].type), cast(VectorType, second[0].type)
+    bits = memory.layout.size_in_bits
+    # What follows the value and the pointer is the mask, and the length if there is one.
+    rest = slice(2, len(cast(CallBase, later.instruction).arguments))
+    return bits(old.element) == bits(new.element) and first[rest] == second[rest]

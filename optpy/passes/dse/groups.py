@@ -1,0 +1,16 @@
+"""An instruction that does the work of two is parallel only in the loops where both were."""
+
+from __future__ import annotations
+
+from optpy.analysis.loop_metadata import ACCESS_GROUP, OLD_FORM, access_groups, old_form_ids
+from optpy.ir import Instruction, MDTuple
+
+GROUP_KINDS = (ACCESS_GROUP, OLD_FORM)
+
+
+def keep_common_groups(survivor: Instruction, other: Instruction) -> None:
+    for kind, listed in ((ACCESS_GROUP, access_groups), (OLD_FORM, old_form_ids)):
+        own, others = listed(survivor), listed(other)
+        common = [node for node in own if node in others]
+        if len(common) != len(own):
+            survivor.set_metadata(kind, MDTuple(common) if common[1:] else next(iter(common), None))

@@ -1,0 +1,56 @@
+"""Fold a narrow constant store into the wide constant store before it.
+
+    store i32 0, ptr %p
+    store i8 7, ptr %p       ; both become `store i32 7, ptr %p`, or 0x07000000 if big-endian
+
+The search has shown that nothing sees the old value of those bytes. If nothing writes them in
+between either, the new value may as well arrive early. A volatile or ordered store is an event of
+its own, and stays where it is.
+"""
+
+from __future__ import annotations
+
+from optpy.ir import ConstantInt, Store
+from optpy.passes.dse.groups import keep_common_groups
+from optpy.passes.dse.state import Edit, State
+from optpy.passes.dse.writes import Write
+
+_MERGED = Edit("Merged", "Number of stores modified")
+
+
+def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
+    """`later` writes from `start` bytes into `earlier`."""
+    wide, narrow = earlier.instruction, later.instruction
+    if not isinstance(wide, Store) or not isinstance(narrow, Store):
+        return
+    old, new = wide.value, narrow.value
+    if not isinstance(old, ConstantInt) or not isinstance(new, ConstantInt):
+        return
+    shift, wide_bits, narrow_bits = 8 * start, old.type.bits, new.type.bits
+    if (
+        not state.context.flag("enable-dse-partial-store-merging")
+        or wide_bits % 8
+        or narrow_bits % 8
+        or not 0 <= shift <= wide_bits - narrow_bits
+        or not narrow.is_unordered
+        or (narrow.ordering and not wide.ordering)
+        or not (wide.parent is narrow.parent or _dominates(state, wide, narrow))
+        or not state.ssa.is_unchanged(later.location, earlier.access, later.access)
+    ):
+        return
+    if state.memory.layout.is_big_endian:
+        shift = wide_bits - narrow_bits - shift
+    merged = old.unsigned & ~((1 << narrow_bits) - 1 << shift) | new.unsigned << shift
+    state.note(_MERGED, narrow, "merged ", narrow, " into ", wide)
+    wide.set_operand(Store.VALUE, ConstantInt(old.type, merged))
+    keep_common_groups(wide, narrow)
+    if state.memory.tags.types_differ(wide, narrow):
+        # A load of the narrow type must still be seen to depend on this store.
+        wide.set_metadata("tbaa", None)
+    # The merged bytes are needed now.
+    earlier.covered = None
+    state.erase(narrow)
+
+
+def _dominates(state: State, first: Store, second: Store) -> bool:
+    return state.flow.dominators.instruction_dominates(first, second)

@@ -1,0 +1,143 @@
+"""Remove a write that repeats the last write to its location.
+
+    store i32 %v, ptr %p              call void @llvm.memset(ptr %p, i8 0, i64 16)
+    %x = load i32, ptr %p             %x = load i32, ptr %p
+    store i32 %v, ptr %p   ; goes     store i32 0, ptr %p   ; goes
+
+The bytes are there already. A call that reads what it writes, as `memmove` may, does something
+new the second time, and stays.
+"""
+
+from __future__ import annotations
+
+from optpy.analysis.locations import MEMSETS
+from optpy.analysis.memory_ssa import DEFINITION, Access
+from optpy.ir import (
+    I8,
+    CallBase,
+    ConstantAggregate,
+    ConstantBytes,
+    ConstantExpr,
+    ConstantFloat,
+    ConstantInt,
+    Instruction,
+    Null,
+    Store,
+    Undef,
+    Value,
+)
+from optpy.passes.dse.coverage import ALL, coverage
+from optpy.passes.dse.noop import REDUNDANT
+from optpy.passes.dse.state import OTHER_COUNTER, State
+from optpy.passes.dse.writes import Write
+
+_ANY_BYTE = -1
+
+
+def remove_repeated_writes(state: State) -> None:
+    # What could be repeated at all, so that few writes need a walk.
+    counts: dict[tuple[Value, ...], int] = {}
+    filled = set()
+    for write in state.writes.located.values():
+        operands = write.instruction.operands
+        counts[operands] = counts.get(operands, 0) + 1
+        if write.name in MEMSETS:
+            filled.add(write.location.object)
+    for write in state.in_post_order:
+        instruction = write.instruction
+        if not write.is_removable or instruction.parent is None or instruction.is_used:
+            continue
+        if counts[instruction.operands] == 1 and not (
+            write.location.object in filled and _repeated_byte(instruction.operands[0]) is not None
+        ):
+            continue
+        last = _last_write(state, write)
+        if (
+            last is not None
+            and (_are_identical(last.instruction, instruction) or _was_filled(state, last, write))
+            and not (write.access.reads and state.memory.may_read(instruction, write.location))
+            # A later load of the second type would not be seen to depend on the first write.
+            and not state.memory.tags.types_differ(last.instruction, instruction)
+            and state.context.should_execute(OTHER_COUNTER)
+        ):
+            state.remove(write, REDUNDANT, "it repeats ", last.instruction)
+
+
+def _last_write(state: State, write: Write) -> Write | None:
+    """The nearest definition that may write the location, if all paths agree on it."""
+    # What a call reads may change in between, so for it only the definition just before will do.
+    looks_further = state.context.flag("dse-optimize-memoryssa") and not _reads_anything(
+        write.access
+    )
+    access = write.access.defining
+    for _ in range(state.context.limit("dse-memoryssa-walklimit") if looks_further else 0):
+        if access.kind != DEFINITION or state.memory.may_write(access.instruction, write.location):
+            break
+        access = access.defining
+    return state.writes.located.get(access)
+
+
+def _reads_anything(access: Access) -> bool:
+    return access.reads or (access.effects is not None and bool(access.effects.hidden))
+
+
+def _are_identical(first: Instruction, second: Instruction) -> bool:
+    if first.operands != second.operands:
+        return False
+    if isinstance(first, Store) and isinstance(second, Store):
+        return (first.align, first.is_volatile, first.ordering, first.sync_scope) == (
+            second.align,
+            second.is_volatile,
+            second.ordering,
+            second.sync_scope,
+        )
+    return (
+        isinstance(first, CallBase)
+        and isinstance(second, CallBase)
+        and first.opcode == second.opcode
+        and first.function_type is second.function_type
+        and first.calling_convention == second.calling_convention
+        # Attributes such as `byval` change what a call means, but none does for an intrinsic.
+        and (bool(first.intrinsic) or _passing(first) == _passing(second))
+    )
+
+
+def _passing(call: CallBase) -> list[dict[str, object]]:
+    names = ("byval", "byref", "inalloca", "preallocated", "sret", "inreg", "signext", "zeroext")
+    parameters = map(call.attributes.parameter, range(len(call.arguments)))
+    return [{name: each.get(name) for name in names if name in each} for each in parameters]
+
+
+def _was_filled(state: State, earlier: Write, write: Write) -> bool:
+    store = write.instruction
+    if earlier.name not in MEMSETS or not isinstance(store, Store):
+        return False
+    byte = earlier.instruction.operands[1]
+    is_same = store.value is byte or (
+        isinstance(byte, ConstantInt) and _repeated_byte(store.value) == byte.unsigned
+    )
+    return is_same and coverage(state.memory, earlier, earlier.location, write) == ALL
+
+
+def _repeated_byte(value: Value) -> int | None:
+    """The byte that a constant consists of; `_ANY_BYTE` if it is a byte or wholly undefined."""
+    found: set[int] = set()
+    pending = [value]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, (ConstantInt, ConstantFloat)):
+            bits = part.unsigned if isinstance(part, ConstantInt) else part.bits
+            if bits and part.type.bits % 8:
+                return None
+            found.update(bits.to_bytes((part.type.bits + 7) // 8))
+        elif isinstance(part, Null):
+            found.add(0)
+        elif isinstance(part, ConstantBytes):
+            found.update(part.data)
+        elif isinstance(part, ConstantAggregate) or (
+            isinstance(part, ConstantExpr) and part.opcode == "splat"
+        ):
+            pending += part.operands
+        elif not isinstance(part, Undef):
+            return _ANY_BYTE if value.type is I8 else None
+    return None if len(found) > 1 else found.pop() if found else _ANY_BYTE

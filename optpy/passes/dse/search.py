@@ -1,0 +1,258 @@
+"""Find the earlier writes that one later write, the killer, makes needless.
+
+The search goes up from the killer to a write that it overwrites, and then down from that write
+along every path, until the killer or another overwrite, to see that nothing can read it. If the
+caller can see the object, no path may leave the function or unwind before that either.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from optpy.analysis.locations import Location
+from optpy.analysis.memory_ssa import DEFINITION, PHI, Access
+from optpy.ir import Block, Fence, Instruction
+from optpy.passes.dse import reasons
+from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_turn
+from optpy.passes.dse.reasons import Reason
+from optpy.passes.dse.state import State
+from optpy.passes.dse.writes import Write
+
+_SCAN_LIMIT = "dse-memoryssa-scanlimit"
+_WALK_LIMIT = "dse-memoryssa-walklimit"
+_PARTIAL_LIMIT = "dse-memoryssa-partial-store-limit"
+_PATH_LIMIT = "dse-memoryssa-path-check-limit"
+
+
+class Search:
+    """`written` is what the killer writes. With `initializes`, it writes that before it reads."""
+
+    def __init__(self, state: State, killer: Write, written: Location, initializes: bool) -> None:
+        self._state = state
+        self._killer = killer
+        self._written = written
+        self._initializes = initializes
+        limit = state.context.limit
+        self._scans_left = limit(_SCAN_LIMIT)
+        self._steps_left = limit(_WALK_LIMIT)
+        self._partials_left = limit(_PARTIAL_LIMIT)
+        self._near_cost = limit("dse-memoryssa-samebb-cost")
+        self._far_cost = limit("dse-memoryssa-otherbb-cost")
+        self._is_private = state.is_dead_on_unwind(written.object)
+
+    def killed(self, floor: int) -> Iterator[tuple[Write, int]]:
+        """Each write from position `floor` on that is dead where the killer covers it, and how
+        much that is. The caller may erase it before it asks for the next."""
+        order = self._state.flow.order
+        starts = [self._killer.access.defining]
+        seen = set(starts)
+        for start in starts:
+            if start.kind == DEFINITION and start.instruction.parent is None:
+                continue
+            found, covered = self._walk_up(start, floor)
+            if found is None:
+                continue
+            if found.kind == PHI:
+                # Going round a back edge would find writes that come after the killer.
+                here = order[found.block]
+                forward = (each for each in found.incoming if order[each.block] < here)
+                above = list(islice(forward, self._steps_left))
+            else:
+                dead = self._state.writes.located[found]
+                if not self._is_unread(dead):
+                    continue
+                above = [found.defining]
+                yield dead, covered
+            for access in above:
+                if access not in seen:
+                    seen.add(access)
+                    starts.append(access)
+
+    def _walk_up(self, start: Access, floor: int) -> tuple[Access | None, int]:
+        """The nearest phi, or the nearest write that the killer overwrites and by how much."""
+        state, killer, written = self._state, self._killer, self._written
+        may_read, located = state.memory.may_read, state.writes.located
+        home, is_private, target = killer.access.block, self._is_private, written.object
+        if not self._scans_left:
+            return self._stop(start, reasons.limit_reached(_SCAN_LIMIT))
+        below = None
+        current = start
+        while current.position >= floor and current is not state.ssa.entry:
+            cost = self._near_cost if current.block is home else self._far_cost
+            if self._steps_left <= cost:
+                return self._stop(current, reasons.limit_reached(_WALK_LIMIT))
+            self._steps_left -= cost
+            if current.kind == PHI:
+                return current, 0
+            below, current = current, current.defining
+            instruction, effects = below.instruction, below.effects
+            # These cannot be removed, and whether they are in the way shows on the way down.
+            if effects is not None:
+                if effects.is_marker or not effects.visible or (below.may_throw and is_private):
+                    continue
+            elif isinstance(instruction, Fence):
+                continue
+            if not is_private and (thrower := self._thrower(below)):
+                return self._stop(below, reasons.may_unwind(thrower))
+            if effects is None and state.memory.synchronizes(instruction):
+                return self._stop(below, reasons.synchronizes(instruction))
+            # A `memcpy` that reads the location may still be dead itself.
+            is_intrinsic = effects is not None and effects.is_intrinsic
+            if below.reads and not is_intrinsic and may_read(instruction, written):
+                return self._stop(below, instruction)
+            if below is not start and len(below.users) <= self._scans_left:
+                for user in below.users:
+                    if user.reads and user is not start and may_read(user.instruction, written):
+                        return self._stop(below, user.instruction)
+            write = located.get(below)
+            if write is None or not write.is_removable:
+                continue
+            other = write.location.object
+            if other is not target and not (other.is_merge or target.is_merge):
+                continue
+            covered = self._coverage(write)
+            if not covered or (effects is not None and instruction.is_used):
+                continue
+            if covered == PART:
+                if self._partials_left <= 1:
+                    self._steps_left -= 1
+                    state.reasons.keep(write, reasons.limit_reached(_PARTIAL_LIMIT))
+                    continue
+                self._partials_left -= 1
+            return below, covered
+        return None, 0
+
+    def _coverage(self, write: Write) -> int:
+        state, killer = self._state, self._killer
+        if not killer.ends_object:
+            return coverage(state.memory, killer, self._written, write)
+        is_ended = ends_object(state.memory, killer.access, write.location)
+        return ALL if is_ended and is_same_turn(state.flow, write, killer.access) else 0
+
+    def _thrower(self, access: Access) -> Instruction | None:
+        """This access if it may unwind, or an instruction near it that may and has no access."""
+        if access.may_throw:
+            return access.instruction
+        unseen = self._state.ssa.unseen_throws
+        if access.block is self._killer.access.block:
+            return unseen.get(access.block)
+        return next(iter(unseen.values()), None)
+
+    def _stop(self, at: Access, obstacle: Reason | Instruction) -> tuple[None, int]:
+        """End a walk. The obstacle, or the reader, is why the next write above has to stay."""
+        state = self._state
+        if state.reasons.are_wanted:
+            self._explain(at, obstacle)
+        return None, 0
+
+    def _explain(self, at: Access, obstacle: Reason | Instruction) -> None:
+        state = self._state
+        pending, seen = [at], {at}
+        for access in islice(pending, 4 * state.context.limit(_WALK_LIMIT) + 100):
+            write = state.writes.located.get(access)
+            if write is not None and write.is_removable and self._coverage(write):
+                if not isinstance(obstacle, Instruction):
+                    state.reasons.keep(write, obstacle)
+                elif state.memory.may_read(obstacle, write.location):
+                    state.reasons.keep_for_reader(write, obstacle)
+                continue
+            above = (
+                [access.defining]
+                if access.kind == DEFINITION
+                else list(islice(access.incoming, 100) if access.kind == PHI else ())
+            )
+            for each in above:
+                if each not in seen and each.position < access.position:
+                    seen.add(each)
+                    pending.append(each)
+
+    def _is_unread(self, dead: Write) -> bool:
+        state, killer = self._state, self._killer.access
+        memory, flow, keep = state.memory, state.flow, state.reasons.keep
+        origin, location = dead.access, dead.location
+        if origin.block is not killer.block:
+            location = state.across_turns(dead)
+        killing_blocks = {killer.block: None}
+        pending = list(reversed(origin.users)) if len(origin.users) <= self._scans_left else None
+        if pending is None:
+            keep(dead, reasons.limit_reached(_SCAN_LIMIT))
+            return False
+        seen = set(pending)
+        for index, access in enumerate(pending):
+            if self._scans_left < len(pending) - index:
+                keep(dead, reasons.limit_reached(_SCAN_LIMIT))
+                return False
+            self._scans_left -= 1
+            if access.kind != PHI:
+                instruction = access.instruction
+                if access.effects is not None and self._ends(access, dead):
+                    continue
+                if access.may_throw and not self._is_private:
+                    keep(dead, reasons.may_unwind(instruction))
+                    return False
+                if (
+                    access.reads
+                    and not (access is killer and self._is_initialized(dead))
+                    and memory.may_read(instruction, location)
+                ):
+                    dead.reader = access
+                    state.reasons.keep_for_reader(dead, instruction)
+                    return False
+                if access is origin and not flow.is_loop_invariant(location.pointer):
+                    keep(dead, reasons.VARIES_IN_LOOP)
+                    return False
+                if access.kind != DEFINITION or access is killer or access is origin:
+                    continue
+                other = state.writes.located.get(access)
+                if other is not None and coverage(memory, other, other.location, dead) == ALL:
+                    # Round a back edge, the same text may mean another address.
+                    if flow.order[access.block] <= flow.order[origin.block]:
+                        return False
+                    killing_blocks[access.block] = None
+                    continue
+            for user in islice(reversed(access.users), len(pending) + self._scans_left + 1):
+                if user not in seen:
+                    seen.add(user)
+                    pending.append(user)
+        return state.is_dead_on_return(self._written.object) or self._is_killed_on_all_paths(
+            dead, killing_blocks
+        )
+
+    def _ends(self, access: Access, dead: Write) -> bool:
+        return ends_object(self._state.memory, access, dead.location) and (
+            access.position > dead.access.position
+            or self._state.flow.is_loop_invariant(dead.location.object.value)
+        )
+
+    def _is_initialized(self, dead: Write) -> bool:
+        return self._initializes and self._written.object is dead.location.object
+
+    def _is_killed_on_all_paths(self, dead: Write, killing_blocks: dict[Block, None]) -> bool:
+        """Whether each path to a return or an endless loop passes one of the blocks."""
+        state, home = self._state, dead.access.block
+        if home in killing_blocks:
+            return True
+        tree = state.flow.post_dominators
+        meeting: Block | None = self._killer.access.block
+        for block in killing_blocks:
+            meeting = meeting and tree.nearest_common_dominator(meeting, block)
+        limit = state.context.limit(_PATH_LIMIT)
+        if meeting is not None and tree.dominates(meeting, home):
+            pending = [meeting]
+        else:
+            pending = state.exits[: limit + 2]
+        seen = set(pending)
+        for block in pending:
+            if block is home:
+                killer = self._killer.instruction
+                state.reasons.keep(dead, ("NotOnAllPaths", ("a path avoids ", killer)))
+                return False
+            if block not in killing_blocks and block in state.flow.order:
+                sources = state.flow.cfg.predecessors[block]
+                pending += [source for source in sources[: limit + 1] if source not in seen]
+                seen.update(sources[: limit + 1])
+            if len(pending) >= limit and (len(pending) > 1 or block not in killing_blocks):
+                state.reasons.keep(dead, reasons.limit_reached(_PATH_LIMIT))
+                return False
+        return True

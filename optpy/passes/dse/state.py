@@ -1,0 +1,122 @@
+"""What the eliminations share for one function: analyses, writes, and the one way to erase."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from optpy.analysis.locations import Location
+from optpy.analysis.memory import MemoryAnalysis, ModuleFacts
+from optpy.analysis.memory_ssa import MemorySSA
+from optpy.analysis.pointers import MemoryObject
+from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable
+from optpy.passapi import Context
+from optpy.passes.dse.reasons import Reasons
+from optpy.passes.dse.writes import Write, Writes
+from optpy.transforms.dead_code import erase_and_salvage
+
+# `dse-memoryssa` counts the writes that a later one is found to kill, wholly or in part, as opt's
+# does. `dse-other` counts every other edit.
+KILL_COUNTER, OTHER_COUNTER = "dse-memoryssa", "dse-other"
+
+
+class Edit(NamedTuple):
+    """A kind of edit: the name of its remark, and its line of `-stats`."""
+
+    remark: str
+    statistic: str
+
+
+_LEFT_UNUSED = Edit("Unused", "Number of other instrs removed")
+
+_DEAD_ON_RETURN = ("byval", "inalloca", "preallocated", "dead_on_return")
+_DEAD_ON_UNWIND = ("byval", "dead_on_unwind", "dead_on_return")
+
+
+class State:
+    def __init__(self, function: Function, context: Context) -> None:
+        self.function = function
+        self.context = context
+        self.memory = MemoryAnalysis(
+            function,
+            context.module_analysis(ModuleFacts),
+            tracks_earliest_escape=context.flag("dse-earliest-escape"),
+            max_uses=context.limit("capture-tracking-max-uses-to-explore"),
+        )
+        self.flow = self.memory.flow
+        self.ssa = MemorySSA(self.memory)
+        self.writes = Writes(self.memory, self.ssa)
+        self.groups = self.writes.groups
+        self.reasons = Reasons(context, self.memory)
+        self.in_post_order = self._post_order(context.limit("dse-memoryssa-defs-per-block-limit"))
+        # For each partly overwritten write: byte ranges, and the writes that completed them.
+        self.partly_covered: dict[Write, list[tuple[int, int, Instruction]]] = {}
+        # The objects whose escape was erased, and whose writes may so have become dead.
+        self.released: dict[MemoryObject, None] = {}
+
+    @cached_property
+    def exits(self) -> list[Block]:
+        """The blocks that leave the function, and one of each endless loop."""
+        roots = self.flow.post_dominators.roots
+        return [root for root in roots if not isinstance(root.last, Unreachable)]
+
+    def is_dead_on_unwind(self, target: MemoryObject) -> bool:
+        """Whether the caller cannot see the object once an exception has left the function."""
+        value = target.value
+        if isinstance(value, Argument):
+            return any(name in value.attributes for name in _DEAD_ON_UNWIND)
+        return target.is_local and (
+            isinstance(value, Alloca) or not self.memory.escapes.of(target).happens
+        )
+
+    def is_dead_on_return(self, target: MemoryObject) -> bool:
+        value = target.value
+        if isinstance(value, Alloca):
+            return True
+        if isinstance(value, Argument):
+            attributes = value.attributes
+            return any(name in attributes for name in _DEAD_ON_RETURN)
+        if not target.is_local:
+            return False
+        escape = self.memory.escapes.of(target)
+        return not (escape.happens or escape.is_returned)
+
+    def across_turns(self, write: Write) -> Location:
+        """What a write wrote, as later turns of its loop see it: a scope may hold for one only."""
+        location, instruction = write.location, write.instruction
+        if not self.memory.tags.has_scopes(instruction) or not self.flow.in_cycle(
+            write.access.block
+        ):
+            return location
+        location = location.copy()
+        location.scoped = None
+        return location
+
+    def note(self, edit: Edit, subject: Instruction, *message: object) -> None:
+        """Count an edit that is about to be made. Each count has exactly one remark."""
+        self.context.count(edit.statistic)
+        self.context.remark(edit.remark, subject, *message)
+
+    def remove(self, write: Write, edit: Edit, *reason: object) -> None:
+        self.note(edit, write.instruction, "removed ", write.instruction, ": ", *reason)
+        self.erase(write.instruction)
+
+    def erase(self, instruction: Instruction) -> None:
+        """Erase an instruction and all that this leaves dead, and keep the analyses true."""
+        pending = [instruction]
+        while pending:
+            dead = pending.pop()
+            if dead is not instruction:
+                self.note(_LEFT_UNUSED, dead, "removed ", dead, ": nothing uses it any more")
+            self.ssa.remove(dead)
+            self.released.update(dict.fromkeys(self.memory.forget(dead)))
+            pending += erase_and_salvage(dead, self.memory.calls, self.context.may_create)
+
+    def _post_order(self, limit: int) -> list[Write]:
+        """Last blocks first, but forwards within a block. Past `limit`, writes kill nothing."""
+        order = self.flow.order
+        writes = sorted(self.writes.in_order, key=lambda write: -order[write.access.block])
+        for index in range(limit, len(writes)):
+            if writes[index - limit].access.block is writes[index].access.block:
+                writes[index].floor = None
+        return writes

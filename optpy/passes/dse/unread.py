@@ -1,0 +1,83 @@
+"""Remove writes to an object that dies with the function, if nothing can read them first.
+
+    %a = alloca i32
+    store i32 1, ptr %a      ; goes
+    ret void
+
+Such objects are stack slots, arguments that are copies or `dead_on_return`, and new heap memory
+that neither escapes nor is returned. They die on unwinding too, so only reads matter.
+"""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from optpy.analysis.locations import Location
+from optpy.analysis.memory_ssa import PHI, USE
+from optpy.ir import Alloca
+from optpy.passes.dse import reasons
+from optpy.passes.dse.state import OTHER_COUNTER, Edit, State
+from optpy.passes.dse.writes import Write
+
+_UNREAD = Edit("NeverRead", "Number of stores dead at the end of the function")
+_SCAN_LIMIT = "dse-memoryssa-scanlimit"
+
+
+def remove_unread_writes(state: State) -> None:
+    limit = state.context.limit(_SCAN_LIMIT)
+    writes = state.in_post_order[::-1]
+    while writes:
+        state.released.clear()
+        for write in writes:
+            if not write.is_removable or write.instruction.parent is None:
+                continue
+            if not state.is_dead_on_return(write.location.object):
+                state.reasons.keep_for_caller(write)
+            elif (
+                _is_never_read(state, write, limit)
+                and not write.instruction.is_used
+                and state.context.should_execute(OTHER_COUNTER)
+            ):
+                state.remove(write, _UNREAD, "nothing reads it before the function ends")
+        # Heap memory whose address was stored only into dead memory has now never escaped.
+        groups = (
+            state.writes.group_of(target)
+            for target in state.released
+            if not isinstance(target.value, Alloca)
+        )
+        writes = [write for group in groups if group for write in group.writes]
+
+
+def _is_never_read(state: State, write: Write, limit: int) -> bool:
+    location, reader = write.location, write.reader
+    if reader and reader.instruction.parent and state.memory.may_read(reader.instruction, location):
+        return False
+    if not _scan(state, write, location, limit):
+        return False
+    across_turns = state.across_turns(write)
+    return across_turns is location or _scan(state, write, across_turns, limit)
+
+
+def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
+    may_read = state.memory.may_read
+    pending = list(islice(write.access.users, limit + 1))
+    seen = set(pending)
+    is_invariant = False
+    for access in pending:
+        if len(pending) >= limit:
+            state.reasons.keep(write, reasons.limit_reached(_SCAN_LIMIT))
+            return False
+        if access.kind == PHI:
+            is_invariant = is_invariant or state.flow.is_loop_invariant(location.pointer)
+            if not is_invariant:
+                state.reasons.keep(write, reasons.VARIES_IN_LOOP)
+                return False
+        elif access.reads and may_read(access.instruction, location):
+            state.reasons.keep_for_reader(write, access.instruction)
+            return False
+        if access.kind != USE:
+            for user in access.users if len(access.users) < limit else islice(access.users, limit):
+                if user not in seen:
+                    seen.add(user)
+                    pending.append(user)
+    return True

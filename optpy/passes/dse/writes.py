@@ -1,0 +1,160 @@
+"""The writes of a function, and a quick test of which could overwrite an earlier one.
+
+Most writes overwrite nothing. Keeping a mask of the bytes that earlier writes to each object may
+have touched shows that in a few operations, and spares them the search.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from optpy.analysis.locations import AFTER, EXACT, Location
+from optpy.analysis.memory import MemoryAnalysis
+from optpy.analysis.memory_ssa import Access, MemorySSA
+from optpy.analysis.pointers import MemoryObject
+from optpy.ir import CallBase, Instruction, Store, Value
+
+# Offsets are folded into a mask of this many bits, so different bytes may share a bit.
+_MASK_BYTES = 1024
+_ALL_BYTES = -1
+
+LIFETIME_END = "llvm.lifetime.end"
+
+
+class Write:
+    """A definition that writes one known location, or ends an object, or initializes arguments.
+
+    - `name`: for a call, that of its effects.
+    - `ends_object`: it is a `lifetime.end` or frees memory.
+    - `floor`: the position of the first write that it could overwrite; None if there is none.
+    - `covered`: sorted byte ranges, from its own start, that later writes make needless.
+    - `reader`: an access that was found to read it.
+    """
+
+    __slots__ = (
+        "access",
+        "covered",
+        "ends_object",
+        "floor",
+        "instruction",
+        "is_removable",
+        "location",
+        "name",
+        "reader",
+    )
+    location: Location
+
+    def __init__(self, access: Access, is_removable: bool) -> None:
+        self.access = access
+        self.instruction = access.instruction
+        self.is_removable = is_removable
+        self.name = ""
+        self.ends_object = False
+        self.floor: int | None = None
+        self.covered: list[tuple[int, int]] | None = None
+        self.reader: Access | None = None
+
+
+class Group:
+    """The removable writes to one object, and for each anchor the bytes that they may touch."""
+
+    __slots__ = ("masks", "writes")
+
+    def __init__(self) -> None:
+        self.writes: list[Write] = []
+        self.masks: dict[Value, int] = {}
+
+
+class Writes:
+    """`in_order` is in reverse post order. Those in `located` have a `location` that they write."""
+
+    def __init__(self, memory: MemoryAnalysis, ssa: MemorySSA) -> None:
+        self._memory = memory
+        self.in_order: list[Write] = []
+        self.located: dict[Access, Write] = {}
+        self.groups: dict[Hashable, Group] = {}
+        of_value = memory.locations.of_value
+        for access in ssa.definitions:
+            instruction = access.instruction
+            if type(instruction) is Store:
+                write = Write(access, instruction.is_unordered)
+                value, address = instruction.operands
+                write.location = of_value(instruction, address, value.type)
+                self._add(write)
+            elif access.effects is not None:
+                self._add_call(access)
+
+    def group_of(self, target: MemoryObject) -> Group | None:
+        return self.groups.get(self._key(target) if target.is_merge else target)
+
+    def _key(self, merge: MemoryObject) -> Hashable:
+        """Two `phi`s or `select`s can be one address only if they choose among the same objects."""
+        origins = self._memory.pointers.origins(merge)
+        if not origins:
+            return merge
+        return origins[0] if len(origins) == 1 else frozenset(origins)
+
+    def _add(self, write: Write) -> None:
+        location = write.location
+        target, anchor, size = location.object, location.anchor, location.size
+        mask = _ALL_BYTES
+        if size and size <= _MASK_BYTES and location.extent == EXACT:
+            mask = (1 << size) - 1 << location.offset % _MASK_BYTES
+            mask |= mask >> _MASK_BYTES
+        key = self._key(target) if target.is_merge else target
+        group = self.groups.get(key)
+        if group is None:
+            if write.is_removable:
+                group = self.groups[key] = Group()
+        elif (
+            group.masks.get(anchor, _ALL_BYTES) & mask
+            or len(group.masks) > 1
+            or (target.is_identified and size == self._memory.pointers.size_of(target))
+        ):
+            write.floor = group.writes[0].access.position
+        if group is not None and write.is_removable:
+            group.writes.append(write)
+            group.masks[anchor] = group.masks.get(anchor, 0) | mask
+        self.in_order.append(write)
+        self.located[write.access] = write
+
+    def _add_call(self, access: Access) -> None:
+        memory, call, effects = self._memory, access.instruction, access.effects
+        assert effects is not None and isinstance(call, CallBase)
+        if effects.is_marker or effects.freed is not None:
+            self._add_boundary(access, call, effects.name, effects.freed)
+            return
+        location = memory.destination(call, effects) if effects.destinations else None
+        if location is None and not effects.initializes:
+            return
+        write = Write(access, False)
+        write.name = effects.name
+        if location is None:
+            self.in_order.append(write)
+        else:
+            write.location = location
+            write.is_removable = effects.will_return and not (
+                effects.may_throw or call.is_terminator or effects.is_volatile(call)
+            )
+            self._add(write)
+        if effects.initializes and self.groups:
+            write.floor = 0
+
+    def _add_boundary(
+        self, access: Access, call: Instruction, name: str, freed: int | None
+    ) -> None:
+        """The start or the end of an object's life."""
+        if freed is None and not name.startswith("llvm.lifetime."):
+            return
+        pointers = self._memory.pointers
+        pointer = call.operands[freed or 0]
+        target = pointers.trace(pointer)[0]
+        group = self.group_of(target)
+        if group is not None:
+            write = Write(access, False)
+            write.name = name
+            write.ends_object = freed is not None or name == LIFETIME_END
+            write.floor = group.writes[0].access.position
+            size = pointers.size_of(target) if freed is None else None
+            write.location = Location(pointers, pointer, AFTER if size is None else EXACT, size)
+            self.in_order.append(write)

@@ -1,0 +1,103 @@
+"""Instructions that can go as soon as nothing uses their result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from optpy.analysis.call_effects import WRITE, CallEffects, CallTable
+from optpy.analysis.math_calls import cannot_set_errno
+from optpy.ir import (
+    Alloca,
+    Argument,
+    CallBase,
+    Constant,
+    ConstantInt,
+    GlobalValue,
+    GlobalVariable,
+    Instruction,
+    Load,
+    MetadataAsValue,
+    Undef,
+    Value,
+    strip_pointer_casts,
+)
+from optpy.transforms.salvage import salvage_debug_info
+
+_ALWAYS_NEEDED = frozenset(
+    "store fence atomicrmw cmpxchg va_arg landingpad catchpad cleanuppad".split()
+)
+# These have effects only to keep them in place, or trap only where nobody relies on it.
+_NEEDED_ONLY_IF_USED = frozenset(
+    "llvm.stacksave llvm.launder.invariant.group llvm.allow.runtime.check llvm.allow.ubsan.check "
+    "llvm.wasm.trunc.signed llvm.wasm.trunc.unsigned llvm.ptrauth.auth llvm.ptrauth.resign".split()
+)
+_LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
+
+
+def is_trivially_dead(instruction: Instruction, calls: CallTable) -> bool:
+    """Whether it has no uses and no effect. A call with a `liveoncall` argument always stays."""
+    if instruction.is_used or instruction.is_terminator:
+        return False
+    if isinstance(instruction, CallBase):
+        return _has_no_effect(instruction, calls.effects(instruction))
+    if isinstance(instruction, Load) and not instruction.is_unordered:
+        source = strip_pointer_casts(instruction.address)
+        is_constant = isinstance(source, GlobalVariable) and source.is_constant
+        return is_constant and not instruction.is_volatile
+    return instruction.opcode not in _ALWAYS_NEEDED
+
+
+def erase_and_salvage(
+    instruction: Instruction, calls: CallTable, may_create: Callable[[str, Value], bool]
+) -> list[Instruction]:
+    """Erase an unused instruction, and return the operands that this leaves trivially dead."""
+    salvage_debug_info(instruction, may_create)
+    operands = dict.fromkeys(instruction.operands)
+    instruction.erase()
+    return [
+        operand
+        for operand in operands
+        if isinstance(operand, Instruction) and is_trivially_dead(operand, calls)
+    ]
+
+
+def _has_no_effect(call: CallBase, effects: CallEffects) -> bool:
+    if effects.is_marked:
+        return False
+    name = effects.name
+    if "alloc" in effects.allocation or name in _NEEDED_ONLY_IF_USED:
+        return True
+    if name == "llvm.experimental.guard":
+        return _is_true(call.operands[0])
+    if not effects.will_return:
+        return False
+    writes = (effects.visible | effects.hidden) & WRITE or effects.is_volatile(call)
+    if not writes and not effects.may_throw:
+        return True
+    if name in _LIFETIME_MARKERS:
+        return _is_only_marked(call.operands[0])
+    if name == "llvm.assume":
+        return _is_true(call.operands[0]) and all(tag == "ignore" for tag, _ in call.bundle_sizes)
+    if name.startswith("llvm.experimental.constrained."):
+        behaviour = call.arguments[-1]
+        return isinstance(behaviour, MetadataAsValue) and behaviour.metadata in (
+            "fpexcept.ignore",
+            "fpexcept.maytrap",
+        )
+    if effects.freed is not None:
+        freed = call.operands[effects.freed]
+        return isinstance(freed, Undef) or (isinstance(freed, Constant) and freed.is_zero)
+    return bool(name) and not effects.is_intrinsic and cannot_set_errno(call, name)
+
+
+def _is_true(condition: Value) -> bool:
+    return isinstance(condition, ConstantInt) and not condition.is_zero
+
+
+def _is_only_marked(pointer: Value) -> bool:
+    if isinstance(pointer, Undef):
+        return True
+    return isinstance(pointer, (Alloca, Argument, GlobalValue)) and all(
+        isinstance(user, CallBase) and user.intrinsic.startswith(_LIFETIME_MARKERS)
+        for user in pointer.users()
+    )
