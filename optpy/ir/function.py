@@ -214,6 +214,8 @@ class Function(GlobalObject):
         for argument in dropped:
             argument._retarget_mentions(None)
             self._unregister(argument)
+        # LLVM makes a new function for a new type, and so counts the suffixes of names afresh.
+        self._last_suffix = 0
         old = [given.index for given in arguments if isinstance(given, Argument)]
         if len(old) < len(arguments) or old != sorted(old):
             self._needs_numbering = True

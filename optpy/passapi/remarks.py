@@ -78,6 +78,8 @@ def owner_name(subject: Value) -> str:
 
 
 def phrase_for(part: object) -> Phrase:
+    if isinstance(part, Phrase):
+        return part
     if isinstance(part, Instruction):
         return Phrase("Instruction", f"`{part.summary()}`", source_location(part))
     if isinstance(part, GlobalValue):

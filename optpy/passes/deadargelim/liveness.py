@@ -1,0 +1,267 @@
+"""Which arguments and results are needed.
+
+All start out dead. One that is only handed on (passed to a local function, or returned, perhaps
+inside an aggregate) waits for the place that receives it; any other use makes it live, and with
+it all that waits for it. So a value that only goes round a cycle of calls stays dead.
+
+Reading a body is what costs time, so the callers of a function are looked at only if something
+of it still seems dead after its own body has had its say.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from optpy.ir import (
+    VOID,
+    Argument,
+    CallBase,
+    ExtractValue,
+    Function,
+    InsertValue,
+    Instruction,
+    Return,
+    User,
+    Value,
+)
+from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.passapi import Context
+from optpy.transforms.direct_calls import (
+    Obstacle,
+    direct_calls,
+    header_obstacle,
+    result_obstacle,
+    signature_obstacle,
+)
+from optpy.transforms.results import result_types
+
+# Two more slots for an aggregate result, so that a use of the whole is one link, not one a field.
+_SOME_FIELD, _EVERY_FIELD = -1, -2
+
+
+class Result(NamedTuple):
+    """One field of what a function returns. A result that is no aggregate is field 0."""
+
+    function: Function
+    field: int
+
+
+# An `insertvalue` is live if its aggregate is needed otherwise than by being returned.
+Slot: TypeAlias = Argument | Result | InsertValue
+
+
+class Reason(NamedTuple):
+    """`cause` is what needs the value in the end. `step` hands it on its way there, if any does."""
+
+    cause: Obstacle
+    step: User | None = None
+
+
+class Liveness:
+    """`changeable` lists the functions that may have something to lose, in the module's order."""
+
+    def __init__(self, functions: list[Function], context: Context) -> None:
+        self.live: dict[Slot, Reason] = {}
+        self.changeable: list[Function] = []
+        self._context = context
+        self._waiting: dict[Slot, list[tuple[Slot, User | None]]] = {}
+        self._obstacles: dict[Function, Obstacle | None] = {}
+        self._fixed_results: dict[Function, Obstacle] = {}
+        self._unsurveyed: list[InsertValue] = []
+        self._seen: set[InsertValue] = set()
+        self._returned: dict[Function, set[Value]] = {}
+        self._candidates = {f: None for f in functions if header_obstacle(f) is None}
+        for function in self._candidates:
+            self._survey_own_uses(function)
+        for function in self._candidates:
+            if context.wants_missed or self._may_lose_something(function):
+                self._survey_callers(function)
+
+    def obstacle(self, function: Function) -> Obstacle | None:
+        """Why the function's type must stay as it is."""
+        if function not in self._obstacles:
+            self._obstacles[function] = signature_obstacle(function)
+        return self._obstacles[function]
+
+    def result_obstacle(self, function: Function) -> Obstacle | None:
+        """Why a changeable function's return type must stay as it is."""
+        for argument in function.arguments:
+            if "returned" in argument.attributes and argument in self.live:
+                return Obstacle("it promises to return its live argument ", argument)
+        return self._fixed_results.get(function)
+
+    def _may_lose_something(self, function: Function) -> bool:
+        live, type = self.live, function.return_type
+        if type.is_aggregate or (type is not VOID and Result(function, 0) not in live):
+            return True
+        return not all(argument in live for argument in function.arguments)
+
+    def _survey_own_uses(self, function: Function) -> None:
+        if function.return_type.is_aggregate:
+            for field in range(len(result_types(function.return_type))):
+                self._wait(Result(function, field), Result(function, _EVERY_FIELD))
+                self._wait(Result(function, _SOME_FIELD), Result(function, field))
+        is_variadic = function.function_type.is_vararg
+        for argument in function.arguments:
+            attributes = argument.attributes
+            if "returned" in attributes:
+                # The code generator may rely on the promise, so `ret poison` will not do.
+                self._wait(_whole_result(function), argument)
+            if LIVE_ON_CALL in attributes.strings:
+                self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
+            elif is_variadic:
+                self._keep(argument, Obstacle("the variadic arguments are found by its place"))
+            else:
+                self._survey_uses(argument, argument)
+
+    def _survey_callers(self, function: Function) -> None:
+        obstacle = self.obstacle(function)
+        if obstacle is None:
+            self._survey_calls(function, direct_calls(function))
+            if not self._may_lose_something(function):
+                return
+            if self._context.may_create("signature", function):
+                self.changeable.append(function)
+                return
+            obstacle = self._obstacles[function] = UNWRITABLE
+        cause = Obstacle("it reaches a function whose signature must stay, ", function)
+        for argument in function.arguments:
+            self._keep(argument, cause)
+        self._keep(_whole_result(function), cause)
+
+    def _survey_calls(self, function: Function, calls: list[CallBase]) -> None:
+        for call in calls:
+            for argument, passed in zip(
+                function.arguments, call.attributes.parameters, strict=False
+            ):
+                if LIVE_ON_CALL in passed.strings:
+                    self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL} by ", call))
+        if function.return_type is VOID:
+            return
+        whole = _whole_result(function)
+        obstacle = result_obstacle(function, calls)
+        sites: list[Function | CallBase] = [function, *calls]
+        is_noundef = any("noundef" in site.attributes.result for site in sites)
+        if obstacle is None and is_noundef and not result_types(function.return_type):
+            obstacle = Obstacle("its users would get poison for an empty result that is noundef")
+        if obstacle is not None:
+            self._fixed_results[function] = obstacle
+            # Under `musttail` an unused result may be poison, unless that is undefined behaviour.
+            if is_noundef or any(map(_is_more_than_a_value, sites)):
+                self._keep(whole, obstacle)
+        for call in calls:
+            for user in call.users():
+                if whole in self.live:
+                    return
+                if isinstance(user, ExtractValue):
+                    self._survey_uses(Result(function, user.indices[0]), user)
+                else:
+                    self._survey_use(whole, call, user)
+                    self._survey_aggregates()
+
+    def _survey_uses(self, slot: Slot, value: Value) -> None:
+        """Make `slot` live if `value` is needed."""
+        for user in value.users():
+            if slot in self.live:
+                break
+            self._survey_use(slot, value, user)
+        self._survey_aggregates()
+
+    def _survey_use(self, slot: Slot, value: Value, user: User) -> None:
+        if isinstance(user, CallBase):
+            self._survey_passing(slot, value, user)
+        elif isinstance(user, Return):
+            self._survey_returning(slot, user, _SOME_FIELD)
+        elif isinstance(user, InsertValue):
+            self._wait(slot, user, user)
+            if user not in self._seen:
+                self._seen.add(user)
+                self._unsurveyed.append(user)
+            if self._is_returned(user):
+                is_field = user.operands[InsertValue.AGGREGATE] is not value
+                self._survey_returning(slot, user, user.indices[0] if is_field else _SOME_FIELD)
+        else:
+            self._keep(slot, Obstacle("it is used by ", user))
+
+    def _survey_aggregates(self) -> None:
+        while self._unsurveyed:
+            aggregate = self._unsurveyed.pop()
+            for user in aggregate.users():
+                if isinstance(user, InsertValue) and user.operands[1] is not aggregate:
+                    # Whether the chain ends in `ret` is for each inserted value to ask, since
+                    # each then waits for its own field alone.
+                    self._wait(aggregate, user, user)
+                    if user not in self._seen:
+                        self._seen.add(user)
+                        self._unsurveyed.append(user)
+                elif not isinstance(user, Return):
+                    self._survey_use(aggregate, aggregate, user)
+
+    def _survey_passing(self, slot: Slot, value: Value, call: CallBase) -> None:
+        callee = call.operands[-1]
+        if callee not in self._candidates or call.called_function is None:
+            self._keep(slot, Obstacle("it is used by ", call))
+            return
+        parameters = callee.arguments
+        for index, operand in enumerate(call.operands):
+            if operand is not value:
+                continue
+            if index < len(parameters):
+                self._wait(slot, parameters[index], call)
+            else:  # A variadic argument, or an input of a bundle.
+                self._keep(slot, Obstacle("it is used by ", call))
+
+    def _survey_returning(self, slot: Slot, step: Instruction, field: int) -> None:
+        function = step.function
+        assert function is not None
+        if function not in self._candidates:
+            self._keep(slot, Obstacle("it is returned by ", function))
+        else:
+            is_aggregate = function.return_type.is_aggregate
+            self._wait(slot, Result(function, field if is_aggregate else 0), step)
+
+    def _is_returned(self, aggregate: InsertValue) -> bool:
+        """Whether it is returned, as it is or after more fields were put into it."""
+        function = aggregate.function
+        assert function is not None
+        if function not in self._returned:
+            found = self._returned[function] = set()
+            for block in function.blocks:
+                value = block.last.value if isinstance(block.last, Return) else None
+                while isinstance(value, InsertValue) and value not in found:
+                    found.add(value)
+                    value = value.operands[InsertValue.AGGREGATE]
+        return aggregate in self._returned[function]
+
+    def _wait(self, slot: Slot, receiver: Slot, step: User | None = None) -> None:
+        reason = self.live.get(receiver)
+        if reason is None:
+            self._waiting.setdefault(receiver, []).append((slot, step))
+        else:
+            self._keep(slot, reason.cause, step or reason.step)
+
+    def _keep(self, slot: Slot, cause: Obstacle, step: User | None = None) -> None:
+        pending = [(slot, step)]
+        while pending:
+            slot, step = pending.pop()
+            if slot not in self.live:
+                self.live[slot] = Reason(cause, step)
+                for waiter, own_step in self._waiting.pop(slot, ()):
+                    pending.append((waiter, own_step or step))
+
+
+UNWRITABLE = Obstacle("the syntax of the output cannot express the change")
+
+
+def _whole_result(function: Function) -> Result:
+    return Result(function, _EVERY_FIELD if function.return_type.is_aggregate else 0)
+
+
+def _is_more_than_a_value(site: Function | CallBase) -> bool:
+    """Whether the result here matters even if no instruction uses it."""
+    result = site.attributes.result
+    if "dereferenceable" in result or "dereferenceable_or_null" in result:
+        return True
+    return isinstance(site, CallBase) and any(
+        bundle.tag == "clang.arc.attachedcall" for bundle in site.bundles
+    )

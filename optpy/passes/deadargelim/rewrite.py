@@ -1,0 +1,93 @@
+"""Give functions the signatures that liveness leaves them."""
+
+from __future__ import annotations
+
+from optpy.ir import CallBase, Function, Instruction
+from optpy.passapi import Context
+from optpy.passapi.remarks import Phrase
+from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result
+from optpy.transforms.direct_calls import direct_calls, signature_obstacle, variadic_obstacle
+from optpy.transforms.results import result_types
+from optpy.transforms.signature import SignatureChange
+
+
+class Rewriter:
+    def __init__(self, functions: list[Function], context: Context) -> None:
+        self._context = context
+        self._function_places = {function: place for place, function in enumerate(functions)}
+        self._call_places: dict[Instruction, int] = {}
+        self._once_variadic: set[Function] = set()
+
+    def drop_unused_variadic(self, function: Function) -> bool:
+        if not function.has_local_linkage or not function.function_type.is_vararg:
+            return False
+        context = self._context
+        calls = direct_calls(function)
+        obstacle = signature_obstacle(function) or variadic_obstacle(function, calls)
+        if obstacle is None and not context.may_create("signature", function):
+            obstacle = UNWRITABLE
+        if obstacle is not None:
+            context.missed("VariadicKept", function, "keeping `...`: ", *filter(None, obstacle))
+            return False
+        context.remark("VariadicRemoved", function, "removing `...`")
+        context.count("Number of unused variadic lists removed")
+        change = SignatureChange(function, drop_variadic=True)
+        for call in calls:
+            change.update_call(call)
+        change.update_function()
+        self._once_variadic.add(function)
+        return True
+
+    def drop_dead_values(self, function: Function, liveness: Liveness) -> bool:
+        live = liveness.live
+        fields = range(len(result_types(function.return_type)))
+        results = None
+        if liveness.result_obstacle(function) is None:
+            results = [field for field in fields if Result(function, field) in live]
+        arguments = [argument for argument in function.arguments if argument in live]
+        change = SignatureChange(function, arguments, results)
+        if change.is_empty:
+            return False
+        lost = [] if results is None else sorted({*fields}.difference(results))
+        self._report(change, lost)
+        for call in self._calls_in_llvm_order(function):
+            # opt builds a new call, and names it only if something refers to it.
+            if call.name and not call.is_used and not call.debug_users():
+                call.name = ""
+            change.update_call(call)
+        change.update_function()
+        return True
+
+    def _report(self, change: SignatureChange, lost_fields: list[int]) -> None:
+        context, function = self._context, change.function
+        context.count("Number of unread args removed", len(change.dropped))
+        context.count("Number of unused return values removed", len(lost_fields))
+        if context.wants_remarks:
+            for argument in change.dropped:
+                name = Phrase("ArgName", argument.name)
+                index = Phrase("ArgIndex", str(argument.index))
+                words = ("eliminating argument ", name, "(", index, ")")
+                context.remark("ArgumentRemoved", function, *words)
+            for field in lost_fields:
+                context.remark("ReturnValueRemoved", function, "removing return value ", str(field))
+
+    def _calls_in_llvm_order(self, function: Function) -> list[CallBase]:
+        """The order of LLVM's use list, which decides the suffixes of `oldret` and `newret`.
+
+        The list has the latest use first. It is turned round when the parser meets the
+        definition, for the calls above it, and again when `...` is removed.
+        """
+        by_caller: dict[Function, list[CallBase]] = {}
+        for call in direct_calls(function):
+            assert call.function is not None
+            by_caller.setdefault(call.function, []).append(call)
+        places = self._function_places
+        for caller, calls in by_caller.items():
+            if len(calls) > 1:
+                if calls[0] not in self._call_places:
+                    numbered = enumerate(caller.instructions())
+                    self._call_places.update({each: place for place, each in numbered})
+                is_above = places[caller] < places[function]
+                backwards = is_above == (function in self._once_variadic)
+                calls.sort(key=self._call_places.__getitem__, reverse=backwards)
+        return [call for calls in by_caller.values() for call in calls]

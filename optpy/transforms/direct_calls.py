@@ -1,0 +1,109 @@
+"""The calls of a function, and what stands in the way of changing them all."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from optpy.ir import BlockAddress, Call, CallBase, Function, GlobalValue, Instruction, User, Value
+from optpy.ir.attributes import LIVE_ON_CALL
+
+
+class Obstacle(NamedTuple):
+    """The words of a reason, and the value that completes them, if any."""
+
+    words: str
+    culprit: Value | None = None
+
+    def __str__(self) -> str:
+        culprit = self.culprit
+        if isinstance(culprit, Instruction):
+            return f"{self.words}`{culprit.summary()}`"
+        return self.words + ("" if culprit is None else culprit.reference())
+
+
+def direct_calls(function: Function) -> list[CallBase]:
+    """The calls that name the function as their callee, and agree with it on its type."""
+    return [
+        user
+        for user in function.users()
+        if isinstance(user, CallBase) and user.called_function is function
+    ]
+
+
+def header_obstacle(function: Function) -> Obstacle | None:
+    """The part of `signature_obstacle` that needs neither the body nor the callers."""
+    if function.is_declaration:
+        return Obstacle("it is only declared")
+    if not function.has_local_linkage:
+        return Obstacle(f"its linkage is {function.linkage}, so other modules may call it")
+    attributes = function.attributes
+    if "naked" in attributes.function:
+        return Obstacle("it is naked, so its assembly may read any argument")
+    for parameter in attributes.parameters:
+        if "inalloca" in parameter or "preallocated" in parameter:
+            return Obstacle("an inalloca or preallocated argument fixes the layout of all")
+    return None
+
+
+def signature_obstacle(function: Function) -> Obstacle | None:
+    """Why no part of the function's type may change."""
+    obstacle = header_obstacle(function)
+    if obstacle is not None:
+        return obstacle
+    calls = []
+    for user in function.users():
+        # The address of a block says nothing of the function's type.
+        if isinstance(user, BlockAddress):
+            continue
+        if not isinstance(user, CallBase) or function in user.operands[:-1]:
+            return Obstacle("its address is taken by ", _holder(user))
+        if user.called_function is None:
+            return Obstacle("it is called through another type by ", user)
+        calls.append(user)
+    # Under this convention the two ends of a `musttail` call need agree only on the result.
+    if function.calling_convention == "swifttailcc" and not function.function_type.is_vararg:
+        return None
+    return _musttail_obstacle(function, calls)
+
+
+def result_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:
+    """Why the return type must stay, though the arguments may change."""
+    for call in calls:
+        for bundle in call.bundles:
+            if bundle.tag == "clang.arc.attachedcall":
+                return Obstacle("a bundle consumes the result of ", call)
+    if function.calling_convention == "swifttailcc":
+        return _musttail_obstacle(function, calls)
+    return None
+
+
+def variadic_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:
+    """Why the `...` must stay, though the rest of the signature may change."""
+    for instruction in function.instructions():
+        if isinstance(instruction, Call) and instruction.intrinsic.startswith("llvm.va_start"):
+            return Obstacle("the variadic arguments are read by ", instruction)
+    for call in calls:
+        for passed in call.attributes.parameters[len(function.arguments) :]:
+            if LIVE_ON_CALL in passed.strings:
+                return Obstacle(f"a variadic argument is marked {LIVE_ON_CALL} by ", call)
+            if "inalloca" in passed or "preallocated" in passed:
+                return Obstacle("a variadic argument is inalloca or preallocated in ", call)
+    return None
+
+
+def _musttail_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:
+    tails: list[Instruction | None] = [*calls]
+    for block in function.blocks:
+        before = block.terminator.previous
+        tails.append(before.previous if before and before.opcode == "bitcast" else before)
+    for call in tails:
+        if isinstance(call, Call) and call.tail == "musttail":
+            return Obstacle("its type is tied to another function's by ", call)
+    return None
+
+
+def _holder(user: User) -> User:
+    """An instruction or a global that holds this user, which may be a constant."""
+    while not isinstance(user, (Instruction, GlobalValue)) and (outer := user.users()):
+        user = outer[0]
+    return user

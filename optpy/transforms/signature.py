@@ -1,0 +1,233 @@
+"""Change the signature of a function, and of every call to it.
+
+    define internal i32 @f(i32 %a, i32 %b)           define internal void @f(i32 %b)
+    %r = call i32 @f(i32 1, i32 2)             =>    call void @f(i32 2)
+
+The function and its calls are edited in place, so whatever refers to them still does.
+`change_signature` first checks that nothing can tell. `SignatureChange` is the edit alone, for
+a pass that has proved as much for several functions together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from optpy.errors import IRError
+from optpy.ir import (
+    VOID,
+    Argument,
+    Attributes,
+    AttributeSet,
+    CallBase,
+    DINode,
+    ExtractValue,
+    Function,
+    FunctionType,
+    Poison,
+    Return,
+    Symbol,
+    Type,
+    Value,
+)
+from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES
+from optpy.transforms.direct_calls import (
+    direct_calls,
+    result_obstacle,
+    signature_obstacle,
+    variadic_obstacle,
+)
+from optpy.transforms.results import narrow_return, narrowed_type, result_types, widening_result
+
+# Any other attachment of a call may speak of the arguments or the result that it had.
+_LASTING_METADATA = ("dbg", "prof")
+_LASTING_RESULT_ATTRIBUTES = ("inreg", "noext")
+
+
+class NewArgument(NamedTuple):
+    """A parameter to add. `value` is what calls pass: a constant, or a function of the call."""
+
+    type: Type
+    value: Value | Callable[[CallBase], Value]
+    name: str = ""
+
+
+def change_signature(
+    function: Function,
+    arguments: Sequence[Argument | NewArgument] | None = None,
+    *,
+    results: Sequence[int] | None = None,
+    drop_variadic: bool = False,
+) -> None:
+    """Drop, reorder or add arguments of a local function, or narrow its result, calls included.
+
+    `arguments` is the new list. `results` lists the fields of a struct or array result to keep;
+    any other result is field 0, and `[]` makes the function `void`. `drop_variadic` removes the
+    `...`. What is left out stays as it is.
+
+    Raises `IRError`, before any edit, if something could tell the difference.
+    """
+    _check_request(function, arguments or (), results or ())
+    change = SignatureChange(function, arguments, results, drop_variadic)
+    if change.is_empty:
+        return
+    obstacle = signature_obstacle(function)
+    calls = direct_calls(function)
+    if obstacle is None and change.drops_variadic:
+        obstacle = variadic_obstacle(function, calls)
+    if obstacle is None and change.changes_result:
+        obstacle = result_obstacle(function, calls)
+    if obstacle is not None:
+        raise _refusal(function, str(obstacle))
+    _check_losses(change, calls)
+    added = [change.added_values(call) for call in calls]
+    for call, values in zip(calls, added, strict=True):
+        change.update_call(call, values)
+    change.update_function()
+
+
+class SignatureChange:
+    """Update every call, then the function. Uses of what is dropped become `poison`."""
+
+    def __init__(
+        self,
+        function: Function,
+        arguments: Sequence[Argument | NewArgument] | None = None,
+        results: Sequence[int] | None = None,
+        drop_variadic: bool = False,
+    ) -> None:
+        self.function = function
+        self.arguments = function.arguments if arguments is None else tuple(arguments)
+        kept = set(self.arguments)
+        self.dropped = [argument for argument in function.arguments if argument not in kept]
+        self.results = results or ()
+        old = self._old_type = function.function_type
+        self._new_type = FunctionType(
+            old.return_type if results is None else narrowed_type(old.return_type, results),
+            [argument.type for argument in self.arguments],
+            old.is_vararg and not drop_variadic,
+        )
+        self.changes_arguments = self.arguments != function.arguments
+        self.changes_result = self._new_type.return_type is not old.return_type
+        self.drops_variadic = old.is_vararg and drop_variadic
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.changes_arguments or self.changes_result or self.drops_variadic)
+
+    def added_values(self, call: CallBase) -> list[Value]:
+        """What this call passes for each `NewArgument`."""
+        values = []
+        for new in self.arguments:
+            if isinstance(new, NewArgument):
+                value = new.value if isinstance(new.value, Value) else new.value(call)
+                if not isinstance(value, Value) or value.type is not new.type:
+                    raise _refusal(self.function, f"`{value!r}` is not of type {new.type}")
+                values.append(value)
+        return values
+
+    def update_call(self, call: CallBase, added: Sequence[Value] = ()) -> None:
+        for kind in [kind for kind in call.metadata if kind not in _LASTING_METADATA]:
+            call.set_metadata(kind, None)
+        if call.flags:
+            call.flags = ()
+        if not self.changes_result or not (call.is_used or call.debug_users()):
+            self._retarget(call, added)
+        elif self.results:
+            with widening_result(call, self.results):
+                self._retarget(call, added)
+        else:
+            call.replace_all_uses_with(Poison(call.type))
+            self._retarget(call, added)
+
+    def update_function(self) -> None:
+        function, new_type = self.function, self._new_type
+        for argument in self.dropped:
+            argument.replace_all_uses_with(Poison(argument.type))
+        listed = [new.type if isinstance(new, NewArgument) else new for new in self.arguments]
+        function.set_signature(new_type.return_type, listed, new_type.is_vararg)
+        for argument, given in zip(function.arguments, self.arguments, strict=True):
+            if isinstance(given, NewArgument):
+                argument.name = given.name
+        function.attributes = self._mended(function.attributes)
+        if self.changes_arguments and function.get_metadata("callback"):
+            function.set_metadata("callback", None)
+        if self.changes_result:
+            for block in function.blocks:
+                if isinstance(block.last, Return):
+                    narrow_return(block.last, new_type.return_type, self.results)
+        if self.changes_arguments or self.changes_result:
+            _tell_debuggers_not_to_call(function)
+
+    def _retarget(self, call: CallBase, added: Sequence[Value]) -> None:
+        passed, before, extra = call.arguments, call.attributes, iter(added)
+        places = [given.index if isinstance(given, Argument) else None for given in self.arguments]
+        if self._new_type.is_vararg:
+            places += range(len(self._old_type.parameters), len(passed))
+        values = [next(extra) if index is None else passed[index] for index in places]
+        moved = [NO_ATTRIBUTES if index is None else before.parameter(index) for index in places]
+        attributes = Attributes(before.function, before.result, tuple(moved))
+        call.retarget(self._new_type, values, self._mended(attributes))
+
+    def _mended(self, attributes: Attributes) -> Attributes:
+        """Without those that name a parameter by its place, or speak of a result that is gone."""
+        function, result, parameters = attributes
+        if self.changes_arguments or self.changes_result:
+            function = function.without("allocsize")
+        if "modular-format" in function.strings:
+            function = function.without_string("modular-format")
+        if self.changes_result:
+            parameters = tuple([parameter.without("returned") for parameter in parameters])
+            if result and self._new_type.return_type is VOID:
+                lasting = [name for name in _LASTING_RESULT_ATTRIBUTES if name in result]
+                result = AttributeSet(lasting, result.strings)
+        return Attributes(function, result, parameters)
+
+
+def _tell_debuggers_not_to_call(function: Function) -> None:
+    """The source's prototype no longer says where the arguments and the result are."""
+    subprogram = function.get_metadata("dbg")
+    if isinstance(subprogram, DINode) and isinstance(old := subprogram.get("type"), DINode):
+        # A new node, since other functions share the old one. LLVM prints `types` last.
+        fields = {name: value for name, value in old.fields.items() if name != "types"}
+        fields.update(cc=Symbol("DW_CC_nocall"), types=old.get("types"))
+        subprogram.set("type", DINode(old.kind, fields))
+
+
+def _check_request(
+    function: Function, arguments: Sequence[Argument | NewArgument], results: Sequence[int]
+) -> None:
+    old = [given for given in arguments if not isinstance(given, NewArgument)]
+    own = set(function.arguments)
+    for argument in old:
+        if argument not in own:
+            raise _refusal(function, f"`{argument!r}` is not one of its arguments")
+    if len(set(old)) < len(old):
+        raise _refusal(function, "an argument is listed twice")
+    count = len(result_types(function.return_type))
+    if list(results) != sorted({index for index in results if 0 <= index < count}):
+        raise _refusal(function, f"results must ascend, and lie below {count}: {list(results)}")
+
+
+def _check_losses(change: SignatureChange, calls: list[CallBase]) -> None:
+    function = change.function
+    for argument in change.dropped:
+        name = argument.reference()
+        if argument.is_used:
+            raise _refusal(function, f"{name} is still used")
+        if LIVE_ON_CALL in argument.attributes.strings or any(
+            call.is_live_on_call(argument.index) for call in calls
+        ):
+            raise _refusal(function, f"{name} is marked {LIVE_ON_CALL}")
+    for place, given in enumerate(change.arguments):
+        if place > 1 and isinstance(given, Argument) and "sret" in given.attributes:
+            raise _refusal(function, "an sret argument must be the first or the second")
+    kept = set(change.results)
+    if change.changes_result and len(kept) < len(result_types(function.return_type)):
+        for user in (user for call in calls for user in call.users()):
+            if not isinstance(user, ExtractValue) or user.indices[0] not in kept:
+                raise _refusal(function, f"its result is still used by `{repr(user).strip()}`")
+
+
+def _refusal(function: Function, reason: str) -> IRError:
+    return IRError(f"cannot change the signature of {function.reference()}: {reason}")
