@@ -6,6 +6,7 @@ __all__ = [
     "IRError",
     "InputError",
     "OptpyError",
+    "OptpyWarning",
     "OutputError",
     "ParseError",
     "PassError",
@@ -78,3 +79,7 @@ class PassError(OptpyError):
 
 class IRError(OptpyError):
     """An edit was refused, because it would leave the IR inconsistent."""
+
+
+class OptpyWarning(UserWarning):
+    """What the command prints as a warning, the library gives to `warnings.warn` as this."""

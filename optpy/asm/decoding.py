@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import codecs
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from optpy.errors import ParseError
+from optpy.errors import OptpyError, ParseError
+
+Error = TypeVar("Error", bound=OptpyError)
 
 # The second is the wrapper that Apple's tools put around bitcode.
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
@@ -32,20 +34,18 @@ class Input(NamedTuple):
     data: bytes
     is_bitcode: bool = False
 
-    def error_at(self, offset: int, message: str) -> ParseError:
-        return ParseError(message, **self.position(offset))  # type: ignore[arg-type]
-
-    def position(self, offset: int) -> dict[str, str | int]:
-        """The arguments that make an `OptpyError` point at a byte of the text."""
+    def error_at(self, offset: int, message: str, kind: type[Error]) -> Error:
+        """An error that points at a byte of the text."""
         data = self.data
         start = data.rfind(b"\n", 0, offset) + 1
         end = data.find(b"\n", offset)
-        return {
-            "path": self.name,
-            "line": data.count(b"\n", 0, start) + 1,
-            "column": len(data[start:offset].decode("utf-8", "replace")) + 1,
-            "source_line": data[start : None if end < 0 else end].decode("utf-8", "replace"),
-        }
+        return kind(
+            message,
+            path=self.name,
+            line=data.count(b"\n", 0, start) + 1,
+            column=len(data[start:offset].decode("utf-8", "replace")) + 1,
+            source_line=data[start : None if end < 0 else end].decode("utf-8", "replace"),
+        )
 
 
 def decode_input(name: str, data: bytes) -> Input:
@@ -69,7 +69,8 @@ def decode_input(name: str, data: bytes) -> Input:
     text = Input(name, data.removesuffix(b"\x1a"))
     if b"\0" in data:
         # LLVM would take it for the end of the file, and lose the rest without a word.
-        raise text.error_at(data.index(b"\0"), "NUL byte in the text; in a string, write \\00")
+        message = "NUL byte in the text; in a string, write \\00"
+        raise text.error_at(data.index(b"\0"), message, ParseError)
     return text
 
 

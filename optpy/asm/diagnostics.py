@@ -35,17 +35,22 @@ def input_error(
         return ParseError(f"invalid or incomplete bitcode: {failure}".strip(), path=given.name)
     if failure.stage == "parse":
         offset, message = syntax_error(parsed, failure)
-        return given.error_at(min(original_offset(offset, rewrites), len(given.data)), message)
+        return given.error_at(
+            min(original_offset(offset, rewrites), len(given.data)), message, ParseError
+        )
     if failure.stage == "verify":
-        headline, _, details = abridge(failure.message).partition("\n")
-        message = f"the module fails verification: {headline}\n{details}".strip()
-        place = None if given.is_bitcode else locate(given.data, failure.message)
-        if place is None:
-            return VerifyError(message, path=given.name)
-        return VerifyError(message, **given.position(place.offset))  # type: ignore[arg-type]
+        return verify_error(given, failure.message)
     if failure.stage == "crash":
         return InputError(f"LLVM crashed on this input: {abridge(str(failure))}", path=given.name)
     return InputError(failure.message)
+
+
+def verify_error(given: Input, complaint: str) -> VerifyError:
+    message = f"the module fails verification: {abridge(complaint)}"
+    place = None if given.is_bitcode else locate(given.data, complaint)
+    if place is None:
+        return VerifyError(message, path=given.name)
+    return given.error_at(place.offset, message, VerifyError)
 
 
 def syntax_error(parsed: bytes, failure: NativeError) -> tuple[int, str]:

@@ -49,11 +49,10 @@ class _SummaryPrinter(_DisplayPrinter):
 def show(part: object) -> str:
     if isinstance(part, ir.Module):
         return _module_text(part)
-    printer = _DisplayPrinter(_module_of(part), reuses_text=True)
     if isinstance(part, ir.GlobalValue):
-        return printer.definition(part)
+        return listing(part)
+    printer = _DisplayPrinter(_module_of(part))
     if isinstance(part, ir.Block):
-        printer.reuses_text = False
         return "\n".join(printer.block(part))
     if isinstance(part, ir.Instruction):
         return printer.instruction(part)
@@ -65,6 +64,30 @@ def show(part: object) -> str:
         printer.source = cast("Source | None", part._loader) or _source_of_operands(part)
         return printer.node_definition(part)
     return printer.metadata(cast(ir.Metadata, part))
+
+
+def listing(value: ir.GlobalValue, *, renumber: bool = False) -> str:
+    """A global's definition. Without `renumber`, lines that no edit touched stay the same."""
+    printer = _DisplayPrinter(value.module)
+    if not isinstance(value, ir.Function) or value.is_declaration:
+        return printer.header(value)
+    if renumber:
+        printer.number_locals(value)
+    blocks = [printer.block(block) for block in value.blocks]
+    if not value.entry.name:
+        del blocks[0][0]
+    body = "\n\n".join(map("\n".join, blocks))
+    return f"{printer.header(value)}\n{body}\n}}"
+
+
+def edited_metadata(module: ir.Module) -> dict[str, str]:
+    """The lines of named metadata, and of the nodes that were edited or made for it, by name."""
+    printer = _DisplayPrinter(module)
+    lines = [printer.named_metadata(name, nodes) for name, nodes in module.named_metadata.items()]
+    read = printer.source.nodes.values() if printer.source else ()
+    lines += [printer.node_definition(node) for node in list(read) if node._is_edited]
+    lines += [printer.node_definition(node) for node in printer.new_nodes]
+    return {line.partition(" = ")[0]: line for line in lines}
 
 
 def reference(value: ir.Value) -> str:

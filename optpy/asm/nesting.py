@@ -9,6 +9,7 @@ from operator import sub
 
 from optpy.asm.decoding import Input
 from optpy.asm.rewrites import STRING_OR_COMMENT
+from optpy.errors import ParseError
 
 MAX_NESTING = 1000
 _FRAMES_PER_LEVEL = 8
@@ -29,7 +30,7 @@ def check_nesting(text: Input) -> None:
             deepest = max(deepest, depth)
             if depth > MAX_NESTING:
                 message = f"brackets nest more than {MAX_NESTING} deep, which is optpy's limit"
-                raise text.error_at(found.start(), message)
+                raise text.error_at(found.start(), message, ParseError)
         elif found.lastindex == 2:
             depth = max(0, depth - 1)
     if deepest > _ORDINARY_NESTING:

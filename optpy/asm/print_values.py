@@ -184,6 +184,9 @@ class ValuePrinter:
     def attachments(self, attachments: Iterable[tuple[str, MDNode]]) -> list[str]:
         return [f"{spell_metadata_name(kind)} {self.metadata(node)}" for kind, node in attachments]
 
+    def named_metadata(self, name: str, nodes: Iterable[MDNode]) -> str:
+        return f"{spell_metadata_name(name)} = !{{{self.metadata_list(nodes)}}}"
+
     def node_number(self, node: MDNode) -> int:
         if node.origin is not None and node._loader is self.source:
             return node.origin

@@ -21,7 +21,7 @@ from optpy.ir import (
     PointerType,
 )
 from optpy.ir.globals import LINKAGES
-from optpy.ir.names import name_of, unescape, unquote
+from optpy.ir.names import name_of, quote, unescape, unquote
 
 _NAME = r'(?:[-\w$.]+|"[^"]*")'
 _DATA = re.compile(
@@ -46,6 +46,12 @@ def outline(module: Module) -> object:
         [(name, list(nodes)) for name, nodes in module.named_metadata.items()],
         [comdat.selection for comdat in module._comdats.values()],
     )
+
+
+def text_has_string_attribute(module: Module, key: str) -> bool:
+    """False only if no part of the module had this attribute when it was read."""
+    source = source_of(module)
+    return source is not None and source.text.find(quote(key), 0, source.node_table.start) >= 0
 
 
 def source_of(module: Module) -> Source | None:
@@ -99,8 +105,8 @@ class _Reader:
         if line.startswith("attributes "):
             self.source.group_lines[line.split(" ", 2)[1]] = line
             return
-        keyword, quote, rest = line.partition('"')
-        value = unquote(quote + rest)
+        keyword, opener, rest = line.partition('"')
+        value = unquote(opener + rest)
         if keyword == "source_filename = ":
             module.source_filename = value
         elif keyword == "target datalayout = ":

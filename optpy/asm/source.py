@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from optpy.asm.glimpses import users_of_local, users_of_results
 from optpy.asm.node_table import NodeTable
 from optpy.asm.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.parse_metadata import MetadataParser
@@ -25,6 +26,7 @@ from optpy.ir import (
     MDTuple,
     NamedStructType,
 )
+from optpy.ir.lazy import Glimpse
 from optpy.ir.metadata import mentioned_values
 from optpy.ir.names import spell_metadata_name
 from optpy.ir.values import update_mentions
@@ -62,6 +64,7 @@ class Source:
         self.node_spans: dict[int, tuple[int, int]] = {}
         self.attribute_sets: dict[tuple[str, ...], AttributeSet] = {}
         self.shapes: dict[str, Shape] = {}
+        self.searches: dict[Function, int] = {}
         self._attachments: dict[str, dict[str, MDNode]] = {}
         self._body_names: dict[Function, Names] = {}
         self._records: dict[Function, list[DebugRecord]] = {}
@@ -196,6 +199,15 @@ class Source:
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
         return map(self.globals.__getitem__, self._unopened_operands(value))
+
+    def glimpse_users(self, value: Local, function: Function) -> Iterable[Glimpse]:
+        return users_of_local(self, function, value._spelling)
+
+    def glimpse_result_users(self, function: Function) -> Iterable[Glimpse]:
+        spelling = function.origin or ""
+        for caller in self._users_of.get(spelling, ()):
+            if isinstance(caller, Function) and caller._is_body_text:
+                yield from users_of_results(self, caller, spelling)
 
     def body_contains(self, function: Function, opcode: str) -> bool:
         return self.text.find(f" {opcode}", *self.body_spans[function]) >= 0

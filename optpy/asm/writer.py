@@ -11,7 +11,7 @@ from optpy.asm.print_globals import GlobalPrinter
 from optpy.asm.reader import outline, source_of
 from optpy.asm.source import Source
 from optpy.ir import BlockAddress, Function, Module
-from optpy.ir.names import quote, spell_metadata_name
+from optpy.ir.names import quote
 
 
 def is_as_read(module: Module) -> bool:
@@ -41,10 +41,7 @@ def write_draft(module: Module, *, from_objects: bool = False) -> str:
 
     values = module.global_values
     definitions = [printer.definition(value) for value in values]
-    named = [
-        f"{spell_metadata_name(name)} = !{{{printer.metadata_list(nodes)}}}"
-        for name, nodes in module.named_metadata.items()
-    ]
+    named = [printer.named_metadata(*pair) for pair in module.named_metadata.items()]
     nodes = list(_original_nodes(source, printer, from_objects)) if source else []
     # The list grows as it is walked: printing a node may name another new one.
     nodes += [printer.node_definition(node) for node in printer.new_nodes]

@@ -25,6 +25,7 @@ from optpy.ir.values import User, Value
 if TYPE_CHECKING:
     from optpy.ir.block import Block
     from optpy.ir.function import Function
+    from optpy.ir.globals import GlobalValue
 
 V = TypeVar("V", bound=Value)
 
@@ -185,6 +186,11 @@ class CompoundConstant(Constant, User):
     def with_operands(self, operands: Sequence[Value]) -> CompoundConstant:
         """The constant that differs from this one only in its operands."""
         raise NotImplementedError
+
+    def referenced_globals(self) -> list[GlobalValue]:
+        """The globals anywhere inside, each once."""
+        leaves = dict.fromkeys(self._leaves())
+        return [cast("GlobalValue", leaf) for leaf in leaves if isinstance(leaf, Constant)]
 
     def _set_operands(self, operands: Iterable[Value]) -> None:
         operands = list(operands)

@@ -10,16 +10,18 @@ from optpy.ir.attributes import Attributes, AttributeSet
 from optpy.ir.block import Block
 from optpy.ir.constants import BlockAddress, Constant, ConstantExpr, ConstantInt
 from optpy.ir.fields import Field
-from optpy.ir.globals import GlobalObject, Header
+from optpy.ir.globals import GlobalObject, GlobalValue, Header
+from optpy.ir.lazy import Glimpse
 from optpy.ir.metadata import mentioned_values
 from optpy.ir.names import spell
 from optpy.ir.types import I32, FunctionType, Type
-from optpy.ir.values import Local, Value, update_mentions
+from optpy.ir.values import Local, User, Value, update_mentions
 
 if TYPE_CHECKING:
     from optpy.ir.instruction import Instruction
 
 OPERAND_ROLES = ("prefix", "prologue", "personality")
+_CALLS = ("call", "invoke", "callbr")
 
 
 class Argument(Local):
@@ -47,6 +49,17 @@ class Argument(Local):
     @attributes.setter
     def attributes(self, attributes: AttributeSet) -> None:
         self.parent.attributes = self.parent.attributes.with_parameter(self.index, attributes)
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self._users) or any(self.glimpse_users()) or super().is_used
+
+    def glimpse_users(self) -> Iterable[Glimpse]:
+        """Some of the users, perhaps not all. It does not read an unopened body."""
+        function = self.parent
+        if function._is_body_text and function._loader is not None:
+            return function._loader.glimpse_users(self, function)
+        return map(_glimpse, list(self._users or ()))
 
     def _open_users(self) -> None:
         self.parent._open_body()
@@ -178,6 +191,14 @@ class Function(GlobalObject):
         if self._loader is not None and not self._is_body_edited and not self.is_declaration:
             return self._loader.body_attaches(self, kind)
         return any(instruction.get_metadata(kind) for instruction in self.instructions())
+
+    def glimpse_result_users(self) -> Iterator[Glimpse]:
+        """Some users of the calls that name this as their callee. It reads no unopened body."""
+        for user in list(self._users or ()):
+            if user.opcode in _CALLS and user.operands[-1] is self:
+                yield from map(_glimpse, list(user._users or ()))
+        if self._loader is not None:
+            yield from self._loader.glimpse_result_users(self)
 
     def add_block(self, name: str = "", *, after: Block | None = None) -> Block:
         """A new, empty block, at the end unless `after` says where."""
@@ -319,6 +340,11 @@ class Function(GlobalObject):
         self._touch_body()
         if self._first is None:
             self._touch()
+
+
+def _glimpse(user: User) -> Glimpse:
+    callee = user.operands[-1] if user.opcode in _CALLS else None
+    return Glimpse(user.opcode, callee if isinstance(callee, GlobalValue) else None)
 
 
 def _invalidate_addresses(block: Block) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord
@@ -20,6 +20,13 @@ if TYPE_CHECKING:
     from optpy.ir.values import Local, Value
 
 _PRINTER_MODULE = "optpy.asm.display"
+
+
+class Glimpse(NamedTuple):
+    """What is seen of a user without reading it. `callee` is the global that it calls, if any."""
+
+    opcode: str
+    callee: GlobalValue | None
 
 
 class Loader(Protocol):
@@ -46,6 +53,12 @@ class Loader(Protocol):
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
         """The globals that are operands in the parts of `value` that are still text."""
+
+    def glimpse_users(self, value: Local, function: Function) -> Iterable[Glimpse]:
+        """Some of the users of `value` in the unopened body of `function`."""
+
+    def glimpse_result_users(self, function: Function) -> Iterable[Glimpse]:
+        """Some of the users of calls to `function`, in bodies that are unopened."""
 
     def takes_addresses(self, function: Function) -> bool:
         """Whether the text has a `blockaddress` into this function."""

@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 from optpy.native.channel import receive, send
 from optpy.native.failure import NativeError
+from optpy.native.processes import die_with_parent
 from optpy.native.serve import serve
 
 _PIPE_BYTES = 1 << 20
@@ -113,6 +114,7 @@ def _fork(request: Any) -> _Process:
     pid = os.fork()
     if pid == 0:
         try:
+            die_with_parent()
             os.close(requests)
             os.close(replies)
             # Holding on to the caller's output would keep a shell pipeline open.

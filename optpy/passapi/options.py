@@ -5,11 +5,19 @@ They stand here, not in the passes, so that the command knows them without impor
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
+
+from optpy.errors import PipelineError
+from optpy.suggestions import did_you_mean
 
 OptionValue: TypeAlias = bool | int | tuple[str, ...]
 
 PASS_OPTIONS: dict[str, tuple[OptionValue, str]] = {
+    "ignore-optnone": (False, "Run passes on functions marked optnone too."),
+    "cfg-func-name": ((), "dot-cfg draws only functions whose names hold this text."),
+    "cfg-dot-filename-prefix": ((), "What the names of dot-cfg's files start with."),
+    "liveness-dot-filename": ((), "The file that dot-liveness writes (liveness.dot)."),
     "enable-vfe": (True, "Remove virtual functions that no call can reach."),
     "why-live": ((), "Say why globaldce keeps or removes the globals that match this glob."),
     "dse-earliest-escape": (True, "Track where an object first escapes, not only whether."),
@@ -28,3 +36,23 @@ PASS_OPTIONS: dict[str, tuple[OptionValue, str]] = {
     "internalize-public-api-list": ((), "Globs, comma-separated, that internalize leaves public."),
     "internalize-public-api-file": ((), "A file of such globs, one on each line."),
 }
+
+DEBUG_COUNTERS = ("dse-memoryssa", "dse-memoryssa", "dse-other", "dce-transform")
+
+
+def checked_options(given: Mapping[str, object]) -> dict[str, OptionValue]:
+    """Options as a program gives them. `_` may stand for `-`, and one string for a list."""
+    checked: dict[str, OptionValue] = {}
+    for spelling, value in given.items():
+        name = spelling.lstrip("-").replace("_", "-")
+        if name not in PASS_OPTIONS:
+            raise PipelineError(f"unknown option '{spelling}'{did_you_mean(name, PASS_OPTIONS)}")
+        kind = type(PASS_OPTIONS[name][0])
+        if kind is tuple and isinstance(value, Iterable):
+            checked[name] = (value,) if isinstance(value, str) else tuple(map(str, value))
+        elif isinstance(value, int) and type(value) is kind:
+            checked[name] = value
+        else:
+            wanted = "strings" if kind is tuple else kind.__name__
+            raise PipelineError(f"the option '{name}' takes {wanted}, not {value!r}")
+    return checked

@@ -46,6 +46,7 @@ class Session:
         self.options.update(options or {})
         self.listener = listener or Listener()
         self.statistics: dict[tuple[str, str], int] = {}
+        self.notes: dict[str, dict[str, object]] = {}
         self.counters: dict[str, DebugCounter] = {}
         self.may_create: Callable[[str, Value], bool] = lambda what, subject: True
         self.analyses: dict[tuple[object, object], tuple[int, Any]] = {}

@@ -1,0 +1,3 @@
+from optpy.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""`-help`, `-version` and `-print-passes`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import click
+
+from optpy import __version__
+from optpy.cli.flags import OPTIONAL, SECTIONS, Flag, pass_option_flags
+from optpy.cli.settings import Settings
+from optpy.native import shared_worker
+from optpy.pipeline.plugins import plugin_summaries
+from optpy.pipeline.registry import OURS
+
+_INTRODUCTION = """\
+LLVM's opt, in Python. It reads IR as text or bitcode, from a file or standard input, runs passes \
+and prints the result: optpy -globaldce -dse in.ll
+
+Any pass can be given as a flag; -print-passes lists them. A flag takes one dash or two, a switch \
+also takes =false, and @FILE stands for the arguments in FILE."""
+
+
+def print_about(settings: Settings) -> None:
+    page = click.HelpFormatter(max_width=100)
+    if settings.flag("help"):
+        _help(page)
+    elif settings.flag("version"):
+        llvm = shared_worker().call("targets.version").value
+        page.write(f"optpy {__version__}\nLLVM version {llvm} (llvmlite)\n")
+    else:
+        _passes(page)
+    click.echo(page.getvalue(), nl=False)
+
+
+def _help(page: click.HelpFormatter) -> None:
+    page.write_usage("optpy", "[flags and passes] [INPUT ...]")
+    page.write_paragraph()
+    page.write_text(_INTRODUCTION)
+    for title, flags in {**SECTIONS, "Options of passes": pass_option_flags()}.items():
+        _section(page, title, {_spelling(name, flag): flag.help for name, flag in flags.items()})
+
+
+def _spelling(name: str, flag: Flag) -> str:
+    if flag.kind == OPTIONAL:
+        return f"-{name}[={flag.metavar}]"
+    return f"-{name}{' ' if len(name) == 1 else '='}{flag.metavar}" if flag.metavar else f"-{name}"
+
+
+def _passes(page: click.HelpFormatter) -> None:
+    _section(page, "Our passes, in Python", {name: row.summary for name, row in OURS.items()})
+    _section(page, "Passes from plugins", plugin_summaries())
+
+
+def _section(page: click.HelpFormatter, title: str, rows: Mapping[str, str]) -> None:
+    if rows:
+        with page.section(title):
+            page.write_dl(list(rows.items()))

@@ -1,0 +1,106 @@
+"""opt's spellings, rewritten to the one that click cannot misread: `--name=value`.
+
+click alone takes `-output-dri=d` for `-o utput-dri=d`, refuses `-flag=false`, and loses the
+order of flags. Here pass flags become values of `--passes`, which keeps their order.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import click
+
+from optpy.cli.flags import ALIASES, OPTIONAL, SWITCH, Flag
+from optpy.suggestions import did_you_mean
+
+_LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz")
+
+
+class Word(NamedTuple):
+    """An argument: a flag with its value, an input (no `name`), or maybe a pass (no `value`)."""
+
+    name: str | None
+    value: str | None
+
+
+def split_words(arguments: Sequence[str], flags: Mapping[str, Flag]) -> list[Word]:
+    words = []
+    rest = iter(expand_response_files(arguments))
+    for argument in rest:
+        if argument == "--":
+            words += [Word(None, path) for path in rest]
+        elif argument == "-" or not argument.startswith("-"):
+            words.append(Word(None, argument))
+        else:
+            words.append(_flag(argument.removeprefix("-").removeprefix("-"), rest, flags))
+    return words
+
+
+def _flag(text: str, rest: Iterator[str], flags: Mapping[str, Flag]) -> Word:
+    name, has_value, value = text.partition("=")
+    name = ALIASES.get(name, name)
+    if name not in flags:
+        if text in _LEVELS:
+            return Word("passes", f"default<{text}>")
+        return Word("j", text[1:]) if text[:1] == "j" and text[1:].isdigit() else Word(text, None)
+    kind = flags[name].kind
+    if kind == SWITCH:
+        return Word(name, value or "true")
+    if has_value or kind == OPTIONAL:
+        return Word(name, value)
+    following = next(rest, None)
+    if following is None:
+        raise click.UsageError(f"-{name} needs a value")
+    return Word(name, following)
+
+
+def for_click(words: Sequence[Word], flags: Mapping[str, Flag]) -> list[str]:
+    """Plugins must have been loaded, so that their passes are known."""
+    from optpy.pipeline.plan import is_pass_name, pass_names
+
+    options, inputs = [], []
+    for name, value in words:
+        if name is None:
+            inputs.append(value or "")
+        elif value is not None:
+            options.append(f"--{name}={value}")
+        elif is_pass_name(name):
+            options.append(f"--passes={name}")
+        else:
+            hint = did_you_mean(name.partition("=")[0], [*flags, *pass_names()], "-")
+            raise click.UsageError(f"unknown flag or pass '-{name}'{hint}")
+    return [*options, "--", *inputs]
+
+
+def expand_response_files(arguments: Sequence[str], within: tuple[str, ...] = ()) -> list[str]:
+    """Put the words of each `@file` in its place."""
+    expanded: list[str] = []
+    for argument in arguments:
+        path = argument[1:]
+        is_response = argument.startswith("@") and not _wants_name(expanded[-1:])
+        if not is_response or (not os.path.exists(path) and os.path.exists(argument)):
+            expanded.append(argument)
+        elif os.path.realpath(path) in within:
+            raise click.UsageError(f"the response file {path} includes itself")
+        else:
+            expanded += expand_response_files(_read_words(path), (*within, os.path.realpath(path)))
+    return expanded
+
+
+def _wants_name(previous: list[str]) -> bool:
+    """In `-why-live @main`, the `@` belongs to the name."""
+    return any(word.lstrip("-") in ("why-live", "filter-print-funcs") for word in previous)
+
+
+def _read_words(path: str) -> list[str]:
+    import shlex
+
+    from optpy.asm.decoding import decode_input
+    from optpy.asm.loading import read_file
+
+    try:
+        return shlex.split(os.fsdecode(decode_input(path, read_file(path)).data))
+    except ValueError as error:
+        raise click.UsageError(f"cannot read the response file {path}: {error}") from None

@@ -1,0 +1,120 @@
+"""Standard error: plain text when piped, colour on a terminal. rich is imported only for that."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from optpy.errors import OptpyError
+from optpy.native import NativeError
+
+if TYPE_CHECKING:
+    from optpy.cli.terminal import Terminal
+
+
+class Table(NamedTuple):
+    """Columns whose numbers are in `words` are aligned left, and the others right."""
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    words: Sequence[int] = (0,)
+
+    def plain(self) -> str:
+        rows = [self.headings, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = [
+            "  ".join(
+                cell.ljust(width) if index in self.words else cell.rjust(width)
+                for index, (cell, width) in enumerate(zip(row, widths, strict=True))
+            ).rstrip()
+            for row in rows
+        ]
+        return "\n".join([self.title, *lines, ""])
+
+
+class Console:
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stderr
+        self.is_terminal = self._stream is not None and self._stream.isatty()
+        self._terminal: Terminal | None = None
+        self._status = ("", 0.0)
+        self._is_ticking = False
+        self._is_writing = False
+
+    def error(self, error: Exception, about: str = "optpy") -> None:
+        known = _explained(error)
+        self.write(str(known) if known.path else f"{about}: error: {known}")
+
+    def warning(self, message: str) -> None:
+        self.write(f"optpy: warning: {message}")
+
+    def write(self, text: str, style: str = "message") -> None:
+        """Whole lines. `style` is `message`, `ir` or `diff`."""
+        if not text or self._stream is None:
+            return
+        self._is_writing = True
+        try:
+            if self.is_terminal:
+                self._open_terminal().write(text.removesuffix("\n"), style)
+            else:
+                self._stream.write(text if text.endswith("\n") else text + "\n")
+        finally:
+            self._is_writing = False
+
+    def table(self, table: Table) -> None:
+        if self.is_terminal:
+            self.end_progress()
+            self._open_terminal().table(table)
+        else:
+            self.write(table.plain() + "\n")
+
+    def progress(self, activity: str, done: float) -> None:
+        """Say how far the run is, from 0 to 1. A bar appears once it has taken a second."""
+        self._status = (activity, done)
+        if self.is_terminal and not self._is_ticking and sys.platform != "win32":
+            import signal
+
+            # A timer signal, not a thread: the command forks.
+            self._is_ticking = True
+            signal.signal(signal.SIGALRM, self._tick)
+            signal.setitimer(signal.ITIMER_REAL, 1, 0.1)
+
+    def end_progress(self) -> None:
+        if self._is_ticking and sys.platform != "win32":
+            import signal
+
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            self._is_ticking = False
+        if self._terminal is not None:
+            self._terminal.end_progress()
+
+    def _tick(self, *_: object) -> None:
+        if self._is_ticking and not self._is_writing:
+            self._is_writing = True
+            try:
+                self._open_terminal().show_progress(*self._status)
+            finally:
+                self._is_writing = False
+
+    def _open_terminal(self) -> Terminal:
+        if self._terminal is None:
+            from optpy.cli.terminal import Terminal
+
+            self._terminal = Terminal(self._stream)
+        return self._terminal
+
+
+def _explained(error: Exception) -> OptpyError:
+    if isinstance(error, OptpyError):
+        return error
+    if isinstance(error, MemoryError):
+        return OptpyError("out of memory")
+    if isinstance(error, (OSError, NativeError)):
+        return OptpyError(str(error))
+    if "OPTPY_TRACEBACK" in os.environ:
+        raise error
+    cause = f"{type(error).__name__}: {error}"
+    return OptpyError(f"this is a fault in optpy ({cause}); set OPTPY_TRACEBACK=1 to see where")

@@ -1,0 +1,59 @@
+"""Where a run's remarks and warnings go, as the flags say."""
+
+from __future__ import annotations
+
+from optpy.cli.console import Console
+from optpy.cli.settings import Settings
+from optpy.ir.names import spell
+from optpy.passapi import Remark
+from optpy.passapi.session import Listener
+
+_WORDS = {"Passed": ("remark", "-pass-remarks"), "Missed": ("missed", "-pass-remarks-missed")}
+
+
+class ConsoleListener(Listener):
+    """`for_file` collects the remarks for `-pass-remarks-output`, `done` those for the gate."""
+
+    def __init__(self, settings: Settings, console: Console) -> None:
+        self.for_file: list[Remark] = []
+        self.done: list[Remark] = []
+        self._settings = settings
+        self._console = console
+
+    def wants_remarks(self, kind: str, pass_name: str) -> bool:
+        return self._shows(kind, pass_name) or self._files(pass_name) or self._gates(kind)
+
+    def remark(self, remark: Remark) -> None:
+        if self._shows(remark.kind, remark.pass_name):
+            label, flag = _WORDS[remark.kind]
+            self._console.write(f"{label}: {describe(remark)} [{flag}={remark.pass_name}]")
+        if self._files(remark.pass_name):
+            self.for_file.append(remark)
+        if self._gates(remark.kind):
+            self.done.append(remark)
+
+    def warning(self, message: str) -> None:
+        self._console.warning(message)
+
+    def report(self, text: str) -> None:
+        self._console.write(text)
+
+    def _shows(self, kind: str, pass_name: str) -> bool:
+        pattern = self._settings.remark_patterns[kind]
+        return pattern is not None and pattern.search(pass_name) is not None
+
+    def _files(self, pass_name: str) -> bool:
+        pattern = self._settings.remark_file_pattern
+        is_wanted = pattern is None or pattern.search(pass_name) is not None
+        return is_wanted and "pass-remarks-output" in self._settings.given
+
+    def _gates(self, kind: str) -> bool:
+        return kind == "Passed" and self._settings.flag("fail-if-changed")
+
+
+def describe(remark: Remark) -> str:
+    """`file:line:column: in @function: message`, less what is unknown or said already."""
+    owner = spell("@", remark.function)
+    is_named = not remark.function or any(phrase.text == owner for phrase in remark.phrases)
+    place = "" if remark.location is None else f"{remark.location}: "
+    return f"{place}{'' if is_named else f'in {owner}: '}{remark.message}"

@@ -1,0 +1,105 @@
+"""Everything that is drawn with rich. Users' text goes in as `Text`, never as markup."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Table as RichTable
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from optpy.cli.console import Table
+
+_GLOBAL = r'@(?:[-\w$.]+|"[^"]*")'
+_HIGHLIGHTS = {
+    "message": {
+        _GLOBAL: "cyan",
+        r"`[^`]*`": "bold",
+        r"(?<![^ ])error:": "bold red",
+        r"(?<![^ ])warning:|^missed:|(?<= is )removed\b": "bold yellow",
+        r"^remark:|(?<= is )live\b": "bold green",
+        r"^ *\^$": "bold green",
+        r"^(; )?\*\*\* .*": "bold",
+        r"\[-pass-remarks[^]]*\]$": "dim",
+    },
+    "diff": {r"^\+.*": "green", r"^-.*": "red", r"^@@.*": "cyan", r"^\*\*\* .*": "bold"},
+}
+_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "?")
+_CONTROLS.update(dict.fromkeys(range(0xD800, 0xE000), "?"))
+_NARROWEST_WRAP = 30
+
+
+class Terminal:
+    def __init__(self, stream: TextIO) -> None:
+        # rich would still use bold under NO_COLOR.
+        is_plain = bool(os.environ.get("NO_COLOR"))
+        self._console = Console(
+            file=stream, highlight=False, color_system=None if is_plain else "auto"
+        )
+        self._progress: Progress | None = None
+
+    def write(self, text: str, style: str) -> None:
+        lines = text.translate(_CONTROLS).split("\n")
+        # Wrapping would part a caret from its line.
+        wraps = style == "message" and not any(line.strip() == "^" for line in lines)
+        shown: list[Text] = []
+        for line in lines:
+            styled = Text(line)
+            for pattern, look in _HIGHLIGHTS.get(style, _HIGHLIGHTS["message"]).items():
+                styled.highlight_regex(pattern, look)
+            shown += self._wrapped(styled) if wraps else [styled]
+        self._console.print(Text("\n").join(shown), soft_wrap=True)
+
+    def _wrapped(self, line: Text) -> list[Text]:
+        """A line too long for the terminal goes on below its own indentation."""
+        indent = len(line.plain) - len(line.plain.lstrip(" "))
+        room = self._console.width - indent - 2
+        if line.cell_len <= self._console.width or room < _NARROWEST_WRAP:
+            return [line]
+        parts = line[indent:].wrap(self._console, room, overflow="fold")
+        margins = [indent] + [indent + 2] * (len(parts) - 1)
+        return [Text(" " * margin) + part for margin, part in zip(margins, parts, strict=True)]
+
+    def table(self, table: Table) -> None:
+        drawn = RichTable(
+            title=Text(table.title, "bold"),
+            title_justify="left",
+            box=box.SIMPLE_HEAD,
+            pad_edge=False,
+        )
+        for index, heading in enumerate(table.headings):
+            if index in table.words:
+                drawn.add_column(heading, overflow="fold")
+            else:
+                drawn.add_column(heading, justify="right", no_wrap=True)
+        for row in table.rows:
+            drawn.add_row(*(Text(cell.translate(_CONTROLS)) for cell in row))
+        self._console.print(drawn)
+
+    def show_progress(self, activity: str, done: float) -> None:
+        if self._progress is None:
+            self._progress = Progress(
+                *(
+                    BarColumn(),
+                    TaskProgressColumn(),
+                    TextColumn("{task.description}", markup=False),
+                ),
+                console=self._console,
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._progress.add_task("", total=1)
+            self._progress.start()
+        task, words = self._progress.task_ids[0], activity.translate(_CONTROLS)[:32]
+        self._progress.update(task, description=words, completed=done, refresh=True)
+
+    def end_progress(self) -> None:
+        if self._progress is not None:
+            self._progress.stop()
+            self._progress = None

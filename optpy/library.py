@@ -1,0 +1,151 @@
+"""optpy from Python: read a module, run passes on it, write it."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from optpy.asm.decoding import decode_input
+from optpy.asm.files import write_file
+from optpy.asm.loading import load_module, read_file
+from optpy.asm.saving import verify_with_llvm, write_module
+from optpy.errors import InputError, OptpyWarning
+from optpy.ir import Module
+from optpy.passapi import Remark
+from optpy.passapi.options import checked_options
+from optpy.passapi.session import Listener, Session
+from optpy.passes.verify import check_module
+from optpy.pipeline.checks import Suspects, check_input
+from optpy.pipeline.driver import Driver
+from optpy.pipeline.plan import plan
+
+__all__ = ["Result", "load", "parse", "run", "save", "to_llvmlite", "verify"]
+
+
+class Result:
+    """What a run did. It is true if anything changed.
+
+    `changed_by` names the passes that changed something. `statistics` has, for each pass, the
+    lines of `-stats`. `remarks` is empty unless they were asked for.
+    """
+
+    def __init__(
+        self,
+        changed_by: Iterable[str],
+        statistics: dict[str, dict[str, int]],
+        remarks: Iterable[Remark],
+    ) -> None:
+        self.changed_by = tuple(changed_by)
+        self.changed = bool(self.changed_by)
+        self.statistics = statistics
+        self.remarks = tuple(remarks)
+
+    def __bool__(self) -> bool:
+        return self.changed
+
+    def __repr__(self) -> str:
+        return f"Result(changed_by={self.changed_by}, statistics={self.statistics})"
+
+
+def load(path: str | os.PathLike[str], *, verify: bool = True) -> Module:
+    """Read a file of text or bitcode."""
+    return parse(read_file(path), name=os.fspath(path), verify=verify)
+
+
+def parse(source: object, *, name: str = "<string>", verify: bool = True) -> Module:
+    """Read text, bytes of text or bitcode, or a module of `llvmlite.ir` or `llvmlite.binding`."""
+    module = load_module(decode_input(name, _as_bytes(source)), verify=verify, warn=_warn)
+    if verify:
+        check_input(module)
+    return module
+
+
+def run(
+    module: Module,
+    pipeline: str,
+    *,
+    options: Mapping[str, bool | int | str | Iterable[str]] | None = None,
+    remarks: bool = False,
+    verify: bool = True,
+) -> Result:
+    """Run what `-passes=` would on `module`, in place.
+
+    `options` are the passes' flags without their dash, such as `{"enable-vfe": False}`.
+    """
+    if not isinstance(module, Module):
+        raise InputError(f"expected a module from optpy.parse or optpy.load, not {type(module)}")
+    stages = plan([pipeline])
+    listener = _Collector(remarks)
+    session = Session(checked_options(options or {}), listener)
+    driver = Driver(session)
+    if verify:
+        check_input(module)
+        suspects = Suspects(module, stages, session)
+        driver.run(module, stages)
+        with suspects.checking():
+            verify_with_llvm(module)
+    else:
+        driver.run(module, stages)
+    statistics: dict[str, dict[str, int]] = {}
+    for (pass_name, description), count in session.statistics.items():
+        statistics.setdefault(pass_name, {})[description] = count
+    return Result(driver.changed_by, statistics, listener.remarks)
+
+
+def verify(module: Module) -> None:
+    """Raise `VerifyError` if the module breaks a rule."""
+    check_module(module)
+
+
+def save(module: Module, path: str | os.PathLike[str], *, bitcode: bool | None = None) -> None:
+    """Verify the module and write it, whole or not at all: as bitcode if `path` ends in `.bc`."""
+    check_module(module, with_llvm=False)
+    as_bitcode = os.fspath(path).endswith(".bc") if bitcode is None else bitcode
+    write_file(path, write_module(module, bitcode=as_bitcode))
+
+
+def to_llvmlite(module: Module, context: Any = None) -> Any:
+    """A verified `llvmlite.binding.ModuleRef`, in a new context unless you give one."""
+    from optpy.native.host import parse_in_this_process
+
+    # Only what has passed the verifier is safe to parse here: LLVM aborts on some faults.
+    check_module(module)
+    return parse_in_this_process(write_module(module, bitcode=True), module.name, context)
+
+
+def _as_bytes(source: object) -> bytes:
+    if isinstance(source, (bytes, bytearray, memoryview)):
+        return bytes(source)
+    is_llvmlite = any(cls.__module__.startswith("llvmlite.") for cls in type(source).__mro__)
+    if not (isinstance(source, str) or is_llvmlite):
+        hint = "; optpy.load reads a file" if isinstance(source, os.PathLike) else ""
+        raise InputError(f"cannot parse a {type(source).__name__}{hint}")
+    try:
+        return str(source).encode("utf-8", "surrogateescape")
+    except UnicodeError as error:
+        raise InputError(f"the text is not valid Unicode: {error}") from None
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, OptpyWarning, stacklevel=2)
+
+
+class _Collector(Listener):
+    def __init__(self, keeps_remarks: bool) -> None:
+        self.remarks: list[Remark] = []
+        self._keeps_remarks = keeps_remarks
+
+    def wants_remarks(self, kind: str, pass_name: str) -> bool:
+        return self._keeps_remarks
+
+    def remark(self, remark: Remark) -> None:
+        self.remarks.append(remark)
+
+    def warning(self, message: str) -> None:
+        _warn(message)
+
+    def report(self, text: str) -> None:
+        print(text.removesuffix("\n"), file=sys.stderr)

@@ -1,0 +1,29 @@
+"""The liveness that `globaldce` acts on, for it and for the passes that show its decisions."""
+
+from __future__ import annotations
+
+from optpy.analysis.constructors import constructor_list, empty_constructors
+from optpy.analysis.global_liveness import GlobalLiveness
+from optpy.ir import ConstantAggregate, GlobalValue, Module
+from optpy.passapi.context import Context
+
+LIVENESS_PARAMETERS = ("vfe-linkage-unit-visibility", "no-vfe-linkage-unit-visibility")
+
+
+def decide_liveness(module: Module, context: Context) -> GlobalLiveness:
+    return GlobalLiveness(
+        module,
+        eliminates_virtual_functions=context.flag("enable-vfe"),
+        sees_linkage_unit=context.parameters[-1:] == LIVENESS_PARAMETERS[:1],
+        ignoring=_edges_of_empty_constructors(module),
+    )
+
+
+def _edges_of_empty_constructors(module: Module) -> set[tuple[GlobalValue, GlobalValue]]:
+    variable, empty = constructor_list(module), set(empty_constructors(module))
+    if variable is None or not empty:
+        return set()
+    assert isinstance(variable.initializer, ConstantAggregate)
+    staying = [entry for entry in variable.initializer.operands if entry not in empty]
+    needed = set(ConstantAggregate(variable.value_type, staying).referenced_globals())
+    return {(variable, named) for named in variable.referenced_globals() if named not in needed}

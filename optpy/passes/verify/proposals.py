@@ -1,0 +1,31 @@
+"""The rules of the proposals that LLVM's verifier does not know."""
+
+from __future__ import annotations
+
+from optpy.analysis.conditional_used import conditional_entries
+from optpy.asm.reader import text_has_string_attribute
+from optpy.errors import VerifyError
+from optpy.ir import Attributes, CallBase, Function, Module
+from optpy.ir.attributes import LIVE_ON_CALL
+
+
+def check_proposals(module: Module) -> None:
+    conditional_entries(module)
+    was_read_with_marks = text_has_string_attribute(module, LIVE_ON_CALL)
+    for function in module.functions:
+        if was_read_with_marks or function.revision or function.origin is None:
+            _check_marks(function)
+
+
+def _check_marks(function: Function) -> None:
+    _check_placement(function.attributes, function)
+    for instruction in function.instructions():
+        if isinstance(instruction, CallBase):
+            _check_placement(instruction.attributes, instruction)
+
+
+def _check_placement(attributes: Attributes, owner: Function | CallBase) -> None:
+    for place, found in (("function", attributes.function), ("return value", attributes.result)):
+        if LIVE_ON_CALL in found.strings:
+            culprit = f"  {owner!r}" if isinstance(owner, CallBase) else f"ptr {owner.reference()}"
+            raise VerifyError(f"'{LIVE_ON_CALL}' marks an argument, not a {place}\n{culprit}")

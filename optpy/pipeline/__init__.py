@@ -1,0 +1,1 @@
+"""Pipeline text, the registry of passes, and the one loop that runs them."""

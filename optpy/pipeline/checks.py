@@ -1,0 +1,98 @@
+"""Verification around a run, and finding the pass that broke a module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from optpy.asm.reader import read_canonical, source_of
+from optpy.asm.saving import convert_draft, draft_bytes, verify_with_llvm
+from optpy.asm.writer import is_as_read
+from optpy.errors import OptpyError, VerifyError
+from optpy.ir import Function, Module
+from optpy.passapi.session import Session
+from optpy.passes.verify import check_invariants, check_module, check_proposals
+from optpy.pipeline.driver import Driver, Observer, Unit
+from optpy.pipeline.plan import Stage, Step
+from optpy.pipeline.plugins import is_ours
+
+
+class VerifyEach(Observer):
+    """`-verify-each`. LLVM sees the whole module, so it is asked once for each stage."""
+
+    def after(self, step: Step, unit: Unit, changed: bool) -> None:
+        if isinstance(unit, Function) and changed:
+            with _naming([step]):
+                check_invariants(unit)
+
+    def after_stage(self, stage: Stage, module: Module) -> None:
+        with _naming(stage):
+            check_module(module)
+
+
+def check_input(module: Module) -> None:
+    """All that loading has not checked yet."""
+    source = source_of(module)
+    try:
+        if is_as_read(module):
+            verify_with_llvm(module)
+            check_proposals(module)
+        else:
+            check_module(module)
+    except VerifyError as error:
+        if source is None or source.input is None or not is_as_read(module):
+            raise
+        from optpy.asm.diagnostics import verify_error
+
+        raise verify_error(source.input, error.message) from None
+
+
+class Suspects:
+    """Made before a run. If its result fails a check, the run is repeated to name the pass."""
+
+    def __init__(self, module: Module, stages: Sequence[Stage], session: Session) -> None:
+        self.module = module
+        self.session = session
+        self.steps = [step for stage in stages for step in stage]
+        source = source_of(module)
+        self._canonical = source.text if source is not None and is_as_read(module) else None
+        self._draft = draft_bytes(module) if self._canonical is None and self.steps[1:] else b""
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """Around the trip through LLVM that verifies the result."""
+        try:
+            if not all(is_ours(step.definition) for step in self.steps):
+                check_module(self.module, with_llvm=False)
+            yield
+        except VerifyError as error:
+            raise self._blame(error) from None
+
+    def _blame(self, error: VerifyError) -> VerifyError:
+        if self.steps[1:]:
+            try:
+                self._repeat()
+            except VerifyError as named:
+                return named
+            except OptpyError:
+                pass  # A pass that does not behave the same twice: all stay under suspicion.
+        return _blamed(self.steps, error) if self.steps else error
+
+    def _repeat(self) -> None:
+        text = self._canonical or convert_draft(self._draft, False, "text").decode("latin-1")
+        quiet = Session(self.session.options)
+        stages = [[step] for step in self.steps]
+        Driver(quiet, [VerifyEach()]).run(read_canonical(text, self.module.name), stages)
+
+
+@contextmanager
+def _naming(steps: Sequence[Step]) -> Iterator[None]:
+    try:
+        yield
+    except VerifyError as error:
+        raise _blamed(steps, error) from None
+
+
+def _blamed(steps: Sequence[Step], error: VerifyError) -> VerifyError:
+    names = " or ".join(dict.fromkeys(f"'{step.name}'" for step in steps))
+    return VerifyError(f"pass {names} broke the module: {error.message}")

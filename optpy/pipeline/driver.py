@@ -1,0 +1,120 @@
+"""The one loop that runs passes. Whatever watches a run hangs on it as an `Observer`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from optpy.errors import IRError, OptpyError, PassError
+from optpy.ir import Function, Module
+from optpy.passapi import Context
+from optpy.passapi.session import Session
+from optpy.pipeline.plan import Stage, Step
+from optpy.pipeline.plugins import is_ours, own_traceback
+
+Unit: TypeAlias = Module | Function
+
+OPTNONE_CURE = "use -ignore-optnone, or compile with -O1 or -Xclang -disable-O0-optnone"
+
+
+class Observer:
+    def allows(self, step: Step, unit: Unit) -> bool:
+        """Asked before each run of a pass that is not required."""
+        return True
+
+    def before(self, step: Step, unit: Unit) -> None:
+        pass
+
+    def after(self, step: Step, unit: Unit, changed: bool) -> None:
+        pass
+
+    def before_stage(self, stage: Stage, module: Module) -> None:
+        pass
+
+    def after_stage(self, stage: Stage, module: Module) -> None:
+        pass
+
+
+class Driver:
+    """After `run`, `changed_by` names the passes that changed something, each once."""
+
+    def __init__(self, session: Session, observers: Sequence[Observer] = ()) -> None:
+        self.session = session
+        self.observers = observers
+        self.changed_by: dict[str, None] = {}
+        self.skipped_optnone: dict[Function, None] = {}
+
+    def run(self, module: Module, stages: Sequence[Stage]) -> None:
+        for stage in stages:
+            for observer in self.observers:
+                observer.before_stage(stage, module)
+            contexts = [Context(module, step.name, step.parameters, self.session) for step in stage]
+            if stage[0].definition.is_function_pass:
+                self.run_on_functions(stage, contexts, module.functions)
+            else:
+                self._run_step(stage[0], module, contexts[0])
+                self.session.analyses.clear()
+            for observer in reversed(self.observers):
+                observer.after_stage(stage, module)
+
+    def run_on_functions(
+        self, stage: Stage, contexts: Sequence[Context], functions: Sequence[Function]
+    ) -> None:
+        for function in functions:
+            for step, context in zip(stage, contexts, strict=True):
+                # An earlier run may have erased the function, or deleted its body.
+                if not function.is_declaration:
+                    self._run_step(step, function, context)
+            self.session.analyses.clear()
+
+    def _run_step(self, step: Step, unit: Unit, context: Context) -> None:
+        if not step.definition.required and not self._is_allowed(step, unit, context):
+            return
+        for observer in self.observers:
+            observer.before(step, unit)
+        revision = unit.revision if isinstance(unit, Function) else 0
+        try:
+            changed = step.definition(unit, context)
+        except Exception as error:
+            if is_ours(step.definition) and _is_deliberate(error):
+                raise
+            raise _failure(step, unit, error) from error
+        changed = changed or (isinstance(unit, Function) and unit.revision != revision)
+        if changed:
+            self.changed_by[step.name] = None
+        for observer in reversed(self.observers):
+            observer.after(step, unit, changed)
+
+    def _is_allowed(self, step: Step, unit: Unit, context: Context) -> bool:
+        if not all(observer.allows(step, unit) for observer in self.observers):
+            return False
+        if (
+            isinstance(unit, Function)
+            and "optnone" in unit.attributes.function
+            and not context.flag("ignore-optnone")
+        ):
+            self.skipped_optnone[unit] = None
+            context.missed("OptNone", unit, unit, f" is skipped, being optnone; {OPTNONE_CURE}")
+            return False
+        return True
+
+
+def unit_name(unit: Unit) -> str:
+    """As opt's dumps have it."""
+    return "[module]" if isinstance(unit, Module) else unit.name or unit.reference()[1:]
+
+
+def _is_deliberate(error: Exception) -> bool:
+    return isinstance(error, (OptpyError, BrokenPipeError, MemoryError)) and not isinstance(
+        error, IRError
+    )
+
+
+def _failure(step: Step, unit: Unit, error: Exception) -> PassError:
+    place = f" on {unit.reference()}" if isinstance(unit, Function) else ""
+    if is_ours(step.definition):
+        cause = f"{type(error).__name__}: {error}"
+        return PassError(f"pass '{step.name}' failed{place}, which is a fault in optpy: {cause}")
+    if isinstance(error, PassError):
+        return PassError(f"pass '{step.name}' failed{place}: {error}")
+    return PassError(f"pass '{step.name}' failed{place}\n{own_traceback(error)}")
