@@ -11,18 +11,32 @@ from __future__ import annotations
 from optpy.analysis.loop_metadata import is_parallel
 from optpy.analysis.loops import Loop, LoopInfo
 from optpy.analysis.memory_access import llvm_sees_access
-from optpy.ir import Block, Function
+from optpy.ir import VOID, Block, Function
 from optpy.passapi import Context, function_pass
 
 
 @function_pass("print<loops>", required=True)
 def run(function: Function, context: Context) -> bool:
     lines = [f"Loop info for function '{function.name}':\n"]
-    for outermost in context.analysis(LoopInfo, function).top_level:
-        labels = {block: block.reference() for block in outermost.blocks}
+    top_level = context.analysis(LoopInfo, function).top_level
+    numbers = _block_numbers(function) if top_level else {}
+    for outermost in top_level:
+        labels = {block: numbers.get(block) or block.reference() for block in outermost.blocks}
         lines += [_line(loop, labels) for loop in outermost.nest]
     context.report("".join(lines))
     return False
+
+
+def _block_numbers(function: Function) -> dict[Block, str]:
+    """What unnamed blocks are called now. `reference` keeps the numbers from before any edit."""
+    numbers = {}
+    count = sum(not argument.name for argument in function.arguments)
+    for block in function.blocks:
+        if not block.name:
+            numbers[block] = f"%{count}"
+            count += 1
+        count += sum(each.type is not VOID and not each.name for each in block)
+    return numbers
 
 
 def _line(loop: Loop, labels: dict[Block, str]) -> str:

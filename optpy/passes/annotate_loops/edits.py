@@ -18,7 +18,7 @@ _KINDS = {
     for kind, names in {
         "nothing": "disable_nonforced licm_versioning.disable mustprogress unroll.disable "
         "unroll.enable unroll.full unroll.runtime.disable unroll_and_jam.disable "
-        "unroll_and_jam.enable unswitch.injection.disable unswitch.nontrivial.disable "
+        "unroll_and_jam.enable unswitch.injection.disable "
         "unswitch.partial.disable",
         "truth": "distribute.enable pipeline.disable vectorize.enable vectorize.predicate.enable "
         "vectorize.scalable.enable",
