@@ -131,6 +131,11 @@ class Function(GlobalObject):
         return self._first is None and not self._is_body_text
 
     @property
+    def has_exact_definition(self) -> bool:
+        # A `builtin` call of a replaced `operator delete` may still act as the library's does.
+        return super().has_exact_definition and "nobuiltin" not in self.attributes.function
+
+    @property
     def is_intrinsic(self) -> bool:
         return self._spelling.startswith(("@llvm.", '@"llvm.'))
 

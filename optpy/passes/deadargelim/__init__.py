@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from optpy.ir import Module
 from optpy.passapi import Context, module_pass
-from optpy.passes.deadargelim.explain import explain_survivors
+from optpy.passes.deadargelim.explain import Notes, explain_survivors
 from optpy.passes.deadargelim.liveness import Liveness
 from optpy.passes.deadargelim.poison import poison_unused_arguments
 from optpy.passes.deadargelim.rewrite import Rewriter
@@ -25,16 +25,18 @@ from optpy.passes.deadargelim.rewrite import Rewriter
 def run(module: Module, context: Context) -> bool:
     """Remove unused arguments, results and `...` of local functions."""
     functions = [function for function in module.functions if not function.is_declaration]
-    rewriter = Rewriter(functions, context)
+    notes = Notes(context)
+    rewriter = Rewriter(functions, context, notes)
     changed = False
     # This comes first, since the fixed arguments of a variadic function cannot go.
     for function in functions:
         changed |= rewriter.drop_unused_variadic(function)
     liveness = Liveness(functions, context)
     if context.wants_missed:
-        explain_survivors(functions, liveness, context)
+        explain_survivors(functions, liveness, notes)
     for function in liveness.changeable:
         changed |= rewriter.drop_dead_values(function, liveness)
+    notes.deliver()
     for function in functions:
         changed |= poison_unused_arguments(function, liveness, context)
     return changed

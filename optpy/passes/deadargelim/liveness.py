@@ -4,12 +4,13 @@ All start out dead. One that is only handed on (passed to a local function, or r
 inside an aggregate) waits for the place that receives it; any other use makes it live, and with
 it all that waits for it. So a value that only goes round a cycle of calls stays dead.
 
-Reading a body is what costs time, so the callers of a function are looked at only if something
-of it still seems dead after its own body has had its say.
+Reading a body is what costs time. So a glimpse of its users settles most values, and the callers
+of a function are read only if something of it still seems dead after that.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from optpy.ir import (
@@ -25,6 +26,7 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.ir.lazy import Glimpse
 from optpy.passapi import Context
 from optpy.transforms.direct_calls import (
     Obstacle,
@@ -37,6 +39,9 @@ from optpy.transforms.results import result_types
 
 # Two more slots for an aggregate result, so that a use of the whole is one link, not one a field.
 _SOME_FIELD, _EVERY_FIELD = -1, -2
+
+UNWRITABLE = Obstacle("the syntax of the output cannot express the change")
+_GLIMPSED = Obstacle("it is used")
 
 
 class Result(NamedTuple):
@@ -111,8 +116,23 @@ class Liveness:
                 self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
                 self._keep(argument, Obstacle("the variadic arguments are found by its place"))
+            elif self._is_plainly_needed(argument.glimpse_users()):
+                self._keep(argument, _GLIMPSED)
             else:
                 self._survey_uses(argument, argument)
+        type, result = function.return_type, Result(function, 0)
+        is_open_question = type is not VOID and not type.is_aggregate and result not in self.live
+        if is_open_question and self._is_plainly_needed(function.glimpse_result_users()):
+            self._keep(result, _GLIMPSED)
+
+    def _is_plainly_needed(self, users: Iterable[Glimpse]) -> bool:
+        """Whether a user does more than hand the value on. False settles nothing."""
+        if self._context.wants_missed:  # A remark shows the user, so it has to be read.
+            return False
+        for opcode, callee in users:
+            if opcode not in ("ret", "insertvalue") and callee not in self._candidates:
+                return True
+        return False
 
     def _survey_callers(self, function: Function) -> None:
         obstacle = self.obstacle(function)
@@ -248,9 +268,6 @@ class Liveness:
                 self.live[slot] = Reason(cause, step)
                 for waiter, own_step in self._waiting.pop(slot, ()):
                     pending.append((waiter, own_step or step))
-
-
-UNWRITABLE = Obstacle("the syntax of the output cannot express the change")
 
 
 def _whole_result(function: Function) -> Result:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from optpy.ir import CallBase, Function, Instruction
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase
+from optpy.passes.deadargelim.explain import Notes
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result
 from optpy.transforms.direct_calls import direct_calls, signature_obstacle, variadic_obstacle
 from optpy.transforms.results import result_types
@@ -12,8 +13,9 @@ from optpy.transforms.signature import SignatureChange
 
 
 class Rewriter:
-    def __init__(self, functions: list[Function], context: Context) -> None:
+    def __init__(self, functions: list[Function], context: Context, notes: Notes) -> None:
         self._context = context
+        self._notes = notes
         self._function_places = {function: place for place, function in enumerate(functions)}
         self._call_places: dict[Instruction, int] = {}
         self._once_variadic: set[Function] = set()
@@ -21,15 +23,15 @@ class Rewriter:
     def drop_unused_variadic(self, function: Function) -> bool:
         if not function.has_local_linkage or not function.function_type.is_vararg:
             return False
-        context = self._context
+        context, notes = self._context, self._notes
         calls = direct_calls(function)
         obstacle = signature_obstacle(function) or variadic_obstacle(function, calls)
         if obstacle is None and not context.may_create("signature", function):
             obstacle = UNWRITABLE
         if obstacle is not None:
-            context.missed("VariadicKept", function, "keeping `...`: ", *filter(None, obstacle))
+            notes.missed("VariadicKept", function, "keeping `...`: ", *filter(None, obstacle))
             return False
-        context.remark("VariadicRemoved", function, "removing `...`")
+        notes.passed("VariadicRemoved", function, "removing `...`")
         context.count("Number of unused variadic lists removed")
         change = SignatureChange(function, drop_variadic=True)
         for call in calls:

@@ -17,6 +17,11 @@ define weak void @replaceable(i32 %unused) {
   ret void
 }
 
+; A call marked `builtin` may be given the library's behaviour.
+define void @_ZdlPv(ptr %unused) nobuiltin {
+  ret void
+}
+
 define void @copies(ptr byval(i32) %unused, ptr swifterror %error) {
   ret void
 }
@@ -31,6 +36,7 @@ define ptr @returns_it(ptr returned %same) {
 ; CHECK-NEXT: call void @public(ptr %p)
 ; CHECK-NEXT: call void @one_of_many(i32 2)
 ; CHECK-NEXT: call void @replaceable(i32 3)
+; CHECK-NEXT: call void @_ZdlPv(ptr %p)
 ; CHECK-NEXT: call void @copies(ptr byval(i32) %p, ptr swifterror %error)
 ; CHECK-NEXT: call ptr @returns_it(ptr @sink)
 define ptr @main(ptr %p) {
@@ -39,6 +45,7 @@ define ptr @main(ptr %p) {
   call void @public(ptr %p)
   call void @one_of_many(i32 2)
   call void @replaceable(i32 3)
+  call void @_ZdlPv(ptr %p) builtin
   call void @copies(ptr byval(i32) %p, ptr swifterror %error)
   %r = call ptr @returns_it(ptr @sink)
   ret ptr %r
