@@ -72,9 +72,10 @@ def test_values_get_the_type_that_llvm_expects(setting, node):
         ("set=llvm.loop.parallel_accesses", "write `parallel`"),
         ("set=llvm.loop.unroll.followup_all:1", "other attributes"),
         ("unset=my.mark:1", "no value"),
+        ("function=[f;parallel", "not closed"),
     ],
 )
-def test_a_bad_edit_is_refused(parameter, message):
+def test_a_bad_parameter_is_refused(parameter, message):
     with pytest.raises(PipelineError, match=message):
         annotated(parameter)
 

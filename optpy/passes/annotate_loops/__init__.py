@@ -8,10 +8,9 @@ on another through memory. Nothing checks it, and a false one lets LLVM break th
 
 from __future__ import annotations
 
-from fnmatch import fnmatchcase
-
+from optpy.analysis.globs import Glob, GlobError
 from optpy.analysis.loops import Loop
-from optpy.errors import IRError, PassError
+from optpy.errors import IRError, PassError, PipelineError
 from optpy.ir import Function, Module
 from optpy.passapi import Context, module_pass
 from optpy.passes.annotate_loops.edits import Edit, parse_edits
@@ -56,12 +55,13 @@ def _apply(edit: Edit, editor: LoopEditor, loops: list[Loop]) -> None:
 
 def _choose(module: Module, context: Context) -> list[tuple[Function, LoopEditor, list[Loop]]]:
     """The loops that match any `function=` and any `header=`. Each of those must match one."""
-    globs, labels = context.parameter_values("function"), context.parameter_values("header")
+    globs = {pattern: _glob(pattern) for pattern in context.parameter_values("function")}
+    labels = context.parameter_values("header")
     choices = []
     headers: dict[str, None] = {}
     used_globs, used_labels = set(), set()
     for function in module.functions:
-        matching = [glob for glob in globs if _is_named(function, glob)]
+        matching = [pattern for pattern, glob in globs.items() if _is_named(function, glob)]
         if function.is_declaration or (globs and not matching):
             continue
         editor = LoopEditor(function)
@@ -78,19 +78,25 @@ def _choose(module: Module, context: Context) -> list[tuple[Function, LoopEditor
         if label not in used_labels and headers:
             listed = [*headers][:_LISTED_HEADERS] + ["..."] * (len(headers) > _LISTED_HEADERS)
             raise _no_match(f"header={label}", f"the headers are {', '.join(listed)}")
-    for glob in globs:
-        if glob not in used_globs:
+    for pattern, glob in globs.items():
+        if pattern not in used_globs:
             exists = any(_is_named(function, glob) for function in module.functions)
             reason = "no such function has one to choose" if exists else "no function has that name"
-            raise _no_match(f"function={glob}", reason)
+            raise _no_match(f"function={pattern}", reason)
     if labels and not headers:
         raise _no_match(f"header={labels[0]}", "the module has no loops")
     return choices
 
 
-def _is_named(function: Function, glob: str) -> bool:
-    name = function.name or function.reference()[1:]
-    return name == glob or fnmatchcase(name, glob.removeprefix("@"))
+def _glob(pattern: str) -> Glob:
+    try:
+        return Glob(pattern.removeprefix("@"))
+    except GlobError as problem:
+        raise PipelineError(f"annotate-loops: function={pattern}: {problem}") from None
+
+
+def _is_named(function: Function, glob: Glob) -> bool:
+    return glob.matches(function.name or function.reference()[1:])
 
 
 def _heads(label: str, loop: Loop) -> bool:
