@@ -11,9 +11,10 @@ from optpy.asm.nesting import check_nesting
 from optpy.asm.reader import read_canonical, source_of
 from optpy.asm.rewrites import apply_rewrites, quote_live_on_call
 from optpy.asm.target import target_rewrites
-from optpy.errors import InputError
+from optpy.errors import InputError, VerifyError
 from optpy.ir import Module
-from optpy.native import NativeError, shared_worker
+from optpy.native import NativeError
+from optpy.native.conversion import convert
 
 _UNNAMED_SOURCE = "<string>"
 
@@ -69,9 +70,10 @@ def canonicalize(
             rewrites += target_rewrites(given.name, data, triple, data_layout)
             rewrites += quote_live_on_call(data)
             data = apply_rewrites(data, rewrites)
-        reply = shared_worker().call(
-            "modules.convert",
-            *(data, given.is_bitcode, verify, "text"),
+        reply = convert(
+            data,
+            is_bitcode=given.is_bitcode,
+            verify=verify,
             meanwhile=None if given.is_bitcode else lambda: check_nesting(given),
         )
     except NativeError as failure:
@@ -81,8 +83,16 @@ def canonicalize(
     if reply.messages:
         *details, last = reply.messages.replace(_UNNAMED_SOURCE, given.name).strip().split("\n")
         warn("\n".join([last.removeprefix("warning: "), *details]))
+        # The parser has stripped debug info, and its verdict was on the module before that.
+        if verify and "invalid debug info" in last:
+            return canonicalize(Input(given.name, reply.value), verify, None, None, _refuse)
     text: bytes = reply.value
     return text
+
+
+def _refuse(message: str) -> None:
+    details = message.partition("\n")[2]
+    raise VerifyError(f"the module fails verification, even without its debug info: {details}")
 
 
 def _names_its_source(given: Input) -> bool:

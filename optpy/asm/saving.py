@@ -7,7 +7,8 @@ from optpy.asm.writer import is_as_read, write_draft
 from optpy.errors import OptpyError, OutputError, VerifyError
 from optpy.ir import Module
 from optpy.ir.names import quote
-from optpy.native import NativeError, shared_worker
+from optpy.native import NativeError
+from optpy.native.conversion import convert
 
 _HEADER_LINES = (b"; ModuleID = ", b"source_filename = ")
 _DROPPED_DEBUG_INFO = "warning: ignoring "
@@ -36,7 +37,7 @@ def draft_bytes(module: Module) -> bytes:
 def convert_draft(draft: bytes, verify: bool, result: str) -> bytes:
     """`result` is `text`, `bitcode` or `nothing`."""
     try:
-        reply = shared_worker().call("modules.convert", draft, False, verify, result)
+        reply = convert(draft, verify=verify, result=result)
     except NativeError as failure:
         raise _draft_error(draft, failure) from None
     # The parser strips invalid debug info with a warning. On the way out, that is a failure.

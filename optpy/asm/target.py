@@ -9,6 +9,7 @@ from optpy.errors import InputError
 from optpy.ir.names import quote
 from optpy.native import shared_worker
 
+_COMMON_ARCHITECTURES = (b"x86_64", b"aarch64", b"arm", b"i386", b"i686", b"riscv", b"wasm")
 _GAP = rb"(?:\s+|;[^\n]*|/\*(?s:.*?)\*/)*+"
 _DIRECTIVE = re.compile(
     rb'%b(?:target\s+(triple|datalayout)|source_filename)\s*=\s*"([^"]*)"' % _GAP
@@ -29,6 +30,8 @@ def target_rewrites(
     target = triple.encode() if triple else stated.get(b"triple")
     if not data_layout and not stated.get(b"datalayout") and target:
         data_layout = infer_data_layout(name, target)
+    elif target and not target.startswith(_COMMON_ARCHITECTURES):
+        infer_data_layout(name, target)  # Only to refuse an unknown architecture, as opt does.
     if data_layout:
         lines.append(f"target datalayout = {quote(data_layout)}")
     return [Rewrite(end, end, "".join(f"\n{line}\n" for line in lines).encode())] if lines else []

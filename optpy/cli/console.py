@@ -44,6 +44,9 @@ class Console:
         self._is_ticking = False
         self._is_writing = False
 
+    def redirect(self, stream: TextIO) -> None:
+        self._stream, self.is_terminal = stream, False
+
     def error(self, error: Exception, about: str = "optpy") -> None:
         known = _explained(error)
         self.write(str(known) if known.path else f"{about}: error: {known}")

@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 from optpy.asm.decoding import Input, decode_input
 from optpy.asm.files import write_file
 from optpy.asm.loading import load_module, read_file
 from optpy.asm.saving import verify_with_llvm, write_module
+from optpy.asm.writer import is_as_read
 from optpy.cli.console import Console, Table
 from optpy.cli.listener import ConsoleListener, describe
 from optpy.cli.settings import Settings
 from optpy.cli.watching import observers_for
 from optpy.errors import InputError, OutputError
 from optpy.ir import Module
+from optpy.native.conversion import LARGE_MODULE_BYTES
 from optpy.passapi import Remark
 from optpy.passapi.session import Session
 from optpy.pipeline.checks import Suspects, check_input
 from optpy.pipeline.driver import OPTNONE_CURE, Driver
 from optpy.pipeline.observers import Timer
 from optpy.pipeline.plan import Stage
+
+if TYPE_CHECKING:
+    from optpy.cli.early_run import EarlyRun
 
 
 class Outcome:
@@ -35,6 +43,73 @@ class Outcome:
         self.summary: list[Table] = []
 
 
+class _Job:
+    def __init__(
+        self, settings: Settings, stages: Sequence[Stage], destination: str | None, console: Console
+    ) -> None:
+        self.settings = settings
+        self.stages = stages
+        self.console = console
+        self.outcome, self.timer = Outcome(), Timer()
+        self.listener = ConsoleListener(settings, console)
+        self.session = Session(settings.pass_options, self.listener)
+        self.session.counters = settings.new_counters()
+        self.outcome.statistics, self.outcome.seconds = self.session.statistics, self.timer.seconds
+        self.outcome.remarks = self.listener.for_file
+        self.wants_output = _wants_output(settings, destination, console)
+        # How many functions were skipped as optnone, if nothing changed.
+        self.idle_optnone_functions = 0
+
+    def transform(self, module: Module) -> bytes | None:
+        """Run the passes, and give the verified output if any is to be written."""
+        settings, console = self.settings, self.console
+        observers = observers_for(settings, self.stages, console, self.timer, self.outcome.summary)
+        driver = Driver(self.session, observers)
+        suspects = Suspects(module, self.stages, self.session)
+        driver.run(module, self.stages)
+        self.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
+        if settings.flag("fail-if-changed") and driver.changed_by:
+            console.write(_list_changes(module, driver, self.listener.done))
+            self.outcome.has_failed = True
+            return None
+        console.progress("writing", 0.7)
+        checking = suspects.checking() if settings.verifies else nullcontext()
+        with self.timer.timing("(writing)"), checking:
+            return self.render(module)
+
+    def render(self, module: Module) -> bytes | None:
+        settings = self.settings
+        if self.wants_output:
+            return write_module(module, verify=settings.verifies, bitcode=settings.writes_bitcode)
+        if settings.verifies:
+            verify_with_llvm(module)
+        return None
+
+    def transform_early(self, module: Module) -> tuple[object, bytes | None]:
+        """In the child of an early run: `transform`, with all else that `adopt` needs."""
+        messages = io.StringIO()
+        self.console.redirect(messages)
+        output = self.transform(module)
+        facts = (messages.getvalue(), self.session.statistics, self.idle_optnone_functions)
+        return (is_as_read(module), *facts), output
+
+    def adopt(self, module: Module, facts: Any, output: bytes | None) -> bytes | None:
+        is_unchanged, messages, statistics, self.idle_optnone_functions = facts
+        self.console.write(messages)
+        self.session.statistics.update(statistics)
+        # The child would have given back the user's own text, and not LLVM's.
+        return self.render(module) if is_unchanged else output
+
+    def comment(self) -> None:
+        skipped = self.idle_optnone_functions
+        if skipped and self.console.is_terminal:
+            functions = "1 function is" if skipped == 1 else f"{skipped} functions are"
+            self.console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_CURE}", "ir")
+        if self.settings.flag("print-debug-counter"):
+            for name, counter in self.session.counters.items():
+                self.console.write(f"{name}: counted {counter.seen} events")
+
+
 def run_job(
     settings: Settings,
     stages: Sequence[Stage],
@@ -42,37 +117,28 @@ def run_job(
     destination: str | None,
     console: Console,
 ) -> Outcome:
-    outcome, timer = Outcome(), Timer()
-    listener = ConsoleListener(settings, console)
-    session = Session(settings.pass_options, listener)
-    session.counters = settings.new_counters()
-    outcome.statistics, outcome.seconds = session.statistics, timer.seconds
-    outcome.remarks = listener.for_file
-    driver = Driver(session, observers_for(settings, stages, console, timer, outcome.summary))
-
+    job = _Job(settings, stages, destination, console)
     inputs = [read_input(path) for path in paths]
-    console.progress("reading", 0)
-    with timer.timing("(reading)"):
-        module = _load(inputs, settings, console)
-    suspects = Suspects(module, stages, session)
-    driver.run(module, stages)
-    _comment_on_run(driver, settings, console)
-    if settings.flag("fail-if-changed") and driver.changed_by:
-        console.write(_list_changes(module, driver, listener.done))
-        outcome.has_failed = True
-        return outcome
-
-    console.progress("writing", 0.7)
-    with timer.timing("(writing)"):
-        if settings.verifies:
-            with suspects.checking():
-                output = _render(module, settings, destination, console)
-        else:
-            output = _render(module, settings, destination, console)
+    with _early_run(job, inputs[0]) as early:
+        console.progress("reading", 0)
+        with job.timer.timing("(reading)"):
+            module = _load(inputs, settings, console)
+        console.progress("running passes", 0.5)
+        result = early and early.result_for(module)
+        output = job.adopt(module, *result) if result else job.transform(module)
+        job.comment()
         console.end_progress()
         if output is not None:
             write_output(destination, output)
-    return outcome
+    return job.outcome
+
+
+def _early_run(job: _Job, given: Input) -> AbstractContextManager[EarlyRun | None]:
+    if len(given.data) < LARGE_MODULE_BYTES:
+        return nullcontext()
+    from optpy.cli.early_run import early_run
+
+    return early_run(job.settings, job.stages, given, job.transform_early)
 
 
 def read_input(path: str) -> Input:
@@ -124,30 +190,14 @@ def _load(inputs: Sequence[Input], settings: Settings, console: Console) -> Modu
     return module
 
 
-def _render(
-    module: Module, settings: Settings, destination: str | None, console: Console
-) -> bytes | None:
-    """The verified output, or None if none is to be written."""
-    is_wanted = not (settings.flag("disable-output") or (settings.is_batch and not destination))
+def _wants_output(settings: Settings, destination: str | None, console: Console) -> bool:
+    if settings.flag("disable-output") or (settings.is_batch and not destination):
+        return False
     goes_to_terminal = destination in (None, "-") and os.isatty(1)
-    if is_wanted and settings.writes_bitcode and goes_to_terminal and not settings.flag("f"):
+    if settings.writes_bitcode and goes_to_terminal and not settings.flag("f"):
         console.warning("bitcode is not written to a terminal; use -S for text, -o FILE, or -f")
-        is_wanted = False
-    if is_wanted:
-        return write_module(module, verify=settings.verifies, bitcode=settings.writes_bitcode)
-    if settings.verifies:
-        verify_with_llvm(module)
-    return None
-
-
-def _comment_on_run(driver: Driver, settings: Settings, console: Console) -> None:
-    skipped = len(driver.skipped_optnone)
-    if skipped and not driver.changed_by and console.is_terminal:
-        functions = "1 function is" if skipped == 1 else f"{skipped} functions are"
-        console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_CURE}", "ir")
-    if settings.flag("print-debug-counter"):
-        counters = driver.session.counters.items()
-        console.write("\n".join(f"{name}: counted {each.seen} events" for name, each in counters))
+        return False
+    return True
 
 
 def _list_changes(module: Module, driver: Driver, done: Sequence[Remark]) -> str:

@@ -9,49 +9,56 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import import_module
-from typing import IO, Any
+from typing import IO, Any, TypeAlias
 
 from optpy.native.channel import receive, send
 from optpy.native.failure import NativeError
 
+Request: TypeAlias = tuple[str, tuple[Any, ...]]
+
 _STACK_BYTES = 120 << 20
 
 
-def serve(requests: IO[bytes], replies: IO[bytes], first_request: Any = None) -> None:
-    # Ctrl-C reaches the whole process group, and it is the caller's to decide what follows.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _adjust_limits()
+def serve(requests: IO[bytes], replies: IO[bytes], first_request: Request | None = None) -> None:
+    adjust_limits()
     with suppress(EOFError, BrokenPipeError):
-        request = first_request or receive(requests)
+        if first_request is not None:
+            _answer(replies, first_request)
         while True:
-            _answer(replies, *request)
-            request = first_request = None
-            request = receive(requests)
+            _answer(replies, receive(requests))
 
 
 def serve_standard_streams() -> None:
+    # Ctrl-C reaches the whole process group, and it is the caller's to decide what follows.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     serve(sys.stdin.buffer, replies)
 
 
-def _answer(replies: IO[bytes], operation: str, arguments: tuple[Any, ...]) -> None:
+def begin(request: Request) -> Iterator[Any]:
+    operation, arguments = request
     module, _, name = operation.rpartition(".")
-    steps = getattr(import_module(f"optpy.native.{module}"), name)(*arguments)
-    reply: tuple[str | None, Any]
+    steps: Iterator[Any] = getattr(import_module(f"optpy.native.{module}"), name)(*arguments)
+    return steps
+
+
+def _answer(replies: IO[bytes], request: Request) -> None:
+    steps = begin(request)
     try:
-        reply = (None, next(steps))
+        stage, value = None, next(steps)
     except NativeError as error:
-        reply = (error.stage, error.message)
+        stage, value = error.stage, error.message
     except Exception as error:
-        reply = ("crash", f"{type(error).__name__}: {error}")
-    send(replies, reply)
+        stage, value = "crash", f"{type(error).__name__}: {error}"
+    send(replies, (stage, value))
     next(steps, None)
 
 
-def _adjust_limits() -> None:
+def adjust_limits() -> None:
     """LLVM recurses along chains of metadata, and its aborts are no reason for a core file."""
     if sys.platform != "win32":
         import resource

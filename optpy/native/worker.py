@@ -7,16 +7,15 @@ import os
 import signal
 import sys
 from _thread import allocate_lock
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
-from optpy.native.channel import receive, send
+from optpy.native.channel import open_pipe, receive, send
 from optpy.native.failure import NativeError
-from optpy.native.processes import die_with_parent
-from optpy.native.serve import serve
+from optpy.native.processes import Child
+from optpy.native.serve import Request, adjust_limits, begin, serve
 
-_PIPE_BYTES = 1 << 20
 _BROKEN_MODULE = "LLVM ERROR: Broken module found"
 
 
@@ -27,13 +26,17 @@ class Reply(NamedTuple):
     messages: str
 
 
+class _Handle(Protocol):
+    def kill(self) -> None: ...
+
+    def wait(self) -> int: ...
+
+
 class _Process(NamedTuple):
-    owner: int
+    handle: _Handle
     requests: IO[bytes]
     replies: IO[bytes]
     log: IO[bytes]
-    kill: Callable[[], object]
-    wait: Callable[[], int]
 
 
 class Worker:
@@ -47,14 +50,21 @@ class Worker:
         self.may_fork = may_fork
         self._process: _Process | None = None
         self._lock = allocate_lock()
+        self._prefetched: Request | None = None
+        self._own_log: IO[bytes] | None = None
+        self._unfinished: list[Iterator[Any]] = []
 
     def call(
         self, operation: str, *arguments: Any, meanwhile: Callable[[], object] | None = None
     ) -> Reply:
         """Run `optpy.native.<operation>(*arguments)`, and `meanwhile` here while it works."""
+        request = (operation, arguments)
+        if self._own_log is not None:
+            self._unfinished.append(begin(request))
+            return Reply(next(self._unfinished[-1]), _drain(self._own_log))
         with self._lock:
             try:
-                process = self._submit((operation, arguments))
+                process = self._submit(request)
                 if meanwhile is not None:
                     meanwhile()
                 return self._collect(process)
@@ -64,24 +74,47 @@ class Worker:
                 self.stop()  # Its reply is still to come, and would be taken for the next one.
                 raise
 
+    def prefetch(self, operation: str, *arguments: Any) -> None:
+        """Begin the call that will probably be the next. A wrong guess costs only time."""
+        with suppress(NativeError):
+            self._submit((operation, arguments))
+            self._prefetched = (operation, arguments)
+
+    def work_here(self) -> None:
+        """For a process that may itself die, and ends soon: no other is needed, nor cleaning up."""
+        self._own_log = _open_log()
+        _write_only_to(self._own_log)
+        adjust_limits()
+
+    def dismiss(self) -> None:
+        """Kill the process without waiting for it. A later call starts another."""
+        if self._process is not None:
+            self._process.handle.kill()
+            self._prefetched = ("", ())
+
     def stop(self) -> None:
-        process, self._process = self._process, None
-        if process is not None and process.owner == os.getpid():
-            process.kill()
-            _reap(process)
+        process, self._process, self._prefetched = self._process, None, None
+        if process is not None:
+            process.handle.kill()
+            process.handle.wait()
+            _close(process)
 
     def forget(self) -> None:
         """In the child of a fork: the process, and the lock, are the parent's."""
-        self._process = None
+        self._process = self._prefetched = None
         self._lock = allocate_lock()
 
-    def _submit(self, request: Any) -> _Process:
+    def _submit(self, request: Request) -> _Process:
+        prefetched, self._prefetched = self._prefetched, None
         if self._process is not None:
-            try:
-                send(self._process.requests, request)
+            if prefetched == request:
                 return self._process
-            except OSError:
-                self.stop()  # It died while idle, which says nothing about this request.
+            if prefetched is None:
+                # If it died while idle, that says nothing about this request.
+                with suppress(OSError):
+                    send(self._process.requests, request)
+                    return self._process
+            self.stop()
         try:
             if self.may_fork and hasattr(os, "fork"):
                 self._process = _fork(request)
@@ -97,42 +130,27 @@ class Worker:
         try:
             stage, value = receive(process.replies)
         except EOFError:
-            self._process = None
-            status = process.wait()
-            last_words = _drain(process.log)
-            _close(process)
-            raise _death(status, last_words) from None
+            death = _death(process.handle.wait(), _drain(process.log))
+            self.stop()
+            raise death from None
         messages = _drain(process.log)
         if stage is not None:
             raise NativeError(stage, value or messages)
         return Reply(value, messages)
 
 
-def _fork(request: Any) -> _Process:
+def _fork(request: Request) -> _Process:
     log = _open_log()
-    (their_requests, requests), (replies, their_replies) = _pipe(), _pipe()
-    pid = os.fork()
-    if pid == 0:
-        try:
-            die_with_parent()
-            os.close(requests)
-            os.close(replies)
-            # Holding on to the caller's output would keep a shell pipeline open.
-            os.dup2(log.fileno(), 1)
-            os.dup2(log.fileno(), 2)
-            serve(os.fdopen(their_requests, "rb"), os.fdopen(their_replies, "wb"), request)
-        finally:
-            os._exit(0)
-    os.close(their_requests)
-    os.close(their_replies)
-    return _Process(
-        os.getpid(),
-        os.fdopen(requests, "wb"),
-        os.fdopen(replies, "rb"),
-        log,
-        lambda: os.kill(pid, signal.SIGKILL),
-        lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]),
-    )
+    (their_requests, requests), (replies, their_replies) = open_pipe(), open_pipe()
+
+    def work() -> None:
+        requests.close()
+        replies.close()
+        _write_only_to(log)
+        serve(their_requests, their_replies, request)
+
+    with their_requests, their_replies:
+        return _Process(Child(work), requests, replies, log)
 
 
 def _spawn() -> _Process:
@@ -153,17 +171,7 @@ def _spawn() -> _Process:
     )
     assert child.stdin is not None
     assert child.stdout is not None
-    return _Process(os.getpid(), child.stdin, child.stdout, log, child.kill, child.wait)
-
-
-def _pipe() -> tuple[int, int]:
-    ends = os.pipe()
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(ends[1], fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    return ends
+    return _Process(child, child.stdin, child.stdout, log)
 
 
 def _open_log() -> IO[bytes]:
@@ -174,18 +182,18 @@ def _open_log() -> IO[bytes]:
     return tempfile.TemporaryFile(buffering=0)
 
 
+def _write_only_to(log: IO[bytes]) -> None:
+    # Standard output too: holding on to the caller's would keep a shell pipeline open.
+    os.dup2(log.fileno(), 1)
+    os.dup2(log.fileno(), 2)
+
+
 def _drain(log: IO[bytes]) -> str:
     log.seek(0)
     messages = log.read()
     log.seek(0)
     log.truncate()
     return messages.decode("utf-8", "replace")
-
-
-def _reap(process: _Process) -> None:
-    with suppress(ChildProcessError):
-        process.wait()
-    _close(process)
 
 
 def _close(process: _Process) -> None:
@@ -199,7 +207,10 @@ def _death(status: int, last_words: str) -> NativeError:
     if found:
         return NativeError("verify", complaint)
     cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    return NativeError("crash", f"{last_words.strip()} ({cause})".strip())
+    # A failed assertion starts with a path on the machine that built llvmlite.
+    _, is_assertion, condition = last_words.partition("Assertion `")
+    words = is_assertion + condition if is_assertion else last_words
+    return NativeError("crash", f"{words.strip()} ({cause})".strip())
 
 
 _shared = Worker()

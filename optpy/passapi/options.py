@@ -37,7 +37,7 @@ PASS_OPTIONS: dict[str, tuple[OptionValue, str]] = {
     "internalize-public-api-file": ((), "A file of such globs, one on each line."),
 }
 
-DEBUG_COUNTERS = ("dse-memoryssa", "dse-memoryssa", "dse-other", "dce-transform")
+DEBUG_COUNTERS = ("dse-memoryssa", "dse-other", "dce-transform")
 
 
 def checked_options(given: Mapping[str, object]) -> dict[str, OptionValue]:

@@ -1,0 +1,31 @@
+"""Setting LLVM to work on the input before Python has even imported the rest of the command."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from optpy.native import shared_worker
+from optpy.native.conversion import LARGE_MODULE_BYTES, prefetch_conversion
+from optpy.native.processes import can_overlap, use_huge_pages
+
+# LLVM's objects and the copies of the text take about this many times the input's size.
+_HEAP_PER_INPUT_BYTE = 16
+
+
+def guess_and_begin(arguments: Sequence[str]) -> None:
+    """The command line has not been read yet, so this is a guess, and nothing rests on it."""
+    paths = [
+        word
+        for before, word in zip(["", *arguments], arguments, strict=False)
+        if word.endswith(".ll") and before not in ("-o", "--o") and os.path.isfile(word)
+    ]
+    if len(paths) != 1 or not can_overlap():
+        return
+    with suppress(OSError), open(paths[0], "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if size >= LARGE_MODULE_BYTES:
+            use_huge_pages(size * _HEAP_PER_INPUT_BYTE)
+        shared_worker().may_fork = True
+        prefetch_conversion(file.read())
