@@ -234,7 +234,8 @@ class Function(GlobalObject):
         A type among `arguments` makes a new one. Arguments that are left out must have no uses.
         """
         self._open_body()
-        dropped = [argument for argument in self.arguments if argument not in arguments]
+        listed = set(arguments)
+        dropped = [argument for argument in self.arguments if argument not in listed]
         for argument in dropped:
             argument._refuse_if_used()
         for argument in dropped:

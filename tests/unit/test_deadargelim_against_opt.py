@@ -4,9 +4,9 @@ import random
 import subprocess
 
 import pytest
-from tests.support import tool
 
 import optpy
+from tests.support import tool
 
 FIELDS = {
     "{ i32, i32 }": ["i32", "i32"],

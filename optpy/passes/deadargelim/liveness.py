@@ -17,6 +17,8 @@ from optpy.ir import (
     VOID,
     Argument,
     CallBase,
+    ConstantAggregate,
+    ConstantExpr,
     ExtractValue,
     Function,
     InsertValue,
@@ -74,6 +76,7 @@ class Liveness:
         self._fixed_results: dict[Function, Obstacle] = {}
         self._unsurveyed: list[InsertValue] = []
         self._seen: set[InsertValue] = set()
+        self._places: dict[CallBase, dict[Value, list[int]]] = {}
         self._returned: dict[Function, set[Value]] = {}
         self._candidates = {f: None for f in functions if header_obstacle(f) is None}
         for function in self._candidates:
@@ -87,6 +90,16 @@ class Liveness:
         if function not in self._obstacles:
             self._obstacles[function] = signature_obstacle(function)
         return self._obstacles[function]
+
+    def remember_addresses(self, values: Iterable[Value]) -> None:
+        """These may be about to go, and `obstacle` must still answer for the module as it was."""
+        pending = list(values)
+        while pending:
+            value = pending.pop()
+            if isinstance(value, Function):
+                self._obstacles.setdefault(value, Obstacle("its address was taken"))
+            elif isinstance(value, (ConstantAggregate, ConstantExpr)):
+                pending += value.operands
 
     def result_obstacle(self, function: Function) -> Obstacle | None:
         """Why a changeable function's return type must stay as it is."""
@@ -193,10 +206,7 @@ class Liveness:
         elif isinstance(user, Return):
             self._survey_returning(slot, user, _SOME_FIELD)
         elif isinstance(user, InsertValue):
-            self._wait(slot, user, user)
-            if user not in self._seen:
-                self._seen.add(user)
-                self._unsurveyed.append(user)
+            self._wait_for_aggregate(slot, user)
             if self._is_returned(user):
                 is_field = user.operands[InsertValue.AGGREGATE] is not value
                 self._survey_returning(slot, user, user.indices[0] if is_field else _SOME_FIELD)
@@ -210,10 +220,7 @@ class Liveness:
                 if isinstance(user, InsertValue) and user.operands[1] is not aggregate:
                     # Whether the chain ends in `ret` is for each inserted value to ask, since
                     # each then waits for its own field alone.
-                    self._wait(aggregate, user, user)
-                    if user not in self._seen:
-                        self._seen.add(user)
-                        self._unsurveyed.append(user)
+                    self._wait_for_aggregate(aggregate, user)
                 elif not isinstance(user, Return):
                     self._survey_use(aggregate, aggregate, user)
 
@@ -223,9 +230,11 @@ class Liveness:
             self._keep(slot, Obstacle("it is used by ", call))
             return
         parameters = callee.arguments
-        for index, operand in enumerate(call.operands):
-            if operand is not value:
-                continue
+        if call not in self._places:
+            places = self._places[call] = {}
+            for index, operand in enumerate(call.operands):
+                places.setdefault(operand, []).append(index)
+        for index in self._places[call][value]:
             if index < len(parameters):
                 self._wait(slot, parameters[index], call)
             else:  # A variadic argument, or an input of a bundle.
@@ -252,6 +261,12 @@ class Liveness:
                     found.add(value)
                     value = value.operands[InsertValue.AGGREGATE]
         return aggregate in self._returned[function]
+
+    def _wait_for_aggregate(self, slot: Slot, aggregate: InsertValue) -> None:
+        self._wait(slot, aggregate, aggregate)
+        if aggregate not in self._seen:
+            self._seen.add(aggregate)
+            self._unsurveyed.append(aggregate)
 
     def _wait(self, slot: Slot, receiver: Slot, step: User | None = None) -> None:
         reason = self.live.get(receiver)

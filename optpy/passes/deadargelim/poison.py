@@ -10,7 +10,7 @@ through the argument.
 
 from __future__ import annotations
 
-from optpy.ir import Argument, BlockAddress, CallBase, Function, Poison
+from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.passapi import Context
 from optpy.passes.deadargelim.explain import describe
@@ -32,15 +32,24 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
         return False
     if not function.function_type.is_vararg and liveness.obstacle(function) is None:
         return False
-    changed = False
-    calls = direct_calls(function)
+    ignored = []
     for argument in unused:
         reason = _why_not(argument) if is_exact else "another definition may run, and read it"
         if reason is None:
-            changed |= _poison(argument, calls, context)
+            ignored.append(argument)
         elif context.wants_missed:
             _say_missed(context, function, argument, reason)
-    return changed
+    if not ignored:
+        return False
+    changed = False
+    calls = direct_calls(function)
+    spoiled: set[Argument] = set() if calls else set(ignored)
+    for call in calls:
+        allowed = [argument for argument in ignored if _may_poison(argument, call, context)]
+        liveness.remember_addresses(call.arguments)
+        changed |= _pass_poison(call, allowed, context)
+        spoiled.update(allowed)
+    return _expect_poison(function, [each for each in ignored if each in spoiled]) or changed
 
 
 def _why_not(argument: Argument) -> str | None:
@@ -52,48 +61,55 @@ def _why_not(argument: Argument) -> str | None:
     return next((f"it is {name}" for name in _USED_BY_THE_CALL if name in attributes), None)
 
 
-def _why_not_at(call: CallBase, index: int, context: Context) -> str | None:
-    passed = call.attributes.parameter(index)
+def _may_poison(argument: Argument, call: CallBase, context: Context) -> bool:
+    passed = call.attributes.parameter(argument.index)
     if LIVE_ON_CALL in passed.strings:
-        return f"this call marks it {LIVE_ON_CALL}"
-    if "returned" in passed and call.is_used:
-        return "this call marks it returned, so it may be used in place of the result"
-    return None if context.may_create("poison", call) else UNWRITABLE.words
+        reason = f"this call marks it {LIVE_ON_CALL}"
+    elif "returned" in passed and call.is_used:
+        reason = "this call marks it returned, so it may be used in place of the result"
+    elif not context.may_create("poison", call):
+        reason = UNWRITABLE.words
+    else:
+        return True
+    if context.wants_missed:
+        _say_missed(context, call, argument, reason)
+    return False
 
 
-def _poison(argument: Argument, calls: list[CallBase], context: Context) -> bool:
-    function, index, poison = argument.parent, argument.index, Poison(argument.type)
-    changed = False
-    kept = 0
-    for call in calls:
-        reason = _why_not_at(call, index, context)
-        if reason is not None:
-            kept += 1
-            if context.wants_missed:
-                _say_missed(context, call, argument, reason)
-            continue
-        if call.operands[index] is not poison:
+def _pass_poison(call: CallBase, arguments: list[Argument], context: Context) -> bool:
+    values = list(call.arguments)
+    for argument in arguments:
+        if not isinstance(values[argument.index], Poison):
             if context.wants_remarks:
-                words = ("passing poison for unused ", *describe(argument), " of ", function)
+                words = ("passing poison for unused ", *describe(argument), " of ", call.callee)
                 context.remark("ArgumentPoisoned", call, *words)
             context.count("Number of unread args replaced with poison")
-            call.set_operand(index, poison)
-            changed = True
-        changed |= _drop_promises(call, index)
-    if calls and kept == len(calls):
-        return changed
-    if argument.debug_users():  # A debugger would show whatever the register happens to hold.
-        argument.replace_all_uses_with(poison)
-        changed = True
-    return _drop_promises(function, index) or changed
+            values[argument.index] = Poison(argument.type)
+    attributes = _without_promises(call.attributes, arguments)
+    if tuple(values) == call.arguments and attributes == call.attributes:
+        return False
+    call.retarget(call.function_type, values, attributes)
+    return True
 
 
-def _drop_promises(site: Function | CallBase, index: int) -> bool:
-    old = site.attributes.parameter(index)
-    new = old.without(*_PROMISES)
-    if new is not old:
-        site.attributes = site.attributes.with_parameter(index, new)
-    return new is not old
+def _expect_poison(function: Function, arguments: list[Argument]) -> bool:
+    # A debugger would show whatever the register happens to hold.
+    described = [argument for argument in arguments if argument.debug_users()]
+    for argument in described:
+        argument.replace_all_uses_with(Poison(argument.type))
+    attributes = _without_promises(function.attributes, arguments)
+    if attributes == function.attributes:
+        return bool(described)
+    function.attributes = attributes
+    return True
+
+
+def _without_promises(attributes: Attributes, arguments: list[Argument]) -> Attributes:
+    parameters = list(attributes.parameters)
+    for argument in arguments:
+        if argument.index < len(parameters):
+            parameters[argument.index] = parameters[argument.index].without(*_PROMISES)
+    return Attributes(attributes.function, attributes.result, tuple(parameters))
 
 
 def _say_missed(context: Context, site: Function | CallBase, argument: Argument, why: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from optpy.ir import CallBase, Function, Instruction
+from optpy.ir import CallBase, Function, Instruction, Return
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase
 from optpy.passes.deadargelim.explain import Notes
@@ -56,7 +56,12 @@ class Rewriter:
             # opt builds a new call, and names it only if something refers to it.
             if call.name and not call.is_used and not call.debug_users():
                 call.name = ""
+            liveness.remember_addresses(call.arguments)
             change.update_call(call)
+        if change.changes_result:
+            for block in function.blocks:
+                if isinstance(block.last, Return):
+                    liveness.remember_addresses(block.last.operands)
         change.update_function()
         return True
 
