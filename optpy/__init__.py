@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         PipelineError,
         VerifyError,
     )
-    from optpy.library import Result, load, parse, run, save, to_llvmlite, verify
+    from optpy.library import Result, link, load, parse, run, save, to_llvmlite, verify
     from optpy.passapi import Context, Pass, Remark, function_pass, module_pass
 
 __version__ = "0.1.0"
@@ -40,6 +40,7 @@ __all__ = [
     "analysis",
     "function_pass",
     "ir",
+    "link",
     "load",
     "module_pass",
     "parse",

@@ -22,7 +22,7 @@ from optpy.pipeline.checks import Suspects, check_input
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.plan import plan
 
-__all__ = ["Result", "load", "parse", "run", "save", "to_llvmlite", "verify"]
+__all__ = ["Result", "link", "load", "parse", "run", "save", "to_llvmlite", "verify"]
 
 
 class Result:
@@ -61,6 +61,22 @@ def parse(source: object, *, name: str = "<string>", verify: bool = True) -> Mod
     if verify:
         check_input(module)
     return module
+
+
+def link(inputs: Iterable[Module | str | os.PathLike[str]], *, verify: bool = True) -> Module:
+    """Link modules and files into a new module, as `-link` does. The inputs stay as they are."""
+    from optpy.pipeline.linking import link_modules
+
+    if isinstance(inputs, (Module, str, bytes, os.PathLike)):
+        raise InputError("optpy.link takes a list of modules or paths")
+    modules = []
+    for given in inputs:
+        if not isinstance(given, (Module, str, os.PathLike)):
+            raise InputError(f"cannot link a {type(given).__name__}; optpy.parse makes a module")
+        modules.append(given if isinstance(given, Module) else load(given, verify=verify))
+        if verify:
+            check_input(modules[-1])
+    return link_modules(modules, verify, _warn)
 
 
 def run(

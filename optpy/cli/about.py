@@ -48,7 +48,11 @@ def _spelling(name: str, flag: Flag) -> str:
 
 
 def _passes(page: click.HelpFormatter) -> None:
+    from optpy.pipeline.llvm.catalog import LLVMS
+
     _section(page, "Our passes, in Python", {name: row.summary for name, row in OURS.items()})
+    theirs = {name: row.summary for name, row in LLVMS.items()}
+    _section(page, "LLVM's passes, through llvmlite", theirs)
     _section(page, "Passes from plugins", plugin_summaries())
 
 

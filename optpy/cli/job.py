@@ -64,7 +64,7 @@ class _Job:
         """Run the passes, and give the verified output if any is to be written."""
         settings, console = self.settings, self.console
         observers = observers_for(settings, self.stages, console, self.timer, self.outcome.summary)
-        driver = Driver(self.session, observers)
+        driver = Driver(self.session, observers, is_exact=settings.flag("fail-if-changed"))
         suspects = Suspects(module, self.stages, self.session)
         driver.run(module, self.stages)
         self.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
@@ -178,8 +178,17 @@ def _write_some(data: memoryview) -> int:
 
 
 def _load(inputs: Sequence[Input], settings: Settings, console: Console) -> Module:
+    modules = [_load_one(given, settings, console) for given in inputs]
+    if not settings.flag("link"):
+        return modules[0]
+    from optpy.pipeline.linking import link_modules
+
+    return link_modules(modules, settings.verifies, console.warning)
+
+
+def _load_one(given: Input, settings: Settings, console: Console) -> Module:
     module = load_module(
-        inputs[0],
+        given,
         verify=settings.verifies,
         triple=settings.text("mtriple"),
         data_layout=settings.text("data-layout"),

@@ -56,6 +56,8 @@ def _dumped(settings: Settings, when: str) -> list[str]:
 class _Progress(Observer):
     """Reading and writing each count for 30% of the bar, and the stages share the rest."""
 
+    watches_each_pass = False
+
     def __init__(self, console: Console, stages: int) -> None:
         self._console = console
         self._share = 0.4 / max(1, stages)

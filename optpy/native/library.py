@@ -48,10 +48,17 @@ def decode(message: bytes) -> str:
 
 
 class ParsedModule:
-    """A module in a context of its own, because named types leak between modules that share one."""
+    """A module in a context of its own, because named types leak between modules that share one.
 
-    def __init__(self, data: bytes, is_bitcode: bool = False) -> None:
-        self._context = c_void_p(call("ContextCreate", c_void_p))
+    Modules that are to be linked must share one: give the first as `beside`, and dispose only it.
+    """
+
+    def __init__(
+        self, data: bytes, is_bitcode: bool = False, beside: ParsedModule | None = None
+    ) -> None:
+        self._context: c_void_p = (
+            beside._context if beside else c_void_p(call("ContextCreate", c_void_p))
+        )
         error = c_char_p()
         if is_bitcode:
             size = c_size_t(len(data))
@@ -59,24 +66,25 @@ class ParsedModule:
         else:
             module = call("ParseAssembly", c_void_p, self._context, data, byref(error))
         if error or not module:
-            self.dispose()
+            if beside is None:
+                self.dispose()
             raise NativeError("parse", decode(take_string(error)))
-        self._module = c_void_p(module)
+        self.handle = c_void_p(module)
 
-    def verify(self) -> None:
+    def verify(self, stage: str = "verify") -> None:
         complaint = c_char_p()
-        is_broken = call("VerifyModule", c_bool, self._module, byref(complaint))
+        is_broken = call("VerifyModule", c_bool, self.handle, byref(complaint))
         if is_broken:
-            raise NativeError("verify", decode(complaint.value or b""))
+            raise NativeError(stage, decode(complaint.value or b""))
 
     def text(self) -> bytes:
         printed = c_char_p()
-        call("PrintModuleToString", None, self._module, byref(printed))
+        call("PrintModuleToString", None, self.handle, byref(printed))
         return take_string(printed)
 
     def bitcode(self) -> bytes:
         start, size = c_void_p(), c_size_t()
-        call("WriteBitcodeToString", None, self._module, byref(start), byref(size))
+        call("WriteBitcodeToString", None, self.handle, byref(start), byref(size))
         data = string_at(start, size.value)
         call("DisposeString", None, start)
         return data

@@ -15,11 +15,7 @@ def version() -> Iterator[str]:
 
 def data_layout(triple: bytes) -> Iterator[bytes]:
     """The layout of a triple's target; empty if LLVM has no such target."""
-    for part in ("TargetInfos", "Targets", "TargetMCs"):
-        call(f"InitializeAll{part}", None)
-    target = c_void_p(call("GetTargetFromTriple", c_void_p, triple, byref(c_char_p())))
-    settings = (b"", b"", 2, b"default", b"default", 0, 0, b"")
-    machine = target and c_void_p(call("CreateTargetMachine", c_void_p, target, triple, *settings))
+    machine = target_machine(triple)
     if not machine:
         yield b""
         return
@@ -36,3 +32,12 @@ def triple_parts(triple: bytes) -> Iterator[tuple[str, ...]]:
     parts = [c_char_p() for _ in range(4)]
     call("GetTripleParts", None, triple, *map(byref, parts))
     yield tuple(decode(take_string(part)) for part in parts)
+
+
+def target_machine(triple: bytes) -> c_void_p:
+    """Null if LLVM has no such target. The caller disposes of it."""
+    for part in ("TargetInfos", "Targets", "TargetMCs"):
+        call(f"InitializeAll{part}", None)
+    target = c_void_p(call("GetTargetFromTriple", c_void_p, triple, byref(c_char_p())))
+    settings = (b"", b"", 2, b"default", b"default", 0, 0, b"")
+    return target and c_void_p(call("CreateTargetMachine", c_void_p, target, triple, *settings))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from optpy.errors import IRError, OptpyError, PassError
 from optpy.ir import Function, Module
@@ -12,12 +12,18 @@ from optpy.passapi.session import Session
 from optpy.pipeline.plan import Stage, Step
 from optpy.pipeline.plugins import is_ours, own_traceback
 
+if TYPE_CHECKING:
+    from optpy.pipeline.llvm.catalog import LLVMPass
+
 Unit: TypeAlias = Module | Function
 
 OPTNONE_CURE = "use -ignore-optnone, or compile with -O1 or -Xclang -disable-O0-optnone"
 
 
 class Observer:
+    # LLVM's passes then make a trip each, so that there is something to see between them.
+    watches_each_pass = True
+
     def allows(self, step: Step, unit: Unit) -> bool:
         """Asked before each run of a pass that is not required."""
         return True
@@ -36,10 +42,16 @@ class Observer:
 
 
 class Driver:
-    """After `run`, `changed_by` names the passes that changed something, each once."""
+    """After `run`, `changed_by` names the passes that changed something, each once.
 
-    def __init__(self, session: Session, observers: Sequence[Observer] = ()) -> None:
+    Without `is_exact`, passes of LLVM's that share a trip also share the credit, which is quicker.
+    """
+
+    def __init__(
+        self, session: Session, observers: Sequence[Observer] = (), is_exact: bool = True
+    ) -> None:
         self.session = session
+        self.is_exact = is_exact
         self.observers = observers
         self.changed_by: dict[str, None] = {}
         self.skipped_optnone: dict[Function, None] = {}
@@ -51,6 +63,8 @@ class Driver:
             contexts = [Context(module, step.name, step.parameters, self.session) for step in stage]
             if stage[0].definition.is_function_pass:
                 self.run_on_functions(stage, contexts, module.functions)
+            elif stage[0].is_llvms:
+                self._run_in_llvm(stage, contexts, module)
             else:
                 self._run_step(stage[0], module, contexts[0])
                 self.session.analyses.clear()
@@ -66,6 +80,18 @@ class Driver:
                 if not function.is_declaration:
                     self._run_step(step, function, context)
             self.session.analyses.clear()
+
+    def _run_in_llvm(self, stage: Stage, contexts: Sequence[Context], module: Module) -> None:
+        from optpy.pipeline.llvm.trip import run_together, skipped_as_optnone
+
+        passes = [cast("LLVMPass", step.definition) for step in stage]
+        if any(observer.watches_each_pass for observer in self.observers):
+            for step, context in zip(stage, contexts, strict=True):
+                self._run_step(step, module, context)
+        else:
+            self.changed_by.update(dict.fromkeys(run_together(passes, contexts[0], self.is_exact)))
+        if not self.changed_by:
+            self.skipped_optnone.update(dict.fromkeys(skipped_as_optnone(passes, contexts[0])))
 
     def _run_step(self, step: Step, unit: Unit, context: Context) -> None:
         if not step.definition.required and not self._is_allowed(step, unit, context):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from optpy.errors import PipelineError
 from optpy.passapi import Pass
@@ -12,6 +12,9 @@ from optpy.pipeline.registry import OURS, is_idle, our_pass
 from optpy.pipeline.text import Element, parse_pipeline
 from optpy.suggestions import did_you_mean
 
+if TYPE_CHECKING:
+    from optpy.pipeline.llvm.catalog import LLVMPass
+
 _WITHIN_FUNCTIONS = frozenset({"function", "loop", "loop-mssa"})
 _ADAPTORS = _WITHIN_FUNCTIONS | {"module", "cgscc"}
 
@@ -19,6 +22,7 @@ _ADAPTORS = _WITHIN_FUNCTIONS | {"module", "cgscc"}
 class Step(NamedTuple):
     definition: Pass[Any]
     parameters: tuple[str, ...] = ()
+    is_llvms: bool = False
 
     @property
     def name(self) -> str:
@@ -26,10 +30,13 @@ class Step(NamedTuple):
 
     @property
     def title(self) -> str:
+        if self.is_llvms:
+            return cast("LLVMPass", self.definition).title
         return (self.name in OURS and OURS[self.name].title) or self.name
 
 
-# One module pass, or function passes that all run on one function before the next one's turn.
+# One module pass, or function passes that all run on one function before the next one's turn,
+# or passes of LLVM's that share one trip.
 Stage: TypeAlias = list[Step]
 
 
@@ -40,18 +47,27 @@ def plan(texts: Iterable[str]) -> list[Stage]:
         found = list(_stages(parse_pipeline(text), within_function=False))
         # As in opt, a pipeline that starts with a function pass is all one `function(...)`.
         starts_bare = bool(found) and not text.lstrip().startswith(tuple(_ADAPTORS))
-        stages += _joined(found) if starts_bare and _is_functions(found[0]) else found
-    return stages
+        stages += (
+            _joined(found, _is_functions) if starts_bare and _is_functions(found[0]) else found
+        )
+    return _joined(stages, _is_llvms)
 
 
 def is_pass_name(word: str) -> bool:
     """Whether `-word` names a pass, whatever its parameters."""
     name = word.partition("<")[0]
-    return word in OURS or name in OURS or is_idle(name, ("",)) or _other_pass(name) is not None
+    if word in OURS or name in OURS or is_idle(name, ("",)) or defined_pass(name):
+        return True
+    from optpy.pipeline.llvm.catalog import LLVMS
+    from optpy.pipeline.llvm.missing import MISSING
+
+    return name in LLVMS or name in MISSING or installed_pass(name) is not None
 
 
 def pass_names() -> list[str]:
-    return [*OURS, *plugin_summaries()]
+    from optpy.pipeline.llvm.catalog import LLVMS
+
+    return [*OURS, *LLVMS, *plugin_summaries()]
 
 
 def _stages(elements: list[Element], within_function: bool) -> Iterator[Stage]:
@@ -61,15 +77,15 @@ def _stages(elements: list[Element], within_function: bool) -> Iterator[Stage]:
         elif element.name not in _ADAPTORS:
             raise PipelineError(f"'{element.name}' is not a pass that takes others in parentheses")
         elif element.name in _WITHIN_FUNCTIONS:
-            yield from _joined(_stages(element.children, within_function=True))
+            yield from _joined(_stages(element.children, within_function=True), _is_functions)
         else:
             yield from _stages(element.children, within_function)
 
 
-def _joined(stages: Iterable[Stage]) -> list[Stage]:
+def _joined(stages: Iterable[Stage], is_of_kind: Callable[[Stage], bool]) -> list[Stage]:
     joined: list[Stage] = []
     for stage in stages:
-        if joined and _is_functions(joined[-1]) and _is_functions(stage):
+        if joined and is_of_kind(joined[-1]) and is_of_kind(stage):
             joined[-1] = joined[-1] + stage
         else:
             joined.append(stage)
@@ -80,22 +96,49 @@ def _is_functions(stage: Stage) -> bool:
     return stage[0].definition.is_function_pass
 
 
+def _is_llvms(stage: Stage) -> bool:
+    return stage[0].is_llvms
+
+
 def _steps(element: Element, within_function: bool) -> list[Step]:
     definition = our_pass(str(element)) or defined_pass(str(element))
     parameters = () if definition else element.parameters
     if definition is None and is_idle(element.name, parameters):
         return []
-    definition = definition or our_pass(element.name) or _other_pass(element.name)
+    definition = definition or our_pass(element.name) or defined_pass(element.name)
+    if definition is None and (step := _llvm_step(element, within_function)):
+        return [step]
+    definition = definition or installed_pass(element.name)
     if definition is None:
-        raise PipelineError(f"unknown pass '{element}'{did_you_mean(str(element), pass_names())}")
+        raise _unknown(element)
     if within_function and not definition.is_function_pass and not definition.required:
-        raise PipelineError(f"'{element}' works on the module, so it cannot stand in function(...)")
+        raise _misplaced(element)
     _check_parameters(definition, parameters)
     return [Step(definition, parameters)]
 
 
-def _other_pass(name: str) -> Pass[Any] | None:
-    return defined_pass(name) or installed_pass(name)
+def _llvm_step(element: Element, within_function: bool) -> Step | None:
+    from optpy.pipeline.llvm.catalog import llvm_pass
+
+    definition = llvm_pass(element.name, element.parameters)
+    if definition is None:
+        return None
+    if within_function and not definition.works_on_functions:
+        raise _misplaced(element)
+    return Step(definition, is_llvms=True)
+
+
+def _misplaced(element: Element) -> PipelineError:
+    return PipelineError(f"'{element}' works on the module, so it cannot stand in function(...)")
+
+
+def _unknown(element: Element) -> PipelineError:
+    from optpy.pipeline.llvm.missing import is_opts, missing_error
+
+    spelled = str(element)
+    if is_opts(element.name, element.parameters):
+        return missing_error(element.name, spelled)
+    return PipelineError(f"unknown pass '{spelled}'{did_you_mean(spelled, pass_names())}")
 
 
 def _check_parameters(definition: Pass[Any], parameters: tuple[str, ...]) -> None:

@@ -1,0 +1,43 @@
+"""Handing a whole module to LLVM's passes or linker, and taking back what they make of it."""
+
+from __future__ import annotations
+
+from optpy.asm.reader import read_canonical, source_of
+from optpy.asm.saving import convert_draft, draft_bytes
+from optpy.asm.writer import is_as_read
+from optpy.ir import Module
+
+
+def text_for_llvm(module: Module) -> bytes:
+    source = source_of(module)
+    if source is not None and is_as_read(module):
+        return source.text.encode("latin-1")
+    return draft_bytes(module)
+
+
+def module_from_llvm(text: bytes, name: str, is_verified: bool = True) -> Module:
+    module = read_canonical(text.decode("latin-1"), name)
+    source = source_of(module)
+    assert source is not None
+    source.is_verified = is_verified
+    return module
+
+
+def scratch_copy(module: Module) -> Module:
+    """A module to edit in place of this one. Only an edited module costs a trip through LLVM."""
+    source = source_of(module)
+    if source is not None and is_as_read(module):
+        return read_canonical(source.text, module.name)
+    return module_from_llvm(convert_draft(draft_bytes(module), True, "text"), module.name)
+
+
+def replace_contents(module: Module, new: Module) -> None:
+    """Give `module` all that is in `new`.
+
+    The old contents go to `new`, so a function that someone still holds stays whole and readable.
+    """
+    new.name, new.source_filename = module.name, module.source_filename
+    module.__dict__, new.__dict__ = new.__dict__, module.__dict__
+    for owner in (module, new):
+        for value in owner._globals:
+            value.module = owner

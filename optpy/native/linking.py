@@ -1,0 +1,72 @@
+"""The operation that runs LLVM's linker."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from ctypes import byref, c_char_p, c_int
+
+from optpy.native.failure import NativeError
+from optpy.native.library import ParsedModule, call, take_string
+
+Part = tuple[bytes, bytes]
+
+# As in llvm-link, every input is linked into an empty module, so that the first is not special.
+_EMPTY = b'source_filename = "llvm-link"\n'
+
+
+class _ClashError(Exception):
+    def __init__(self, index: int, message: bytes) -> None:
+        self.index = index
+        self.message = message
+
+
+def link(parts: Sequence[Part], verify: bool) -> Iterator[tuple[bytes, list[int]]]:
+    """The text of all `(name, text)` as one; or LLVM's complaint and the parts that clash."""
+    whole = ParsedModule(_EMPTY)
+    try:
+        _link_into(whole, parts, verify)
+        if verify:
+            whole.verify("result")
+        yield whole.text(), []
+    except _ClashError as clash:
+        yield clash.message, [*_opponent(parts, clash), clash.index]
+    finally:
+        whole.dispose()
+
+
+def _link_into(whole: ParsedModule, parts: Sequence[Part], verify: bool) -> None:
+    for index, (name, text) in enumerate(parts):
+        part = ParsedModule(text, beside=whole)
+        if verify:
+            part.verify()
+        call("SetModuleName", None, part.handle, name)
+        complaint = c_char_p()
+        if call("LinkModules", c_int, whole.handle, part.handle, byref(complaint)):
+            raise _ClashError(index, take_string(complaint))
+
+
+def _opponent(parts: Sequence[Part], clash: _ClashError) -> list[int]:
+    """LLVM does not remember where a symbol came from, so the earlier parts are tried singly."""
+    subject = _subject(clash.message)
+    for index, earlier in enumerate(parts[: clash.index]):
+        if subject.replace(b"_", b"").isalnum() and subject not in earlier[1]:
+            continue
+        pair = ParsedModule(_EMPTY)
+        try:
+            with suppress(NativeError):
+                _link_into(pair, [earlier, parts[clash.index]], verify=False)
+        except _ClashError as again:
+            # If the pair clashes over another symbol first, it is that clash which is told.
+            clash.message = again.message
+            return [index]
+        finally:
+            pair.dispose()
+    return []
+
+
+def _subject(message: bytes) -> bytes:
+    """The symbol, comdat or module flag that a complaint is about."""
+    found = re.search(rb"(?:named|flags) '([^']*)'", message)
+    return found[1] if found else b""

@@ -1,0 +1,93 @@
+"""The operation that runs LLVM's own passes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from ctypes import c_int, c_void_p
+
+from optpy.native.library import ParsedModule, call
+from optpy.native.targets import target_machine
+
+_LEVELS_THAT_VECTORIZE = (2, 3)
+
+
+def run(
+    data: bytes, name: bytes, triple: bytes, folder: str, entries: Sequence[str], compares: bool
+) -> Iterator[tuple[bytes, list[bool]]]:
+    """The text after the passes, and whether each changed it.
+
+    An entry is llvmlite's name for a pass, or `default:2` or `function:2` for a pipeline and its
+    level. Telling which pass made a change costs a print after each. Without `compares`, all
+    get the credit if the text is not `data`.
+    """
+    with ExitStack() as cleanup:
+        module = ParsedModule(data)
+        cleanup.callback(module.dispose)
+        module.verify()
+        call("SetModuleName", None, module.handle, name)
+        machine = target_machine(triple)
+        cleanup.callback(call, "DisposeTargetMachine", None, machine)
+        with suppress(OSError):
+            os.chdir(folder)  # Some passes write pictures, and our caller may have moved.
+        text, changes = module.text() if compares else data, []
+        for entry in entries:
+            _run_one(module, machine, entry)
+            if compares:
+                before, text = text, module.text()
+                changes.append(text != before)
+        if not compares:
+            text = module.text()
+            changes = [_after_first_line(text) != _after_first_line(data)] * len(entries)
+        module.verify("result")
+        yield text, changes
+
+
+def _run_one(module: ParsedModule, machine: c_void_p, entry: str) -> None:
+    kind, _, digit = entry.partition(":")
+    level = int(digit or 2)
+    if kind == "function":
+        for function in _definitions(module):
+            with _builder(machine, level) as builder:
+                manager = _make("buildFunctionSimplificationPipeline", builder, level)
+                call("RunNewFunctionPassManager", None, manager, function, builder)
+                call("DisposeNewFunctionPassManger", None, manager)
+        return
+    with _builder(machine, level) as builder:
+        if kind == "default":
+            manager = _make("buildPerModuleDefaultPipeline", builder, level)
+        else:
+            manager = _make("CreateNewModulePassManager")
+            call(f"module_Add{kind}", None, manager)
+        call("RunNewModulePassManager", None, manager, module.handle, builder)
+        call("DisposeNewModulePassManger", None, manager)
+
+
+@contextmanager
+def _builder(machine: c_void_p, level: int) -> Iterator[c_void_p]:
+    """A builder is good for one run: llvmlite leaves it with callbacks into that run's stack."""
+    options = _make("CreatePipelineTuningOptions")
+    for vectorizer in ("Loop", "SLP"):
+        call(f"PTOSet{vectorizer}Vectorization", None, options, level in _LEVELS_THAT_VECTORIZE)
+    builder = _make("CreatePassBuilder", machine, options)
+    yield builder
+    call("DisposePassBuilder", None, builder)
+    call("DisposePipelineTuningOptions", None, options)
+
+
+def _definitions(module: ParsedModule) -> list[c_void_p]:
+    cursor, found = _make("ModuleFunctionsIter", module.handle), []
+    while function := _make("FunctionsIterNext", cursor):
+        if not call("IsDeclaration", c_int, function):
+            found.append(function)
+    call("DisposeFunctionsIter", None, cursor)
+    return found
+
+
+def _make(name: str, *arguments: object) -> c_void_p:
+    return c_void_p(call(name, c_void_p, *arguments))
+
+
+def _after_first_line(text: bytes) -> bytes:
+    return text.partition(b"\n")[2]

@@ -1,0 +1,169 @@
+"""`-link`: LLVM's linker, and what it does not know about our proposals.
+
+It copies a declaration, or a definition that may be discarded, only if code refers to it, and
+leaves `null` in metadata that names the rest. It keeps the attributes of one declaration or
+definition of each name. And it simply joins lists, so that an entry from one module would lift
+the `llvm.used` of another. We prepare the inputs for the first, and mend the result for the rest.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+
+from optpy.analysis.conditional_used import CONDITIONAL_LIST, conditional_entries, listed_globals
+from optpy.asm.exchange import module_from_llvm, scratch_copy, text_for_llvm
+from optpy.asm.reader import text_has_string_attribute
+from optpy.errors import InputError
+from optpy.ir import CallBase, Function, GlobalAlias, GlobalValue, GlobalVariable, Module
+from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.native import NativeError, shared_worker
+from optpy.transforms.holding import named_by_entries, pointer_array
+
+_HOLDER = "optpy.held"
+_LASTING_LINKAGES = {"linkonce": "weak", "linkonce_odr": "weak_odr"}
+
+
+def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], object]) -> Module:
+    """A new module. The inputs are left as they are."""
+    _compare_targets(modules, warn)
+    declared = {value.name for module in modules for value in module if value.is_declaration}
+    whole = _call_linker(modules, [_prepared(module, declared) for module in modules], verify)
+    holder = whole.get(_HOLDER)
+    if holder is not None:
+        holder.erase()
+    if CONDITIONAL_LIST in whole.named_metadata:
+        _keep_unconditional_holds(whole, modules)
+        _keep_roots(whole, modules)
+    for module in modules:
+        _carry_marks(whole, module)
+    return whole
+
+
+def _compare_targets(modules: Sequence[Module], warn: Callable[[str], object]) -> None:
+    for what, stated in (
+        ("target triples", [module.triple for module in modules]),
+        ("data layouts", [module.data_layout.text for module in modules]),
+    ):
+        pairs = [pair for pair in zip(modules, stated, strict=True) if pair[1]]
+        for module, value in pairs:
+            first, usual = pairs[0]
+            if value != usual:
+                warn(
+                    f"linking modules of different {what}: "
+                    f"{first.name} has '{usual}', and {module.name} has '{value}'"
+                )
+
+
+def _prepared(module: Module, declared: set[str]) -> bytes:
+    """The text, with a reference to each global that must not be left behind."""
+    if CONDITIONAL_LIST not in module.named_metadata and not _wanted_elsewhere(module, declared):
+        return text_for_llvm(module)
+    copy = scratch_copy(module)
+    targets, dependencies = named_by_entries(copy)
+    held = {**targets, **dependencies, **_wanted_elsewhere(copy, declared)}
+    if held:
+        array = pointer_array(held)
+        copy.add(GlobalVariable(_HOLDER, array.type, array, linkage="appending"))
+    return text_for_llvm(copy)
+
+
+def _wanted_elsewhere(module: Module, declared: set[str]) -> dict[GlobalValue, None]:
+    """LLVM drops an unused `linkonce` definition before it sees a later input that declares it."""
+    return {v: None for v in module if v.linkage in _LASTING_LINKAGES and v.name in declared}
+
+
+def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) -> Module:
+    names = [module.name for module in modules]
+    parts = list(zip(map(os.fsencode, names), texts, strict=True))
+    try:
+        text, clashing = shared_worker().call("linking.link", parts, verify).value
+    except NativeError as failure:
+        from optpy.asm.diagnostics import abridge
+
+        what = "the result is not valid" if failure.stage == "result" else "LLVM failed"
+        cause = f"{what}: {abridge(failure.message)}"
+        raise InputError(f"cannot link {_listed(names)}: {cause}") from None
+    if clashing:
+        culprits = [names[index] for index in clashing]
+        if len(culprits) == 1:
+            culprits[:0] = names[: clashing[0]]
+        raise InputError(f"cannot link {_listed(culprits)}: {_complaint(text, culprits[0])}")
+    return module_from_llvm(text, "llvm-link", verify)
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _complaint(message: bytes, earlier: str) -> str:
+    """LLVM's words, less its warnings about targets, which have been given already."""
+    text = message.decode("utf-8", "replace").strip().split("\n")[-1]
+    return text.replace("<string>", earlier)
+
+
+def _keep_unconditional_holds(whole: Module, modules: Sequence[Module]) -> None:
+    """A symbol that one module lists in `llvm.used` without an entry loses all its entries."""
+    held: set[str] = set()
+    for module in modules:
+        lifted, _ = named_by_entries(module)
+        listed = listed_globals(module, "llvm.used")
+        held.update(each.name for each in listed if each not in lifted and _is_shared(each))
+    kept = [
+        entry.node
+        for entry in conditional_entries(whole)
+        if entry.target is None or not _is_shared(entry.target) or entry.target.name not in held
+    ]
+    whole.named_metadata[CONDITIONAL_LIST] = list(dict.fromkeys(kept))
+    if not kept:
+        del whole.named_metadata[CONDITIONAL_LIST]
+
+
+def _keep_roots(whole: Module, modules: Sequence[Module]) -> None:
+    """Of two comdats the first wins, even with a `linkonce` symbol where the other's is `weak`."""
+    roots = {
+        value.name
+        for module in modules
+        for value in module
+        if not (value.is_declaration or value.is_discardable_if_unused)
+    }
+    targets, dependencies = named_by_entries(whole)
+    for value in {**targets, **dependencies}:
+        if value.linkage in _LASTING_LINKAGES and value.name in roots:
+            value.linkage = _LASTING_LINKAGES[value.linkage]
+
+
+def _carry_marks(whole: Module, module: Module) -> None:
+    """A mark on any declaration or definition of a name holds for every call of that name."""
+    was_read_with_marks = text_has_string_attribute(module, LIVE_ON_CALL)
+    for value in module:
+        function = _function_behind(value)
+        if function and (was_read_with_marks or function.revision or function.origin is None):
+            linked = whole.get(value.name) if _is_shared(value) else None
+            for index, attributes in enumerate(function.attributes.parameters):
+                if linked is not None and LIVE_ON_CALL in attributes.strings:
+                    _mark(linked, index)
+
+
+def _mark(value: GlobalValue, index: int) -> None:
+    function = _function_behind(value)
+    owners: Sequence[Function | CallBase]
+    if function is not None and index < len(function.arguments):
+        owners = [function]
+    else:  # The name now means an ifunc, or a function that takes this argument through `...`.
+        calls = [user for user in value.users() if isinstance(user, CallBase)]
+        owners = [call for call in calls if call.callee is value and index < len(call.arguments)]
+    for owner in owners:
+        found = owner.attributes.parameter(index)
+        if LIVE_ON_CALL not in found.strings:
+            marked = found.adding_string(LIVE_ON_CALL)
+            owner.attributes = owner.attributes.with_parameter(index, marked)
+
+
+def _function_behind(value: GlobalValue) -> Function | None:
+    target = value.aliased_object if isinstance(value, GlobalAlias) else value
+    return target if isinstance(target, Function) else None
+
+
+def _is_shared(value: GlobalValue) -> bool:
+    return bool(value.name) and not value.has_local_linkage

@@ -1,0 +1,71 @@
+"""Keeping the entries of `!llvm.used.conditional` true through LLVM's passes.
+
+    define internal i32 @type() { ret i32 1 }     ; main calls it, so its record must stay
+    !0 = !{ptr @record, i32 0, !{ptr @type}}
+
+To LLVM an entry is only metadata. It would inline `@type`, delete it and leave `null`, and our
+globaldce would then take the record from a program that needs it. So for the trip:
+
+- all that the entries name is in `llvm.compiler.used`, and cannot be deleted;
+- a defined dependency is `weak`, so it is not inlined, folded, merged, split or given a new
+  signature. A reference to it goes only with code that is dead anyway.
+"""
+
+from __future__ import annotations
+
+from optpy.analysis.conditional_used import CONDITIONAL_LIST, is_defined_elsewhere, listed_globals
+from optpy.ir import GlobalValue, GlobalVariable, Module
+from optpy.pipeline.llvm.shield import Disguises, Shield
+from optpy.transforms.holding import named_by_entries, pointer_array
+
+_LIST = "llvm.compiler.used"
+_KEPT_LINKAGES = ("common", "appending")
+
+
+class DependencyShield(Shield):
+    def __init__(self) -> None:
+        self._disguises = Disguises("optpy.dependency")
+        self._added: set[str] = set()
+
+    @staticmethod
+    def is_needed(module: Module) -> bool:
+        return bool(module.named_metadata.get(CONDITIONAL_LIST))
+
+    def put_on(self, module: Module) -> None:
+        targets, dependencies = named_by_entries(module)
+        # No alias may point at a weak alias. If LLVM resolves this one, the entry follows it.
+        aliased = {named for alias in module.aliases for named in alias.referenced_globals()}
+        aliased.intersection_update(module.aliases)
+        for value in dependencies:
+            is_weak = _can_be_weak(value) and value not in aliased
+            self._disguises.add(value, "weak" if is_weak else value.linkage)
+        listed = {*listed_globals(module, _LIST), *listed_globals(module, "llvm.used")}
+        unlisted = [value for value in {**targets, **dependencies} if value not in listed]
+        for value in unlisted:
+            if not value.name:
+                self._disguises.add(value, value.linkage)
+        self._added = {value.name for value in unlisted}
+        if unlisted:
+            _set_list(module, [*listed_globals(module, _LIST), *unlisted])
+
+    def take_off(self, module: Module) -> None:
+        if self._added:
+            members = listed_globals(module, _LIST)
+            _set_list(module, [value for value in members if value.name not in self._added])
+        self._disguises.remove(module)
+
+
+def _can_be_weak(value: GlobalValue) -> bool:
+    return not is_defined_elsewhere(value) and value.linkage not in _KEPT_LINKAGES
+
+
+def _set_list(module: Module, members: list[GlobalValue]) -> None:
+    variable = module.get_variable(_LIST)
+    if members and variable is not None:
+        variable.initializer, variable.linkage = pointer_array(members), "appending"
+    elif members:
+        array = pointer_array(members)
+        variable = module.add(GlobalVariable(_LIST, array.type, array, linkage="appending"))
+        variable.section = "llvm.metadata"
+    elif variable is not None:
+        variable.erase()

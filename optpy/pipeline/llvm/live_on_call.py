@@ -1,0 +1,189 @@
+"""Keeping `liveoncall` arguments, and the stores behind them, through LLVM's passes.
+
+    define internal i32 @f(ptr "liveoncall" readnone %this) memory(none) { ret i32 4 }
+
+goes in as
+
+    define linkonce_odr i32 @f(ptr "liveoncall" %this) { ret i32 4 }
+
+An `_odr` body may be inlined, but the one that runs may be another, which does read its
+arguments. So LLVM infers no attribute from it, changes no signature and passes no poison. With
+the claims about memory gone too, each call that is left must pass its value, and must find in
+memory all that the value leads to. That also holds for calls that become direct on the way.
+
+A mark on a call does the same for its callee. If that is unknown, it is fetched through an
+opaque function, so that it stays unknown. A caller's claims are false as well, because it hands
+its own pointers on: they are hidden in the same way, and so are those of its callers.
+
+Functions get their linkage and claims back. Calls do not, since LLVM may have moved them.
+"""
+
+from __future__ import annotations
+
+from optpy.asm.reader import text_has_string_attribute
+from optpy.errors import PassError
+from optpy.ir import (
+    Attributes,
+    AttributeSet,
+    Call,
+    CallBase,
+    Function,
+    FunctionType,
+    GlobalAlias,
+    InlineAsm,
+    Module,
+    Type,
+)
+from optpy.ir.attributes import LIVE_ON_CALL, MemoryEffects
+from optpy.pipeline.llvm.shield import Disguises, Shield, set_function_attributes
+
+# `allockind` tells LLVM that what is freed is not read, and `builtin` that it knows the callee.
+_FUNCTION_CLAIMS = ("memory", "speculatable", "allockind", "builtin")
+_PARAMETER_CLAIMS = ("readnone", "writeonly", "initializes", "captures")
+_ALIASING_CLAIMS = ("tbaa", "tbaa.struct", "alias.scope", "noalias")
+_INEXACT_LINKAGES = {"internal": "linkonce_odr", "private": "linkonce_odr", "external": "weak_odr"}
+# LLVM takes these for calls of an unknown function. Other intrinsics it rewrites at will.
+_OPAQUE_INTRINSICS = ("llvm.experimental.gc.statepoint", "llvm.experimental.patchpoint")
+
+
+class LiveOnCallShield(Shield):
+    def __init__(self) -> None:
+        self._disguises = Disguises("optpy.liveoncall")
+        self._claims: dict[str, Attributes] = {}
+        self._fetchers: dict[Type, Function] = {}
+
+    @staticmethod
+    def is_needed(module: Module) -> bool:
+        if text_has_string_attribute(module, LIVE_ON_CALL):
+            return True
+        edited = [each for each in module.functions if each.revision or each.origin is None]
+        return any(_has_mark(each.attributes) for each in edited) or any(
+            _has_mark(call.attributes) for each in edited for call in _calls(each)
+        )
+
+    def put_on(self, module: Module) -> None:
+        calls_to: dict[Function | None, list[CallBase]] = {}
+        for function in module.functions:
+            for call in _calls(function):
+                calls_to.setdefault(_target(call), []).append(call)
+        exposed = []
+        for target, calls in calls_to.items():
+            holds_for_all = target is not None and _has_mark(target.attributes)
+            exposed += [call for call in calls if holds_for_all or _has_mark(call.attributes)]
+        for function in module.functions:
+            if _has_mark(function.attributes):
+                self._hide(function)
+        for call in exposed:
+            self._hide_callee(call, module)
+        has_stack: dict[Function, bool] = {}
+        for call in exposed:  # It grows by the calls of each caller.
+            caller = call.function
+            assert caller is not None
+            if caller not in has_stack:
+                has_stack[caller] = _has_stack(caller)
+                exposed += calls_to.get(caller, ())
+                if _without_claims(caller.attributes) != caller.attributes:
+                    self._hide(caller)
+            _drop_claims(call, has_stack[caller])
+
+    def take_off(self, module: Module) -> None:
+        for sent in self._fetchers.values():
+            fetcher = module.get_function(sent.name)
+            if fetcher is not None:
+                for fetch in fetcher.users():
+                    assert isinstance(fetch, Call)
+                    fetch.replace_all_uses_with(fetch.arguments[0])
+                    fetch.erase()
+                fetcher.erase()
+        for name, before in self._claims.items():
+            function = module.get_function(name)
+            if function is not None:
+                function.attributes = _with_claims(function.attributes, before)
+        self._disguises.remove(module)
+
+    def _hide_callee(self, call: CallBase, module: Module) -> None:
+        target = _target(call)
+        if target is not None and target.is_intrinsic:
+            if not target.name.startswith(_OPAQUE_INTRINSICS):
+                assert call.function is not None
+                raise PassError(
+                    f"{call.function.reference()} passes a '{LIVE_ON_CALL}' argument to the "
+                    f"intrinsic {target.reference()}. LLVM's passes ignore the mark, and rewrite "
+                    "intrinsics by rules of their own, so the argument could be lost"
+                )
+            return
+        if target is not None:
+            self._hide(target)
+        # LLVM drops the extra arguments of a call through another type.
+        is_plain = target is not None and target.function_type is call.function_type
+        if not is_plain and not isinstance(call.callee, InlineAsm):
+            fetch = Call(self._fetcher(call.callee.type, module), [call.callee])
+            fetch.insert_before(call)
+            call.callee = fetch
+
+    def _hide(self, function: Function) -> None:
+        if function.name in self._claims or function.is_intrinsic:
+            return
+        linkage = function.linkage
+        if not function.is_declaration:
+            linkage = _INEXACT_LINKAGES.get(linkage, linkage)
+        self._disguises.add(function, linkage)
+        self._claims[function.name] = function.attributes
+        function.attributes = _without_claims(function.attributes)
+
+    def _fetcher(self, type: Type, module: Module) -> Function:
+        if type not in self._fetchers:
+            fetcher = module.add(Function("optpy.callee", FunctionType(type, [type])))
+            harmless = AttributeSet(["nounwind", "willreturn"]).adding("memory", MemoryEffects())
+            set_function_attributes(fetcher, harmless)
+            self._fetchers[type] = fetcher
+        return self._fetchers[type]
+
+
+def _calls(function: Function) -> list[CallBase]:
+    return [each for each in function.instructions() if isinstance(each, CallBase)]
+
+
+def _target(call: CallBase) -> Function | None:
+    callee = call.callee
+    target = callee.aliased_object if isinstance(callee, GlobalAlias) else callee
+    return target if isinstance(target, Function) else None
+
+
+def _has_mark(attributes: Attributes) -> bool:
+    return any(LIVE_ON_CALL in each.strings for each in attributes.parameters)
+
+
+def _drop_claims(call: CallBase, has_stack: bool) -> None:
+    call.attributes = _without_claims(call.attributes)
+    for kind in _ALIASING_CLAIMS:
+        if call.get_metadata(kind) is not None:
+            call.set_metadata(kind, None)
+    # `tail` says that the caller's stack is not read.
+    if isinstance(call, Call) and call.tail == "tail" and has_stack:
+        call.tail = ""
+
+
+def _has_stack(function: Function) -> bool:
+    copies = ("byval" in each for each in function.attributes.parameters)
+    return any(copies) or function.may_contain("alloca")
+
+
+def _without_claims(attributes: Attributes) -> Attributes:
+    return attributes._replace(
+        function=attributes.function.without(*_FUNCTION_CLAIMS),
+        parameters=tuple(each.without(*_PARAMETER_CLAIMS) for each in attributes.parameters),
+    )
+
+
+def _with_claims(now: Attributes, before: Attributes) -> Attributes:
+    now = now.with_function(_copied(before.function, now.function, _FUNCTION_CLAIMS))
+    for index, old in enumerate(before.parameters):
+        now = now.with_parameter(index, _copied(old, now.parameter(index), _PARAMETER_CLAIMS))
+    return now
+
+
+def _copied(source: AttributeSet, onto: AttributeSet, names: tuple[str, ...]) -> AttributeSet:
+    for name in filter(source.__contains__, names):
+        onto = onto.adding(name, source.get(name))
+    return onto

@@ -1,0 +1,109 @@
+"""One trip of a module through some of LLVM's passes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from optpy.asm.exchange import module_from_llvm, replace_contents, scratch_copy, text_for_llvm
+from optpy.asm.saving import convert_draft
+from optpy.errors import OptpyError, PassError, VerifyError
+from optpy.ir import Function, Module
+from optpy.native import NativeError, shared_worker
+from optpy.passapi import Context
+from optpy.pipeline.llvm.dependencies import DependencyShield
+from optpy.pipeline.llvm.live_on_call import LiveOnCallShield
+from optpy.pipeline.llvm.shield import OptnoneLift, Shield
+
+if TYPE_CHECKING:
+    from optpy.pipeline.llvm.catalog import LLVMPass
+
+_OLD_PARALLEL_FORM = "llvm.mem.parallel_loop_access"
+
+
+def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -> list[str]:
+    """Run the passes on the context's module, and name those that changed it.
+
+    Without `compares` all get the credit for a change, which saves a print after each.
+    """
+    module = context.module
+    edits = not all(each.only_prints for each in passes)
+    was_upgraded = edits and _upgrade_loops(module, context)
+    kinds = [LiveOnCallShield, DependencyShield] if edits else []
+    shields: list[Shield] = [kind() for kind in kinds if kind.is_needed(module)]
+    if context.flag("ignore-optnone") and OptnoneLift.is_needed(module):
+        shields.append(OptnoneLift())
+    try:
+        sent = scratch_copy(module) if shields else module
+        for shield in shields:
+            shield.put_on(sent)
+        text, changes = _call(passes, sent, context, compares or bool(shields))
+    except VerifyError as error:
+        cure = "; -verify-each names the pass that broke it"
+        raise VerifyError(f"the module is broken before {_names(passes)}{cure}: {error}") from None
+    except PassError as error:
+        raise PassError(f"cannot run {_names(passes)} on {module.name}: {error}") from None
+    if edits and any(changes):
+        result = module_from_llvm(text, module.name)
+        for shield in reversed(shields):
+            shield.take_off(result)
+        replace_contents(module, result)
+    changes[0] |= was_upgraded
+    return [each.name for each, changed in zip(passes, changes, strict=True) if changed and edits]
+
+
+def skipped_as_optnone(passes: Sequence[LLVMPass], context: Context) -> list[Function]:
+    """LLVM skips them without a word, and people wonder why nothing happens."""
+    if context.flag("ignore-optnone") or all(each.only_prints for each in passes):
+        return []
+    definitions = (each for each in context.module.functions if not each.is_declaration)
+    return [each for each in definitions if "optnone" in each.attributes.function]
+
+
+def _upgrade_loops(module: Module, context: Context) -> bool:
+    """LLVM's passes give a loop a new ID, and so orphan the accesses that name the old one."""
+    functions = [each for each in module.functions if each.may_attach(_OLD_PARALLEL_FORM)]
+    if functions:
+        from optpy.transforms.loop_upgrade import upgrade_loop_metadata
+
+        return sum(upgrade_loop_metadata(each, context.warn) for each in functions) > 0
+    return False
+
+
+def _call(
+    passes: Sequence[LLVMPass], module: Module, context: Context, compares: bool
+) -> tuple[bytes, list[bool]]:
+    data, entries = text_for_llvm(module), [each.entry for each in passes]
+    name = os.fsencode(os.path.basename(module.name))
+    triple = module.triple.encode("utf-8", "surrogateescape")
+    try:
+        reply = shared_worker().call("passes.run", data, name, triple, _folder(), entries, compares)
+    except NativeError as failure:
+        raise _explained(failure, data) from None
+    if "warning: ignoring " in reply.messages:
+        convert_draft(data, True, "nothing")  # The parser stripped invalid debug info.
+    if reply.messages:
+        context.report(reply.messages)
+    result: tuple[bytes, list[bool]] = reply.value
+    return result
+
+
+def _explained(failure: NativeError, data: bytes) -> OptpyError:
+    from optpy.asm.diagnostics import abridge
+
+    if failure.stage in ("parse", "verify"):
+        convert_draft(data, True, "nothing")  # This raises the same error, with its place.
+    what = "left a broken module" if failure.stage == "result" else "failed"
+    return PassError(f"LLVM {what}: {abridge(failure.message)}")
+
+
+def _folder() -> str:
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def _names(passes: Sequence[LLVMPass]) -> str:
+    return f"'{','.join(each.name for each in passes)}'"
