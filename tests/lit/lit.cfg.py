@@ -1,18 +1,12 @@
+"""Our golden tests. `-Dfilecheck=llvm` or `-Dfilecheck=pypi` picks the FileCheck."""
+
 import os
-import shutil
-import sys
-import tempfile
 
-import lit.formats
+from optpy.testing import configure
 
-config = globals()["config"]
-config.name = "optpy"
-config.test_format = lit.formats.ShTest()
-config.suffixes = [".ll"]
-config.excludes = ["Inputs"]
-config.test_source_root = os.path.dirname(__file__)
-config.test_exec_root = tempfile.mkdtemp()
-config.environment["PATH"] = os.pathsep.join(
-    [os.path.dirname(sys.executable), "/usr/lib/llvm-22/bin", os.environ["PATH"]]
-)
-config.available_features.update(filter(shutil.which, ["opt-22", "clang-22", "llvm-as-14"]))
+config, lit_config = globals()["config"], globals()["lit_config"]
+configure(config, lit_config)
+
+# CI installs every tool, so there a test that is left out shows a fault in the set-up.
+if os.environ.get("OPTPY_REQUIRE_TOOLS"):
+    lit_config.params["fail_unsupported"] = True

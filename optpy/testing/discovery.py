@@ -1,0 +1,70 @@
+"""Finding the tests, with or without a `lit.cfg.py` above them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lit import Test, discovery
+from lit.TestingConfig import TestingConfig
+
+from optpy.errors import OptpyError
+from optpy.testing.suite import adopt, set_up
+
+
+def find_tests(lit_config: Any, paths: Sequence[str]) -> list[Any]:
+    """Every path must hold a test: one that was mistyped would otherwise pass for ever."""
+    for path in paths:
+        if not os.path.exists(path):
+            raise OptpyError(f"{path} does not exist")
+    suites: dict[str, Any] = {}
+    local_configs: dict[Any, Any] = {}
+    bare = [path for path in paths if not _has_configuration(path, lit_config)]
+    if bare:
+        # lit looks in its cache of suites before it looks for a configuration.
+        root = os.path.commonpath([_folder(path) for path in bare])
+        suites[os.path.realpath(root)] = suites[root] = (_default_suite(root, lit_config), ())
+    tests: dict[tuple[Any, ...], Any] = {}
+    for path in paths:
+        found = list(discovery.getTests(path, lit_config, suites, local_configs)[1])
+        if not found and path in bare and os.path.isfile(path):
+            found = [_named_test(path, lit_config, suites, local_configs)]
+        if not found:
+            raise OptpyError(f"found no test in {path}")
+        for test in found:
+            tests.setdefault((test.suite, test.path_in_suite), test)
+    if lit_config.numErrors:
+        raise OptpyError("a lit configuration has errors")
+    for test in tests.values():
+        test.suite.test_times = None
+        adopt(test.config, lit_config)
+    return list(tests.values())
+
+
+def _folder(path: str) -> str:
+    return os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path))
+
+
+def _has_configuration(path: str, lit_config: Any) -> bool:
+    folder = Path(_folder(path))
+    return any(
+        discovery.dirContainsTestSuite(each, lit_config) for each in (folder, *folder.parents)
+    )
+
+
+def _default_suite(root: str, lit_config: Any) -> Any:
+    config = TestingConfig.fromdefaults(lit_config)
+    config.name = os.path.basename(root) or "tests"
+    config.test_source_root = root
+    set_up(config, lit_config)
+    config.finish(lit_config)
+    return Test.TestSuite(config.name, root, config.test_exec_root, config, lit_config)
+
+
+def _named_test(path: str, lit_config: Any, suites: Any, local_configs: Any) -> Any:
+    """A file that is asked for by name is a test, whatever its suffix."""
+    suite, within = discovery.getTestSuite(path, lit_config, suites)
+    config = discovery.getLocalConfig(suite, within[:-1], lit_config, local_configs)
+    return Test.Test(suite, within, config)

@@ -1,0 +1,61 @@
+"""lit's shell tests, with our tools first on PATH and started from a warm process."""
+
+from __future__ import annotations
+
+import copy
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from lit import Test, TestRunner
+from lit.formats import ShTest
+
+from optpy.testing.containment import contain_worker
+from optpy.testing.toolbox import Toolbox
+from optpy.testing.warm import warm_starts
+
+_OUTSIDE_QUOTES = r"""(?=(?:[^'"]|'[^']*'|"[^"]*")*$)"""
+
+
+class GoldenTest(ShTest):  # type: ignore[misc]
+    """`like` is a plain `ShTest`, whose settings this one takes over."""
+
+    def __init__(self, toolbox: Toolbox, like: Any) -> None:
+        self.__dict__.update(vars(like))
+        self.toolbox = toolbox
+
+    def execute(self, test: Any, lit_config: Any) -> Any:
+        result = self.run(test, lit_config, self.toolbox)
+        if result.code is Test.UNSUPPORTED and lit_config.params.get("fail_unsupported"):
+            return Test.Result(Test.UNRESOLVED, f"No test may be left out. {result.output}")
+        return result
+
+    def run(self, test: Any, lit_config: Any, toolbox: Toolbox, **variables: str) -> Any:
+        """Run the script once, with `variables` added to its environment."""
+        contain_worker()
+        shared = test.config
+        config = test.config = copy.copy(shared)
+        search_path = filter(None, [toolbox.folder, shared.environment.get("PATH")])
+        environment = {**shared.environment, "PATH": os.pathsep.join(search_path)}
+        config.environment = {**environment, **variables}
+        config.substitutions = [*shared.substitutions, *_quoted_paths(test)]
+        starts: AbstractContextManager[None] = nullcontext()
+        if not lit_config.params.get("cold"):
+            starts = warm_starts(toolbox, environment)
+        try:
+            with starts:
+                return super().execute(test, lit_config)
+        finally:
+            test.config = shared
+
+
+def _quoted_paths(test: Any) -> Iterator[tuple[str, str]]:
+    """lit leaves `%s` bare, so that no test could stand in a folder with a space in its name."""
+    source = test.getSourcePath()
+    scratch = TestRunner.getTempPaths(test)[1] + ".tmp"
+    for letters, path in (("s", source), ("Sp", os.path.dirname(source)), ("t", scratch)):
+        if re.search(r"""[\s'"|&;<>*?]""", path):
+            yield f"%/?[{letters}]{_OUTSIDE_QUOTES}", shlex.quote(path)

@@ -1,0 +1,137 @@
+"""The warm process: it imports the programs once, and forks for each command.
+
+Its standard input is a socket. Each request is one byte, which carries the command's three
+streams, and then a message.
+"""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import socket
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, NoReturn
+
+from optpy.cli.arguments import split_words
+from optpy.cli.flags import all_flags
+from optpy.native import library
+from optpy.native.channel import receive, send
+from optpy.pipeline.registry import OURS, is_idle, our_pass
+from optpy.pipeline.text import Element, parse_pipeline
+
+_OPTPY = "optpy.cli:main"
+_IMPORTED_ON_DEMAND = ("optpy.cli.command", "optpy.native.modules", "optpy.native.targets")
+
+
+def serve() -> None:
+    gc.disable()
+    functions = {entry: _function(entry) for entry in sys.argv[1:]}
+    _warm_up()
+    connection = socket.socket(fileno=0)
+    stream: Any = connection.makefile("rwb")
+    while True:
+        mark, descriptors, _, _ = socket.recv_fds(connection, 1, 3)
+        if not mark:
+            return
+        verb, *details = receive(stream)
+        if verb == "wait":
+            send(stream, os.waitstatus_to_exitcode(os.waitpid(details[0], 0)[1]))
+            continue
+        pid = os.fork()
+        if pid == 0:
+            _run(functions[details[0]], descriptors, *details)
+        for descriptor in descriptors:
+            os.close(descriptor)
+        send(stream, pid)
+
+
+def _function(entry: str) -> Any:
+    module, _, name = entry.partition(":")
+    return getattr(import_module(module), name)
+
+
+def _warm_up() -> None:
+    library.load()
+    for module in _IMPORTED_ON_DEMAND:
+        import_module(module)
+    for name in OURS:
+        our_pass(name)
+
+
+def _run(
+    function: Any,
+    descriptors: Sequence[int],
+    entry: str,
+    argv: list[str],
+    folder: str,
+    environment: dict[str, str],
+    umask: int,
+) -> NoReturn:
+    status = 1
+    try:
+        _take_streams(descriptors)
+        os.chdir(folder)
+        os.umask(umask)
+        if entry == _OPTPY and _may_load_plugins(argv[1:]):
+            os.execve(argv[0], argv, environment)
+        for name in environment.keys() - os.environ.keys():
+            os.environ[name] = environment[name]
+        sys.argv = argv
+        status = _status_of(function)
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        os._exit(status)
+
+
+def _take_streams(descriptors: Sequence[int]) -> None:
+    """Python's stream objects remember what they were opened on, so they are made anew."""
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        os.dup2(descriptors[number], number)
+        os.close(descriptors[number])
+        old = getattr(sys, name)
+        buffering = 0 if number and old.write_through else -1
+        binary: Any = open(number, "wb" if number else "rb", buffering, closefd=False)  # noqa: SIM115
+        new = io.TextIOWrapper(
+            binary, old.encoding, old.errors, "\n", old.line_buffering, old.write_through
+        )
+        setattr(sys, name, new)
+        setattr(sys, f"__{name}__", new)
+
+
+def _status_of(function: Any) -> int:
+    try:
+        code = function()
+    except SystemExit as leaving:
+        code = leaving.code
+    if code is None or isinstance(code, int):
+        return code or 0
+    print(code, file=sys.stderr)
+    return 1
+
+
+def _may_load_plugins(arguments: Sequence[str]) -> bool:
+    """Code that is not ours could tell a fork from a fresh start, so it gets a fresh start."""
+    if any(argument.startswith("@") for argument in arguments):
+        return True  # A response file may be a pipe, which can be read only once.
+    with suppress(Exception):
+        pipelines = []
+        for name, value in split_words(arguments, all_flags()):
+            if name in ("load-pass-plugin", "print-passes", "help"):
+                return True
+            if name == "passes" or value is None:
+                pipelines.append(value or name or "")
+        return not all(_is_ours(each) for text in pipelines for each in parse_pipeline(text))
+    return True
+
+
+def _is_ours(element: Element) -> bool:
+    if element.children is not None:
+        return all(map(_is_ours, element.children))
+    return str(element) in OURS or element.name in OURS or is_idle(element.name, element.parameters)
