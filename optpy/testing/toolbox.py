@@ -55,14 +55,22 @@ def make_toolbox(folder: str, filecheck: str) -> Toolbox:
         raise OptpyError("LLVM's FileCheck is not on PATH, and llvm-testing-tools has none to run")
     if binary is None and find_spec("filecheck") is None:
         raise OptpyError(f"FileCheck is missing; {INSTALL_HINT}")
-    toolbox = write_programs(folder, {} if binary else {"FileCheck": PYPI_FILECHECK})
+    toolbox = _write_programs(folder, {} if binary else {"FileCheck": PYPI_FILECHECK})
     for name, path in (("FileCheck", binary), ("split-file", _bundled("split-file"))):
         if path is not None and (name == "FileCheck" or not any(programs_on_path(name))):
             os.symlink(path, os.path.join(folder, name))
     return toolbox
 
 
-def write_programs(folder: str, entries: Mapping[str, str]) -> Toolbox:
+def variant_of(toolbox: Toolbox, name: str, entries: Mapping[str, str]) -> Toolbox:
+    """A toolbox beside this one, with `entries` in the place of some programs."""
+    variant = _write_programs(f"{toolbox.folder}-{name}", entries)
+    for program in sorted(set(os.listdir(toolbox.folder)) - set(os.listdir(variant.folder))):
+        os.symlink(os.path.join(toolbox.folder, program), os.path.join(variant.folder, program))
+    return variant
+
+
+def _write_programs(folder: str, entries: Mapping[str, str]) -> Toolbox:
     """The programs that every toolbox has, with `entries` added or in their place."""
     toolbox = Toolbox(folder, {**_ALWAYS, **entries})
     os.makedirs(folder)

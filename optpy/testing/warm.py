@@ -22,10 +22,10 @@ from typing import IO, Any
 from lit import TestRunner
 
 from optpy.native.channel import receive, send
+from optpy.testing.recording import RECORD_VARIABLE
 from optpy.testing.toolbox import SERVER, Toolbox
 
 # These differ from test to test, and nothing reads them while Python starts.
-RECORD_VARIABLE = "OPTPY_TEST_RECORD"
 _PER_TEST = ("LIT_CURRENT_TESTCASE", RECORD_VARIABLE)
 
 

@@ -23,7 +23,7 @@ from optpy.native.channel import receive, send
 from optpy.pipeline.registry import OURS, is_idle, our_pass
 from optpy.pipeline.text import Element, parse_pipeline
 
-_OPTPY = "optpy.cli:main"
+_OPTPY_ENTRIES = ("optpy.cli:", "optpy.testing.recording:optpy")
 _IMPORTED_ON_DEMAND = ("optpy.cli.command", "optpy.native.modules", "optpy.native.targets")
 
 
@@ -76,7 +76,7 @@ def _run(
         _take_streams(descriptors)
         os.chdir(folder)
         os.umask(umask)
-        if entry == _OPTPY and _may_load_plugins(argv[1:]):
+        if entry.startswith(_OPTPY_ENTRIES) and _may_load_plugins(argv[1:]):
             os.execve(argv[0], argv, environment)
         for name in environment.keys() - os.environ.keys():
             os.environ[name] = environment[name]

@@ -1,0 +1,97 @@
+"""A command's output, cut into the things that get checks of their own."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+NAME = r'(?:"[^"]*"|[-\w$.]+)'
+HEAD, FUNCTIONS, TAIL, TEXT = range(4)
+
+_FUNCTION = re.compile(rf'(?:define|declare) (?:"[^"]*"|[^@"])*(@{NAME})\(')
+_DEFINITION = re.compile(rf"([@$%]{NAME}|![-\w$.\\]+) = |attributes #\d+ = |module asm ")
+_UNCHECKED = re.compile(r"$|;|source_filename = |target (triple|datalayout) = ")
+_NUMBERED = re.compile(rf'"[^"]*"|(%){NAME}|([@!#])\d+')
+_START = "; ModuleID = "
+
+
+class Item(NamedTuple):
+    """A function or one line. `key` tells it again in another run's output; "" if nothing can."""
+
+    part: int
+    lines: Sequence[str]
+    name: str = ""
+    key: str = ""
+    is_ir: bool = True
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.name[1:].isdigit()
+
+
+def read_listing(output: str) -> list[Item]:
+    """What is not one module, such as a report or several dumps, is a single item of text."""
+    lines = output.replace("\r\n", "\n").rstrip().split("\n")
+    starts = [index for index, line in enumerate(lines) if line.startswith(_START)]
+    if len(starts) != 1:
+        return [Item(TEXT, lines, is_ir=False)]
+    before = [Item(HEAD, lines[: starts[0]], is_ir=False)] if starts[0] else []
+    return before + _with_keys(list(_items(iter(lines[starts[0] :]))))
+
+
+def shape(line: str) -> str:
+    """The line without the names and numbers that its check captures."""
+    return _NUMBERED.sub(lambda found: found[1] or found[2] or found[0], line)
+
+
+def with_removed(items: Sequence[Item], before: Sequence[Item]) -> list[tuple[Item, bool]]:
+    """`items`, and among them, marked True, those that only `before` has, where they stood."""
+    kept = {item.key for item in items}
+    following: dict[str, list[Item]] = {}
+    last = ""
+    for item in before:
+        if item.key and item.key in kept:
+            last = item.key
+        elif item.key and not item.name.startswith("%"):  # A type goes with its last use.
+            following.setdefault(last, []).append(item)
+    merged = []
+    for item in items:
+        if item.is_ir:
+            merged += [(gone, True) for gone in following.pop("", ())]
+        merged.append((item, False))
+        if item.key:
+            merged += [(gone, True) for gone in following.pop(item.key, ())]
+    merged += [(gone, True) for gone in following.pop("", ())]
+    return sorted(merged, key=lambda entry: entry[0].part)
+
+
+def _items(lines: Iterator[str]) -> Iterator[Item]:
+    part = HEAD
+    for line in lines:
+        if function := _FUNCTION.match(line):
+            body = [line]
+            while line.startswith("define") and body[-1] != "}":
+                body.append(next(lines, "}"))
+            part = max(part, FUNCTIONS)
+            yield Item(part, body, function[1])
+        elif definition := _DEFINITION.match(line):
+            part = part if part == HEAD and line[0] not in "!a" else TAIL
+            yield Item(part, [line], definition[1] or "")
+        elif not _UNCHECKED.match(line):
+            part = TAIL
+            yield Item(part, [line], is_ir=False)
+
+
+def _with_keys(items: list[Item]) -> list[Item]:
+    """`@0` is renumbered when another goes, so it is known by its line instead."""
+    seen: Counter[str] = Counter()
+    for index, item in enumerate(items):
+        if not item.is_unnamed:
+            items[index] = item._replace(key=item.name)
+        elif item.name[0] == "@":
+            line = shape(item.lines[0])
+            seen[line] += 1
+            items[index] = item._replace(key=f"{seen[line]} {line}")
+    return items
