@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from difflib import unified_diff
+from operator import ne
 
 from optpy.asm.display import edited_metadata, listing
 from optpy.ir import Function, GlobalValue
@@ -22,14 +23,17 @@ class ChangePrinter(Observer):
         self._before: dict[str, str] = {}
 
     def before(self, step: Step, unit: Unit) -> None:
-        self._before = self._snapshot(unit)
+        self._before = self._snapshot(step, unit)
 
     def after(self, step: Step, unit: Unit, changed: bool) -> None:
-        before, after = self._before, self._snapshot(unit)
+        before, after = self._before, self._snapshot(step, unit)
+        differs: Callable[[str | None, str | None], bool] = ne
+        if step.is_llvms:
+            from optpy.pipeline.llvm.renumbering import differs
         pieces = [
             line
             for name in {**before, **after}
-            if before.get(name) != after.get(name)
+            if differs(before.get(name), after.get(name))
             for line in self._show(name, before.get(name), after.get(name))
         ]
         if pieces:
@@ -44,7 +48,7 @@ class ChangePrinter(Observer):
         for line in list(unified_diff(old_lines, new_lines, lineterm=""))[2:]:
             yield f"{line} {name}" if line.startswith("@@") else line
 
-    def _snapshot(self, unit: Unit) -> dict[str, str]:
+    def _snapshot(self, step: Step, unit: Unit) -> dict[str, str]:
         """By name, because LLVM's passes hand back new objects."""
         values = [unit] if isinstance(unit, Function) else unit.global_values
         texts = {
@@ -54,6 +58,10 @@ class ChangePrinter(Observer):
         }
         if not isinstance(unit, Function) and not self._names:
             texts.update(edited_metadata(unit))
+        if step.is_llvms and not isinstance(unit, Function):
+            from optpy.pipeline.llvm.renumbering import with_groups_spelled
+
+            return with_groups_spelled(texts, unit)
         return texts
 
     def _listing(self, value: GlobalValue) -> str:

@@ -141,7 +141,7 @@ def _carry_marks(whole: Module, module: Module) -> None:
         if function and (was_read_with_marks or function.revision or function.origin is None):
             linked = whole.get(value.name) if _is_shared(value) else None
             for index, attributes in enumerate(function.attributes.parameters):
-                if linked is not None and LIVE_ON_CALL in attributes.strings:
+                if linked is not None and _is_shared(linked) and LIVE_ON_CALL in attributes.strings:
                     _mark(linked, index)
 
 

@@ -75,6 +75,8 @@ class LiveOnCallShield(Shield):
                 self._hide(function)
         for call in exposed:
             self._hide_callee(call, module)
+        # An indirect call may turn out to be a call of a marked function.
+        exposed += [call for call in calls_to.get(None, ()) if _has_claims(call.attributes)]
         has_stack: dict[Function, bool] = {}
         for call in exposed:  # It grows by the calls of each caller.
             caller = call.function
@@ -82,7 +84,7 @@ class LiveOnCallShield(Shield):
             if caller not in has_stack:
                 has_stack[caller] = _has_stack(caller)
                 exposed += calls_to.get(caller, ())
-                if _without_claims(caller.attributes) != caller.attributes:
+                if _has_claims(caller.attributes):
                     self._hide(caller)
             _drop_claims(call, has_stack[caller])
 
@@ -167,6 +169,10 @@ def _drop_claims(call: CallBase, has_stack: bool) -> None:
 def _has_stack(function: Function) -> bool:
     copies = ("byval" in each for each in function.attributes.parameters)
     return any(copies) or function.may_contain("alloca")
+
+
+def _has_claims(attributes: Attributes) -> bool:
+    return _without_claims(attributes) != attributes
 
 
 def _without_claims(attributes: Attributes) -> Attributes:

@@ -15,6 +15,7 @@ from optpy.passapi import Context
 from optpy.pipeline.llvm.dependencies import DependencyShield
 from optpy.pipeline.llvm.live_on_call import LiveOnCallShield
 from optpy.pipeline.llvm.shield import OptnoneLift, Shield
+from optpy.pipeline.llvm.vtable_ranges import VtableRangeShield
 
 if TYPE_CHECKING:
     from optpy.pipeline.llvm.catalog import LLVMPass
@@ -30,10 +31,10 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
     module = context.module
     edits = not all(each.only_prints for each in passes)
     was_upgraded = edits and _upgrade_loops(module, context)
-    kinds = [LiveOnCallShield, DependencyShield] if edits else []
-    shields: list[Shield] = [kind() for kind in kinds if kind.is_needed(module)]
-    if context.flag("ignore-optnone") and OptnoneLift.is_needed(module):
-        shields.append(OptnoneLift())
+    offered: list[Shield] = [OptnoneLift()] if context.flag("ignore-optnone") else []
+    if edits:
+        offered += [LiveOnCallShield(), DependencyShield(), VtableRangeShield()]
+    shields = [shield for shield in offered if shield.is_needed(module)]
     try:
         sent = scratch_copy(module) if shields else module
         for shield in shields:

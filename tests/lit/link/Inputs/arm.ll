@@ -1,0 +1,3 @@
+target triple = "aarch64-unknown-linux-gnu"
+
+@there = global i8 0
