@@ -1,0 +1,1 @@
+"""globaldce against a naive reading of the rules for conditionally used globals."""

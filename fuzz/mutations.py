@@ -1,0 +1,147 @@
+"""Safety checks, each with the edit that takes it out. `old` occurs once in its file."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Mutation(NamedTuple):
+    """`victim` is the pass that goes wrong without the check, and `file` is under `optpy/`."""
+
+    name: str
+    victim: str
+    file: str
+    old: str
+    new: str
+
+    def applied_to(self, source: str) -> str:
+        if source.count(self.old) != 1:
+            raise LookupError(f"mutation {self.name}: `{self.old}` must occur once in {self.file}")
+        return source.replace(self.old, self.new)
+
+
+def _never(name: str, victim: str, file: str, condition: str) -> Mutation:
+    return Mutation(name, victim, file, condition, "False")
+
+
+def _always(name: str, victim: str, file: str, condition: str) -> Mutation:
+    return Mutation(name, victim, file, condition, "True")
+
+
+_DSE = "passes/dse"
+_ARGUMENTS = "passes/deadargelim"
+
+MUTATIONS = (
+    _never("unwinding", "dse", f"{_DSE}/search.py", "access.may_throw and not self._is_private"),
+    _always(
+        "all-paths", "dse", f"{_DSE}/search.py", "state.is_dead_on_return(self._written.object)"
+    ),
+    _always(
+        "same-turn",
+        "dse",
+        f"{_DSE}/coverage.py",
+        "is_same_turn(memory.flow, earlier, later.access)",
+    ),
+    _never("varying-address", "dse", f"{_DSE}/unread.py", "not is_invariant"),
+    _never("merge-volatile", "dse", f"{_DSE}/merge.py", "not narrow.is_unordered"),
+    _always(
+        "merge-clobbered",
+        "dse",
+        f"{_DSE}/merge.py",
+        "state.ssa.is_unchanged(later.location, earlier.access, later.access)",
+    ),
+    _always(
+        "equal-edge", "dse", f"{_DSE}/noop.py", "dominators.edge_dominates(above, if_equal, block)"
+    ),
+    _never(
+        "repeated-move",
+        "dse",
+        f"{_DSE}/repeated.py",
+        "write.access.reads and state.memory.may_read(instruction, write.location)",
+    ),
+    _never("initializes-unwind", "dse", f"{_DSE}/initializes.py", "effects.may_throw"),
+    _never(
+        "initializes-escaped", "dse", f"{_DSE}/initializes.py", "effects.other or effects.errno"
+    ),
+    _never("initializes-alias", "dse", f"{_DSE}/initializes.py", "result != NO_ALIAS"),
+    _always(
+        "calloc-clobbered",
+        "dse",
+        f"{_DSE}/calloc.py",
+        "state.ssa.is_unchanged(write.location, access, write.access)",
+    ),
+    _never("returned-heap", "dse", f"{_DSE}/state.py", "escape.is_returned"),
+    _always(
+        "scope-across-turns",
+        "dse",
+        f"{_DSE}/state.py",
+        "not self.memory.tags.has_scopes(instruction)",
+    ),
+    _never("escape-in-loop", "dse", "analysis/flow.py", "self.in_cycle(first)"),
+    _never("escape-at-call", "dse", "analysis/escapes.py", "or_at and at is earliest"),
+    Mutation(
+        "escape-setjmp",
+        "dse",
+        "analysis/escapes.py",
+        "_earliest or self._has_second_returns()",
+        "_earliest",
+    ),
+    _never("escape-atomic", "dse", "analysis/escapes.py", "pointer in user.operands[1:]"),
+    _never("index-wraps", "dse", "analysis/offsets.py", "not keeps_value and not may_wrap"),
+    _never("phi-back-edge", "dse", "analysis/aliasing.py", "order.get(block, here) >= here"),
+    _never("tail-byval", "dse", "analysis/memory.py", "effects.has_by_value or effects.is_marked"),
+    Mutation("marked-reads", "dse", "analysis/call_effects.py", "self.other |= READ\n", "pass\n"),
+    _never(
+        "mark-at-call", "deadargelim", f"{_ARGUMENTS}/liveness.py", "LIVE_ON_CALL in passed.strings"
+    ),
+    Mutation(
+        "bundle-input",
+        "deadargelim",
+        f"{_ARGUMENTS}/liveness.py",
+        "else:  # A variadic argument",
+        "elif False:  # A variadic argument",
+    ),
+    Mutation(
+        "inserted-field",
+        "deadargelim",
+        f"{_ARGUMENTS}/liveness.py",
+        "user.indices[0] if is_field else _SOME_FIELD",
+        "user.indices[0]",
+    ),
+    _always(
+        "exact-definition",
+        "deadargelim",
+        f"{_ARGUMENTS}/poison.py",
+        "function.has_exact_definition",
+    ),
+    _never(
+        "variadic-read",
+        "deadargelim",
+        "transforms/direct_calls.py",
+        'instruction.intrinsic.startswith("llvm.va_start")',
+    ),
+    _never(
+        "variadic-mark",
+        "deadargelim",
+        "transforms/direct_calls.py",
+        "LIVE_ON_CALL in passed.strings",
+    ),
+    Mutation(
+        "comdat", "globaldce", "analysis/global_liveness.py", "self._members.pop(comdat, ())", "()"
+    ),
+    _always("compiler-used", "globaldce", "analysis/global_liveness.py", 'name == "llvm.used"'),
+    _never(
+        "available-externally",
+        "globaldce",
+        "analysis/conditional_used.py",
+        'dependency.linkage == "available_externally"',
+    ),
+    Mutation(
+        "unknown-slot",
+        "globaldce",
+        "analysis/virtual_calls.py",
+        "self._closed.pop(table, None)",
+        "pass",
+    ),
+    _never("failed-entry", "globaldce", "passes/globaldce/lists.py", "not liveness.holds(entry)"),
+)

@@ -1,0 +1,220 @@
+"""A whole program: `@main(i64, i64)`, which may throw or stop, and `@dump()`, which shows the rest.
+
+Each program has its own taste in statements, and lacks many kinds altogether. That makes for more
+of the rare meetings than one fixed mixture would.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from random import Random
+
+from fuzz.parts import Part
+from fuzz.programs import accesses, addresses, calls, control, objects, plots
+from fuzz.programs.builder import Program, Statement, assemble
+from fuzz.programs.functions import add_function, add_main
+from fuzz.programs.model import Pointer, Record
+
+WEIGHTS: dict[Statement, float] = {
+    accesses.store: 12,
+    accesses.load: 5,
+    accesses.look: 2,
+    accesses.store_in_pieces: 2,
+    accesses.store_back: 2,
+    accesses.write_again: 3,
+    accesses.store_wide: 1.5,
+    accesses.load_masked: 0.4,
+    accesses.update: 0.7,
+    accesses.memset: 3,
+    accesses.memcpy: 3,
+    accesses.string_call: 0.8,
+    accesses.scoped_pair: 1,
+    addresses.element: 3,
+    addresses.choice: 2,
+    addresses.disguise: 2,
+    objects.stack_object: 1,
+    objects.heap_object: 1.5,
+    objects.short_lived_object: 1.5,
+    objects.local_slot: 1,
+    objects.escape: 4,
+    objects.recover: 3,
+    control.branch: 3,
+    control.known_value: 1,
+    control.loop: 3,
+    control.irreducible_loop: 0.6,
+    control.leave_early: 1.5,
+    control.second_return: 0.4,
+    calls.call_function: 3,
+    calls.recurse: 2,
+    calls.throw: 2.5,
+    calls.call_world: 3,
+    calls.hand_over: 0.7,
+    calls.look_up: 1,
+    calls.compute: 0.7,
+    plots.overwrite: 5,
+    plots.late_escape: 2,
+    plots.walk: 2,
+}
+
+_QUIET = "nounwind willreturn"
+_HIDDEN = "inaccessiblemem: readwrite"
+_ALLOCATOR = f'{_QUIET} memory({_HIDDEN}) "alloc-family"="malloc"'
+_COPIER = "(ptr returned writeonly, ptr readonly captures(none)"
+_DECLARATIONS = f"""\
+@shared = external global [32 x i8], align 16
+@slot = external global ptr
+@baton = external global i32
+@other_type = external constant ptr
+@text = private constant [48 x i8] c"Each byte of this text is unlike its neighbours."
+@word = private constant [4 x i8] c"abc\\00"
+declare void @note(i64) {_QUIET} memory({_HIDDEN})
+declare void @show(ptr captures(none), i64) {_QUIET} memory(argmem: read, {_HIDDEN})
+declare void @fill(ptr captures(none), i64) {_QUIET} memory(argmem: write)
+declare void @peek() {_QUIET} memory(read, {_HIDDEN})
+declare void @peek_through(ptr captures(none)) {_QUIET} memory(read, {_HIDDEN})
+declare void @poke() {_QUIET}
+declare void @keep(ptr) {_QUIET} memory(write, argmem: none)
+declare void @keep_and_peek(ptr) {_QUIET}
+declare void @link(ptr captures(none), ptr readnone) {_QUIET} memory(argmem: write)
+declare ptr @fetch() {_QUIET} memory(read)
+declare ptr @same(ptr returned) {_QUIET} memory(none)
+declare ptr @derive(ptr captures(ret: address, provenance)) {_QUIET} memory(none)
+declare void @touch(ptr) {_QUIET} memory({_HIDDEN})
+declare void @look_up(i64)
+declare void @resolve(ptr readnone captures(none) "liveoncall") {_QUIET} memory({_HIDDEN})
+declare void @throw_if(i1)
+declare void @caught(ptr) {_QUIET} memory({_HIDDEN})
+declare void @stop() noreturn nounwind
+declare void @attempt(ptr, ptr, i1) nounwind
+declare i32 @_setjmp(ptr) nounwind returns_twice
+declare i32 @__gxx_personality_v0(...)
+declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0) {_ALLOCATOR}
+declare noalias ptr @calloc(i64, i64) allockind("alloc,zeroed") allocsize(0, 1) {_ALLOCATOR}
+declare void @free(ptr allocptr captures(none)) allockind("free") {_QUIET} \
+memory(argmem: readwrite, {_HIDDEN}) "alloc-family"="malloc"
+declare ptr @memset(ptr returned writeonly, i32, i64) {_QUIET} memory(argmem: write)
+declare ptr @memcpy{_COPIER}, i64) {_QUIET} memory(argmem: readwrite)
+declare ptr @strcpy{_COPIER}) {_QUIET} memory(argmem: readwrite)
+declare ptr @strncpy{_COPIER}, i64) {_QUIET} memory(argmem: readwrite)
+declare i64 @strnlen(ptr captures(none), i64) {_QUIET} memory(argmem: read)"""
+_GLOBAL = re.compile(r"@\w+")
+_DECLARED = {_GLOBAL.findall(line)[0]: line for line in _DECLARATIONS.split("\n")}
+
+
+def generate(seed: int, target: tuple[str, str], without: Collection[Statement] = ()) -> Part:
+    """`target` is a triple and its data layout."""
+    random = Random(seed)
+    triple, layout = target
+    statements = [statement for statement in WEIGHTS if statement not in without]
+    lacking = random.choice((0.1, 0.4, 0.6, 0.75))
+    weights = [
+        WEIGHTS[statement]
+        * (
+            1
+            if statement is accesses.store
+            else (random.random() > lacking) * random.choice((1, 3))
+        )
+        for statement in statements
+    ]
+    program = Program(random, statements, weights, has_va_arg=triple.startswith("x86_64"))
+    header = [f'target datalayout = "{layout}"', f'target triple = "{triple}"']
+    dump = _add_globals(program)
+    if random.random() < 0.3:
+        _add_records(program)
+    for index in range(random.choice((0, 1, 1, 2, 2, 3))):
+        add_function(program, f"@f{index}", random.randint(3, 12))
+    add_main(program, random.randint(6, 16))
+    if program.virtual_functions:
+        _add_vtable(program)
+    return Part([*header, *program.parts, dump, Part([accesses.TBAA])])
+
+
+def render(tree: Part) -> str:
+    text = assemble(tree.lines())
+    named = dict.fromkeys(_GLOBAL.findall(text))
+    return "\n".join([text, *(_DECLARED[name] for name in named if name in _DECLARED), ""])
+
+
+def _add_globals(program: Program) -> Part:
+    """Returns `@dump`."""
+    random, parts = program.random, program.parts
+    shown = []
+    program.globals.append(Pointer("@shared", 32, may_be_stack=False))
+    for index in range(random.choice((0, 1, 1, 2))):
+        name, size = f"@g{index}", random.choice((8, 16, 32))
+        linkage = random.choice(("internal ", "internal ", "", "weak "))
+        parts.append(Part([f"{name} = {linkage}global [{size} x i8] zeroinitializer, align 16"]))
+        pointer = Pointer(name, size, 0, 16, frozenset([name]), may_be_stack=False)
+        pointer = pointer._replace(tag=random.choice(("", "int", "long")))
+        program.globals.append(pointer)
+        if random.random() < 0.9:
+            shown.append(Part([f"  call void @show(ptr {name}, i64 {size})"]))
+        if size > 8 and random.random() < 0.2:
+            inside = f"getelementptr (i8, ptr {name}, i64 8)"
+            parts.append(Part([f"{name}.alias = internal alias i8, {inside}"]))
+            program.globals.append(pointer.moved(f"{name}.alias", [8]))
+    if random.random() < 0.15:
+        _add_constructors(program)
+    return Part(["define void @dump() {", *shown, "  ret void", "}"])
+
+
+def _add_noting_function(program: Program, name: str, lines: list[str]) -> None:
+    body = [f"  {line}" for line in [*lines, "ret void"]]
+    program.parts.append(Part([f"define internal void {name}() {{", *body, "}"]))
+
+
+def _add_constructors(program: Program) -> None:
+    entries = []
+    for index in range(2):
+        lines = [f"call void @note(i64 {100 + index})"] * program.random.randint(0, 1)
+        _add_noting_function(program, f"@construct{index}", lines)
+        entries.append(f"{{ i32, ptr, ptr }} {{ i32 65535, ptr @construct{index}, ptr null }}")
+    array = f"[2 x {{ i32, ptr, ptr }}] [{', '.join(entries)}]"
+    program.parts.append(Part([f"@llvm.global_ctors = appending global {array}"]))
+
+
+def _add_records(program: Program) -> None:
+    """Records that only `llvm.used` holds. Finding one may lead to asking for an earlier one."""
+    random, parts = program.random, program.parts
+    types = [f"@type{index}" for index in range(4)]
+    parts += [Part([f"{name} = internal constant i8 0"]) for name in types]
+    entries: list[str] = []
+    for key in range(random.randint(1, 4)):
+        lines = [f"call void @note(i64 {200 + key})"]
+        if program.records and random.random() < 0.6:
+            earlier = random.choice(program.records)
+            lines += [f"call void @touch(ptr {name})" for name in random.choice(earlier.triggers)]
+            lines.append(f"call void @look_up(i64 {earlier.key})")
+        _add_noting_function(program, f"@found{key}", lines)
+        fields = f"{{ i64, ptr }} {{ i64 {key}, ptr @found{key} }}"
+        parts.append(Part([f"@record{key} = internal constant {fields}"]))
+        triggers: list[list[str]] = []
+        for _ in range(random.choice((0, 1, 1, 1, 2))):
+            mode, needs = random.randint(0, 1), random.sample([*types, "@shared"], 2)
+            listed = ", ".join(f"ptr {name}" for name in needs)
+            entries.append(f"!{10 + len(entries)}")
+            parts.append(
+                Part([f"{entries[-1]} = !{{ptr @record{key}, i32 {mode}, !{{{listed}}}}}"])
+            )
+            # What is only declared here counts as live, so it need not be touched.
+            for group in [needs] if mode else [[name] for name in needs]:
+                triggers.append([name for name in group if name != "@shared"])
+        program.records.append(Record(key, triggers or [[]]))
+    members = ", ".join(f"ptr @record{record.key}" for record in program.records)
+    array = f"[{len(program.records)} x ptr] [{members}]"
+    used = f'@llvm.used = appending global {array}, section "llvm.metadata"'
+    parts.append(Part([used, f"!llvm.used.conditional = !{{{', '.join(entries)}}}"]))
+
+
+def _add_vtable(program: Program) -> None:
+    slots = ", ".join(f"ptr {name}" for name in ["null", *program.virtual_functions])
+    array = f"[{len(program.virtual_functions) + 1} x ptr] [{slots}]"
+    metadata = '!type !{i64 8, !"Shape"}, !vcall_visibility !{i64 2}'
+    lines = [
+        f"@vtable = internal constant {array}, {metadata}",
+        "@object = internal global ptr getelementptr (i8, ptr @vtable, i64 8)",
+        "!llvm.module.flags = !{!9}",
+        '!9 = !{i32 1, !"Virtual Function Elim", i32 1}',
+    ]
+    program.parts.append(Part(lines))

@@ -1,0 +1,44 @@
+"""A few seeds of each check of `make fuzz`, and the parts that make its failures useful."""
+
+import pytest
+from support import ROOT, tool
+
+from fuzz.__main__ import CHECKS, main
+from fuzz.campaign import first_failure
+from fuzz.mutations import MUTATIONS
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "needs", "exercised"),
+    [
+        ("programs", 60, None, "dse: Number of stores deleted"),
+        ("liveness", 60, None, "conditional globals removed"),
+        ("damage", 60, None, "refused"),
+        ("stress", 5, "llvm-stress-22", "read, printed from objects and optimized"),
+        ("generator", 4, "opt-22", "programs through opt's -O2"),
+    ],
+)
+def test_the_first_seeds_pass(name, count, needs, exercised):
+    if needs:
+        tool(needs)
+    with CHECKS[name]() as check:
+        found = first_failure(check, range(count))
+    assert found is None, f"python -m fuzz {name} --count 1 --seed {found[0]}\n{found[2]}"
+    assert check.tally[exercised]
+
+
+@pytest.mark.parametrize("mutation", MUTATIONS, ids=lambda mutation: mutation.name)
+def test_each_mutation_still_applies(mutation):
+    """If this fails, a safety check was reworded: give fuzz/mutations.py its new text."""
+    source = (ROOT / "optpy" / mutation.file).read_text()
+    mutated = mutation.applied_to(source)
+    assert mutated != source
+    compile(mutated, mutation.file, "exec")
+
+
+@pytest.mark.parametrize("words", ["nonesuch", "--time soon", "--count 0", "--replay x.ll"])
+def test_bad_arguments_are_a_usage_error(words, capsys):
+    with pytest.raises(SystemExit) as raised:
+        main(words.split())
+    assert raised.value.code == 2
+    assert "error:" in capsys.readouterr().err
