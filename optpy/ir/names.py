@@ -6,6 +6,7 @@ LLVM's names are bytes. We decode them as UTF-8 and keep other bytes as lone sur
 from __future__ import annotations
 
 _PLAIN = "-._0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_HEX_DIGITS = "0123456789abcdefABCDEF"
 _ESCAPES = {code: f"\\{code:02X}" for code in range(256) if not 32 <= code < 127 or code == 34}
 _ESCAPES[ord("\\")] = "\\\\"
 
@@ -22,8 +23,14 @@ def unescape_bytes(body: str) -> bytes:
     parts = []
     for run in body.split("\\\\"):
         first, *escaped = run.split("\\")
-        parts.append(first + "".join([chr(int(part[:2], 16)) + part[2:] for part in escaped]))
+        parts.append(first + "".join(map(_after_backslash, escaped)))
     return "\\".join(parts).encode("latin-1")
+
+
+def _after_backslash(part: str) -> str:
+    # A backslash that starts no escape is itself. LLVM prints such, in the key of an attribute.
+    is_escape = len(part) >= 2 and not part[:2].strip(_HEX_DIGITS)
+    return chr(int(part[:2], 16)) + part[2:] if is_escape else "\\" + part
 
 
 def unescape(body: str) -> str:
