@@ -5,7 +5,8 @@ READY := .venv/.ready
 .PHONY: demo test lint bench fuzz clean
 
 demo: $(READY)
-	$(BIN)/optpy -globaldce -deadargelim -dse -summary examples/inventory.ll
+	mkdir -p build
+	$(BIN)/optpy -globaldce -deadargelim -dse -pass-remarks=. -summary examples/inventory.ll -o build/inventory.ll
 
 test: $(READY)
 	$(BIN)/pytest -q -n auto

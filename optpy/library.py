@@ -100,8 +100,9 @@ def run(
     if verify:
         check_input(module)
         suspects = Suspects(module, stages, session)
-        driver.run(module, stages)
-        with suspects.checking():
+        with suspects.blaming():
+            driver.run(module, stages)
+            suspects.check_work_of_plugins()
             verify_with_llvm(module)
     else:
         driver.run(module, stages)

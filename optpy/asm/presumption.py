@@ -57,7 +57,7 @@ def is_equivalent(presumed: str, canonical: str) -> bool:
     if not canonical.endswith(presumed[rest:]):
         return False
     parts, other_parts = (
-        re.split(r"(#\d+)", re.sub(_COMMENT, "\n", text)) for text in (code, other_code)
+        re.split(r"(#(?<= #)\d+)", re.sub(_COMMENT, "\n", text)) for text in (code, other_code)
     )
     return parts[::2] == other_parts[::2] and all(
         groups.get(number, number) == other_groups.get(other, other)

@@ -26,7 +26,8 @@ def target_rewrites(
         stated[found[1]], end = found[2], found.end()
     lines = []
     if triple:
-        lines.append(f"target triple = {quote(normalize_triple(triple))}")
+        triple = normalize_triple(triple)
+        lines.append(f"target triple = {quote(triple)}")
     target = triple.encode() if triple else stated.get(b"triple")
     if not data_layout and not stated.get(b"datalayout") and target:
         data_layout = infer_data_layout(name, target)

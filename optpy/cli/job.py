@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
@@ -62,10 +62,16 @@ class _Job:
 
     def transform(self, module: Module) -> bytes | None:
         """Run the passes, and give the verified output if any is to be written."""
+        if not self.settings.verifies:
+            return self._transform(module, lambda: None)
+        suspects = Suspects(module, self.stages, self.session)
+        with suspects.blaming():
+            return self._transform(module, suspects.check_work_of_plugins)
+
+    def _transform(self, module: Module, check: Callable[[], None]) -> bytes | None:
         settings, console = self.settings, self.console
         observers = observers_for(settings, self.stages, console, self.timer, self.outcome.summary)
         driver = Driver(self.session, observers, is_exact=settings.flag("fail-if-changed"))
-        suspects = Suspects(module, self.stages, self.session)
         driver.run(module, self.stages)
         self.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
         if settings.flag("fail-if-changed") and driver.changed_by:
@@ -73,8 +79,8 @@ class _Job:
             self.outcome.has_failed = True
             return None
         console.progress("writing", 0.7)
-        checking = suspects.checking() if settings.verifies else nullcontext()
-        with self.timer.timing("(writing)"), checking:
+        with self.timer.timing("(writing)"):
+            check()
             return self.render(module)
 
     def render(self, module: Module) -> bytes | None:

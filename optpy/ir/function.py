@@ -285,7 +285,7 @@ class Function(GlobalObject):
                 instruction.operands = ()
                 instruction._records = None
         for block in blocks:
-            _invalidate_addresses(block)
+            _invalidate_address(self, block)
         self._first = self._last = None
         self._symbols = {k: v for k, v in self._symbols.items() if isinstance(v, Argument)}
         super().drop_references()
@@ -353,9 +353,8 @@ def _glimpse(user: User) -> Glimpse:
     return Glimpse(user.opcode, callee if isinstance(callee, GlobalValue) else None)
 
 
-def _invalidate_addresses(block: Block) -> None:
+def _invalidate_address(function: Function, block: Block) -> None:
     """As in LLVM, the address of a deleted block becomes a pointer that is merely not null."""
-    for address in block.users():
-        if isinstance(address, BlockAddress):
-            one = ConstantInt(I32, 1)
-            address.replace_all_uses_with(ConstantExpr("inttoptr", address.type, [one]))
+    if block._users or block._mentions:
+        invalid = ConstantExpr("inttoptr", function.type, [ConstantInt(I32, 1)])
+        BlockAddress(function, block).replace_all_uses_with(invalid)

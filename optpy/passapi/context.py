@@ -110,7 +110,8 @@ class Context:
         return self._session.may_create(what, subject)
 
     def _emit(self, kind: str, name: str, subject: Value, message: Iterable[object]) -> None:
-        phrases = tuple(map(phrase_for, message))
+        # The remark as a whole says where its subject is.
+        phrases = tuple(phrase_for(part, is_located=part is not subject) for part in message)
         location = source_location(subject)
         self._session.listener.remark(
             Remark(kind, self.pass_name, name, owner_name(subject), location, phrases)

@@ -17,6 +17,10 @@ from optpy.pipeline.plan import Stage, Step
 from optpy.pipeline.plugins import is_ours
 
 
+class _BrokenByPassError(VerifyError):
+    """It already names the pass at fault."""
+
+
 class VerifyEach(Observer):
     """`-verify-each`. LLVM sees the whole module, so it is asked once for each stage."""
 
@@ -53,20 +57,25 @@ class Suspects:
     def __init__(self, module: Module, stages: Sequence[Stage], session: Session) -> None:
         self.module = module
         self.session = session
-        self.steps = [step for stage in stages for step in stage]
+        self.steps = [step for stage in stages for step in stage if step.name != "verify"]
         source = source_of(module)
         self._canonical = source.text if source is not None and is_as_read(module) else None
         self._draft = draft_bytes(module) if self._canonical is None and self.steps[1:] else b""
 
     @contextmanager
-    def checking(self) -> Iterator[None]:
-        """Around the trip through LLVM that verifies the result."""
+    def blaming(self) -> Iterator[None]:
+        """Around the run, and the trip through LLVM that verifies its result."""
         try:
-            if not all(is_ours(step.definition) for step in self.steps):
-                check_module(self.module, with_llvm=False)
             yield
+        except _BrokenByPassError:
+            raise
         except VerifyError as error:
             raise self._blame(error) from None
+
+    def check_work_of_plugins(self) -> None:
+        """Our own passes keep the IR's invariants, as their tests show. Others may not."""
+        if not all(is_ours(step.definition) for step in self.steps):
+            check_module(self.module, with_llvm=False)
 
     def _blame(self, error: VerifyError) -> VerifyError:
         if self.steps[1:]:
@@ -95,4 +104,4 @@ def _naming(steps: Sequence[Step]) -> Iterator[None]:
 
 def _blamed(steps: Sequence[Step], error: VerifyError) -> VerifyError:
     names = " or ".join(dict.fromkeys(f"'{step.name}'" for step in steps))
-    return VerifyError(f"pass {names} broke the module: {error.message}")
+    return _BrokenByPassError(f"pass {names} broke the module: {error.message}")

@@ -1,0 +1,1 @@
+"""optpy beside opt. `make bench` runs it all; `make bench BENCH=speed` one part."""

@@ -1,0 +1,10 @@
+import sys
+
+from benchmarks import real_modules, small_runs
+
+PARTS = {"speed": real_modules.speed, "escape": real_modules.escape, "small": small_runs.main}
+
+for name in sys.argv[1:] or PARTS:
+    if name not in PARTS:
+        sys.exit(f"no benchmark is called '{name}'; there are {', '.join(PARTS)}")
+    PARTS[name]()
