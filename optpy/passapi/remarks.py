@@ -77,11 +77,13 @@ def owner_name(subject: Value) -> str:
     return (owner.name or owner._spelling[1:]) if isinstance(owner, GlobalValue) else ""
 
 
-def phrase_for(part: object) -> Phrase:
+def phrase_for(part: object, is_located: bool = True) -> Phrase:
     if isinstance(part, Phrase):
         return part
     if isinstance(part, Instruction):
-        return Phrase("Instruction", f"`{part.summary()}`", source_location(part))
+        return Phrase(
+            "Instruction", f"`{part.summary()}`", source_location(part) if is_located else None
+        )
     if isinstance(part, GlobalValue):
         return Phrase("Function" if isinstance(part, Function) else "Global", part.reference())
     if isinstance(part, (Argument, Block)):
