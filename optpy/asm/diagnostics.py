@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from optpy.asm.decoding import Input
+from optpy.asm.dialect.removed import explain_removed
 from optpy.asm.rewrites import Rewrite, original_offset
 from optpy.errors import InputError, OptpyError, ParseError, VerifyError
 from optpy.native import NativeError
@@ -35,6 +36,7 @@ def input_error(
         return ParseError(f"invalid or incomplete bitcode: {failure}".strip(), path=given.name)
     if failure.stage == "parse":
         offset, message = syntax_error(parsed, failure)
+        message = _stray_character(parsed, offset) or explain_removed(message, parsed, offset)
         return given.error_at(
             min(original_offset(offset, rewrites), len(given.data)), message, ParseError
         )
@@ -43,6 +45,19 @@ def input_error(
     if failure.stage == "crash":
         return InputError(f"LLVM crashed on this input: {abridge(str(failure))}", path=given.name)
     return InputError(failure.message)
+
+
+def _stray_character(text: bytes, offset: int) -> str:
+    """A pasted no-break space or a colour code cannot be seen, and LLVM does not name it."""
+    word = re.compile(rb"[-\w$.%@!]*([^\t\n\r -~].{0,3})", re.DOTALL).match(text, offset)
+    if word is None:
+        return ""
+    from unicodedata import name
+
+    char = word[1].decode("utf-8", "replace")[0]
+    described = "a terminal's colour code" if char == "\x1b" else name(char, "a control").lower()
+    shown = f"byte 0x{word[1][0]:02X}" if char == "\ufffd" else f"U+{ord(char):04X} ({described})"
+    return f"{shown} may stand only in a string, a quoted name or a comment"
 
 
 def verify_error(given: Input, complaint: str) -> VerifyError:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import TYPE_CHECKING, TextIO
 
 from rich import box
@@ -14,7 +15,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     from optpy.cli.console import Table
 
-_GLOBAL = r'@(?:[-\w$.]+|"[^"]*")'
+_GLOBAL = r'@(?:[-\w$.…]+|"[^"\n]*")'
 _HIGHLIGHTS = {
     "message": {
         _GLOBAL: "cyan",
@@ -31,6 +32,7 @@ _HIGHLIGHTS = {
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "?")
 _CONTROLS.update(dict.fromkeys(range(0xD800, 0xE000), "?"))
 _NARROWEST_WRAP = 30
+_LONGEST_NAME = 48
 
 
 class Terminal:
@@ -43,7 +45,8 @@ class Terminal:
         self._progress: Progress | None = None
 
     def write(self, text: str, style: str) -> None:
-        lines = text.translate(_CONTROLS).split("\n")
+        text = text.translate(_CONTROLS)
+        lines = (_abridge_repeats(text) if style == "message" else text).split("\n")
         # Wrapping would part a caret from its line.
         wraps = style == "message" and not any(line.strip() == "^" for line in lines)
         shown: list[Text] = []
@@ -77,7 +80,7 @@ class Terminal:
             else:
                 drawn.add_column(heading, justify="right", no_wrap=True)
         for row in table.rows:
-            drawn.add_row(*(Text(cell.translate(_CONTROLS)) for cell in row))
+            drawn.add_row(*(Text(_abridge(cell.translate(_CONTROLS))) for cell in row))
         self._console.print(drawn)
 
     def show_progress(self, activity: str, done: float) -> None:
@@ -103,3 +106,23 @@ class Terminal:
         if self._progress is not None:
             self._progress.stop()
             self._progress = None
+
+
+def _abridge(name: str) -> str:
+    """Keep the end above all: that is where a mangled name has the function's own."""
+    if len(name) <= _LONGEST_NAME or not name.startswith("@"):
+        return name
+    head = _LONGEST_NAME // 3
+    return f"{name[:head]}…{name[head + 1 - _LONGEST_NAME :]}"
+
+
+def _abridge_repeats(message: str) -> str:
+    """A C++ name can fill five lines, so a message gives it in full only once."""
+    if "^" in message:
+        return message
+    first: dict[str, int] = {}
+    return re.sub(
+        _GLOBAL,
+        lambda at: at[0] if first.setdefault(at[0], at.start()) == at.start() else _abridge(at[0]),
+        message,
+    )

@@ -9,7 +9,7 @@ from optpy.asm.files import write_file
 from optpy.passapi.context import Context
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
-_RECORD_ESCAPES = str.maketrans({char: "\\" + char for char in "{}<>|"})
+_RECORD_ESCAPES = str.maketrans({char: "\\" + char for char in "{}<>| "})
 _SAFE_IN_FILE_NAMES = frozenset("-_.$+@")
 _LONGEST_FILE_NAME = 200
 

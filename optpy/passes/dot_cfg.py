@@ -40,7 +40,7 @@ def _graph(function: Function, with_instructions: bool) -> Iterator[str]:
     for block, node in nodes.items():
         fields = [record_lines([f"{block.reference()[1:]}:"], _WIDTH)]
         if with_instructions:
-            fields.append(record_lines([f"  {each.summary()}" for each in block], _WIDTH))
+            fields.append(record_lines([each.summary() for each in block], _WIDTH))
         ports = _edge_labels(block)[:_MOST_PORTS]
         if ports:
             fields.append("{" + "|".join(f"<s{n}>{label}" for n, label in enumerate(ports)) + "}")

@@ -56,6 +56,8 @@ def nested(depth):
         ("declare void @f(ptr liveoncall, i32 liveoncall, oops)", "1:49", "expected type"),
         ('target triple = "x86_64-linux"\n\n@g = oops', "3:6", "expected 'global'"),
         ('@"é" = oops', "1:8", "expected 'global'"),
+        ("@g =\u00a0global i8 0", "1:5", "U+00A0 (no-break space)"),
+        ("@café = global i8 0", "1:5", "U+00E9"),
         (UNDOMINATED, "2:3", "does not dominate all uses"),
         (UNDOMINATED + DEBUG_FLAG, "2:3", "does not dominate all uses"),
         ("@a = global i8 0\n@g = common global i8 1\n", "2:1", "zero initializer"),

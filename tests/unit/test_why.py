@@ -190,6 +190,13 @@ def test_colour_only_on_a_terminal_and_never_from_markup(path):
     assert "[bold]" in plain
 
 
+def test_a_terminal_gets_a_long_name_in_full_once(path):
+    name = "_ZN" + "abc" * 20 + "3endEv"
+    path.write_text(f"define void @{name}() {{\n ret void\n}}")
+    shown = on_terminal(OPTPY, f"-why-live={name}", "-disable-output", path, NO_COLOR="1")
+    assert (shown.count(name), shown.count("…"), shown.count("3endEv")) == (1, 1, 2)
+
+
 def test_the_optnone_hint_and_the_bitcode_guard_are_for_terminals(path):
     path.write_text("define void @f() noinline optnone {\n ret void\n}")
     assert not run_optpy("-dse", path).stderr
