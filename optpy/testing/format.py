@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import copy
+import glob
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import suppress
 from typing import Any
 
 from lit import Test, TestRunner
@@ -15,7 +17,7 @@ from lit.formats import ShTest
 
 from optpy.testing.containment import contain_worker
 from optpy.testing.toolbox import Toolbox
-from optpy.testing.warm import warm_starts
+from optpy.testing.warm import LostStatusError, warm_starts
 
 _OUTSIDE_QUOTES = r"""(?=(?:[^'"]|'[^']*'|"[^"]*")*$)"""
 
@@ -42,14 +44,23 @@ class GoldenTest(ShTest):  # type: ignore[misc]
         environment = {**shared.environment, "PATH": os.pathsep.join(search_path)}
         config.environment = {**environment, **variables}
         config.substitutions = [*shared.substitutions, *_quoted_paths(test)]
-        starts: AbstractContextManager[None] = nullcontext()
-        if not lit_config.params.get("cold"):
-            starts = warm_starts(toolbox, environment)
         try:
-            with starts:
-                return super().execute(test, lit_config)
+            if not lit_config.params.get("cold"):
+                with suppress(LostStatusError), warm_starts(toolbox, environment):
+                    return super().execute(test, lit_config)
+                remove_temporary_files(test)
+            return super().execute(test, lit_config)
         finally:
             test.config = shared
+
+
+def remove_temporary_files(test: Any) -> None:
+    """Each run must start as the first did: `mkdir %t` and `>> %t` would notice."""
+    for path in glob.glob(glob.escape(TestRunner.getTempPaths(test)[1]) + ".tmp*"):
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        else:
+            os.unlink(path)
 
 
 def _quoted_paths(test: Any) -> Iterator[tuple[str, str]]:

@@ -7,19 +7,17 @@ shows what they removed, and to try the new checks. The file changes only if all
 from __future__ import annotations
 
 import copy
-import glob
 import os
-import shutil
 import tempfile
 from collections.abc import Sequence
 from typing import Any
 
-from lit import Test, TestRunner
+from lit import Test
 
 from optpy.asm.files import write_file
 from optpy.errors import OptpyError
 from optpy.testing.checks.rewrite import Run, rewrite
-from optpy.testing.format import GoldenTest
+from optpy.testing.format import GoldenTest, remove_temporary_files
 from optpy.testing.recording import RECORD_VARIABLE, Record, read_records
 from optpy.testing.suite import workshop
 from optpy.testing.toolbox import Toolbox, variant_of
@@ -70,7 +68,7 @@ class _Updater:
             return _refusal(error.message, Test.Result(Test.FAIL))
 
     def _try(self, test: Any, lit_config: Any, old: bytes, new: bytes) -> Any:
-        _remove_temporary_files(test)
+        remove_temporary_files(test)
         if new == old:
             return self._golden.execute(test, lit_config)
         write_file(test.getSourcePath(), new)
@@ -87,7 +85,7 @@ class _Updater:
         return self._record(lenient, lit_config, self._without_passes)[1]
 
     def _record(self, test: Any, lit_config: Any, toolbox: Toolbox) -> tuple[Any, list[Record]]:
-        _remove_temporary_files(test)
+        remove_temporary_files(test)
         with tempfile.NamedTemporaryFile() as log:
             result = self._golden.run(test, lit_config, toolbox, **{RECORD_VARIABLE: log.name})
             records = read_records(log.name)
@@ -109,15 +107,6 @@ def _runs(records: Sequence[Record], without_passes: Sequence[Record]) -> list[R
 
 def _refusal(cause: str, result: Any) -> Any:
     return Test.Result(result.code, f"The file is left as it was: {cause}.\n{result.output}")
-
-
-def _remove_temporary_files(test: Any) -> None:
-    """Each run must start as the first did: `mkdir %t` and `>> %t` would notice."""
-    for path in glob.glob(glob.escape(TestRunner.getTempPaths(test)[1]) + ".tmp*"):
-        if os.path.isdir(path) and not os.path.islink(path):
-            shutil.rmtree(path)
-        else:
-            os.unlink(path)
 
 
 def _decode(data: bytes) -> str:

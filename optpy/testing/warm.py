@@ -29,6 +29,10 @@ from optpy.testing.toolbox import SERVER, Toolbox
 _PER_TEST = ("LIT_CURRENT_TESTCASE", RECORD_VARIABLE)
 
 
+class LostStatusError(Exception):
+    """The server died while a command ran, and only the server could know how that ended."""
+
+
 @contextmanager
 def warm_starts(toolbox: Toolbox, environment: Mapping[str, str]) -> Iterator[None]:
     usual = _lasting(environment)
@@ -115,7 +119,10 @@ class _WarmProcess:
         return output, errors  # type: ignore[return-value]
 
     def wait(self) -> int:
-        return self._server.ask(("wait", self.pid))
+        try:
+            return self._server.ask(("wait", self.pid))
+        except (OSError, EOFError) as error:
+            raise LostStatusError from error
 
 
 def _connect(wanted: Any, mode: str, theirs: ExitStack) -> tuple[IO[bytes] | None, int]:

@@ -16,15 +16,39 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
+from optpy.cli import run_command
 from optpy.cli.arguments import split_words
 from optpy.cli.flags import all_flags
 from optpy.native import library
 from optpy.native.channel import receive, send
+from optpy.pipeline.llvm.catalog import LLVMS
 from optpy.pipeline.registry import OURS, is_idle, our_pass
 from optpy.pipeline.text import Element, parse_pipeline
 
 _OPTPY_ENTRIES = ("optpy.cli:", "optpy.testing.recording:optpy")
-_IMPORTED_ON_DEMAND = ("optpy.cli.command", "optpy.native.modules", "optpy.native.targets")
+_SAMPLE = b"""
+@kept = global i32 0
+@dead = internal constant [2 x i8] c"x\\00"
+declare void @sink(ptr) nounwind
+define internal i32 @leaf(i32 %x, i32 %unused) {
+  %sum = add i32 %x, 1
+  ret i32 %sum
+}
+define i32 @main(i1 %c) {
+  %slot = alloca [2 x i32]
+  store i32 1, ptr @kept
+  store i32 2, ptr @kept
+  br i1 %c, label %then, label %done
+then:
+  %field = getelementptr i32, ptr %slot, i64 1
+  call void @sink(ptr %field)
+  br label %done
+done:
+  %loaded = load i32, ptr @kept, !note !{}
+  %result = call i32 @leaf(i32 %loaded, i32 0)
+  ret i32 %result
+}
+"""
 
 
 def serve() -> None:
@@ -55,11 +79,19 @@ def _function(entry: str) -> Any:
 
 
 def _warm_up() -> None:
+    """A rehearsal imports and compiles what optpy leaves until it is needed.
+
+    LLVM is only loaded here. It does its part in a process of its own, as it always does.
+    """
     library.load()
-    for module in _IMPORTED_ON_DEMAND:
+    for module in ("optpy.native.modules", "optpy.native.targets"):
         import_module(module)
     for name in OURS:
         our_pass(name)
+    sys.stdin, requests = io.TextIOWrapper(io.BytesIO(_SAMPLE)), sys.stdin
+    run_command(["optpy", "-globaldce", "-passes=deadargelim,dse"])
+    sys.stdin = requests
+    gc.collect()
 
 
 def _run(
@@ -127,11 +159,12 @@ def _may_load_plugins(arguments: Sequence[str]) -> bool:
                 return True
             if name == "passes" or value is None:
                 pipelines.append(value or name or "")
-        return not all(_is_ours(each) for text in pipelines for each in parse_pipeline(text))
+        return not all(_is_built_in(each) for text in pipelines for each in parse_pipeline(text))
     return True
 
 
-def _is_ours(element: Element) -> bool:
+def _is_built_in(element: Element) -> bool:
     if element.children is not None:
-        return all(map(_is_ours, element.children))
-    return str(element) in OURS or element.name in OURS or is_idle(element.name, element.parameters)
+        return all(map(_is_built_in, element.children))
+    name, parameters = element.name, element.parameters
+    return str(element) in OURS or name in OURS or name in LLVMS or is_idle(name, parameters)

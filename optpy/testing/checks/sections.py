@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from optpy.testing.checks.listing import FUNCTIONS, Item, shape, with_removed
+from optpy.testing.checks.listing import FUNCTIONS, HEAD, Item, shape, with_removed
 from optpy.testing.checks.patterns import Patterns, Style
 
 
@@ -28,10 +28,14 @@ class Section(NamedTuple):
 def sections_for(items: Sequence[Item], before: Sequence[Item], style: Style) -> list[Section]:
     """`before` is the output of the same command without its passes."""
     writer = _Writer(items, before, style)
-    return [
+    sections = [
         Section(item, list(writer.absent(item) if is_removed else writer.present(item)))
         for item, is_removed in with_removed(items, before)
     ]
+    if style.full_lines and items and items[0].is_ir:
+        # With --match-full-lines, PyPI's filecheck fails a NOT that nothing stands before.
+        sections.insert(0, Section(Item(HEAD, ()), [Check("", "; ModuleID = {{.*}}")]))
+    return sections
 
 
 class _Writer:

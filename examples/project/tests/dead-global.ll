@@ -1,0 +1,3 @@
+; RUN: %cleanup %s | not grep @unused
+
+@unused = internal global i32 0
