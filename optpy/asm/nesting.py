@@ -16,12 +16,17 @@ _FRAMES_PER_LEVEL = 8
 _ORDINARY_NESTING = 50
 _STEPS = bytes.maketrans(b"([{<)]}>", b"\x01\x01\x01\x01\xff\xff\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)).difference(b"([{<)]}>"))
+_NOT_PUNCTUATION = bytes(set(_NOT_BRACKETS).difference(b'";\n'))
 _PEELS = 4
 
 
 def check_nesting(text: Input) -> None:
     """Refuse text that nests too deeply, and make room on Python's stack for any other."""
+    # Each look is slower and more exact than the one before. Most text needs only the first.
     if _estimate(text.data) <= _ORDINARY_NESTING:
+        return
+    punctuation = text.data.translate(None, _NOT_PUNCTUATION).replace(b'""', b"")
+    if _estimate(re.sub(rb'"[^"]*"|;[^\n]*', b"", punctuation)) <= _ORDINARY_NESTING:
         return
     depth = deepest = 0
     for found in re.finditer(STRING_OR_COMMENT + rb"|([(\[{<])|([)\]}>])", text.data):
@@ -38,7 +43,7 @@ def check_nesting(text: Input) -> None:
 
 
 def _estimate(data: bytes) -> int:
-    """The depth at the speed of C, with the brackets in strings and comments counted too."""
+    """The depth at the speed of C, counting every bracket wherever it stands."""
     steps = data.translate(_STEPS, _NOT_BRACKETS)
     for _ in range(_PEELS):
         steps = steps.replace(b"\x01\xff", b"")

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 
 from optpy import ir
 from optpy.asm.print_instructions import InstructionPrinter
 from optpy.ir import Function, GlobalValue
 from optpy.ir.names import quote, spell
+
+_NUMBER_OR_STRING = r'%\d+|"[^"]*"'
 
 
 class GlobalPrinter(InstructionPrinter):
@@ -56,21 +59,34 @@ class GlobalPrinter(InstructionPrinter):
 
     def block(self, block: ir.Block) -> list[str]:
         function = self.function = block.parent
-        reuses_text = self.reuses_text and function is not None and not function._needs_numbering
+        reuse = self._reuse(function)
         lines = [f"{self.name(block)[1:]}:"]
         instruction = block.first
         while instruction is not None:
             if instruction._records:
                 lines += [
-                    (reuses_text and record._text) or f"    {self.debug_record(record)}"
+                    reuse(record._text) or f"    {self.debug_record(record)}"
                     for record in instruction._records
                 ]
-            lines.append(
-                (reuses_text and instruction._text) or f"  {self.instruction(instruction)}"
-            )
+            lines.append(reuse(instruction._text) or f"  {self.instruction(instruction)}")
             instruction = instruction.next
         self.function = None
         return lines
+
+    def _reuse(self, function: Function | None) -> Callable[[str | None], str | None]:
+        """What becomes of the text that a line was read from. None has it printed anew."""
+        if not self.reuses_text or function is None or self.source is None:
+            return lambda text: None
+        if not function._needs_numbering:
+            return lambda text: text
+        if self.source.numbers_more_than_locals:
+            return lambda text: None
+        symbols, numbers, pattern = function._symbols, self.numbers, re.compile(_NUMBER_OR_STRING)
+
+        def renumbered(found: re.Match[str]) -> str:
+            return numbers[symbols[found[0]]] if found[0][0] == "%" else found[0]
+
+        return lambda text: text and pattern.sub(renumbered, text)
 
     def _function(self, function: Function) -> str:
         form, type = function._form, function.function_type

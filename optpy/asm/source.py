@@ -34,6 +34,7 @@ from optpy.ir.values import update_mentions
 if TYPE_CHECKING:
     from optpy.asm.bodies import Shape
     from optpy.asm.decoding import Input
+    from optpy.asm.reader import Outline
 
 _BLOCK_ADDRESS = r'blockaddress\((@(?:[-\w$.]+|"[^"]*")),'
 
@@ -49,6 +50,8 @@ class Source:
         self.text = text
         # What the user gave us, if this text is LLVM's print of it.
         self.input: Input | None = None
+        # What the user gave us, if LLVM's passes or its linker have made this text of it.
+        self.forebears: tuple[Input, ...] = ()
         self.is_verified = False
         self.globals: dict[str, GlobalValue] = {}
         self.lines: dict[GlobalValue, str] = {}
@@ -57,7 +60,7 @@ class Source:
         self.group_lines: dict[str, str] = {}
         self.node_table = NodeTable(text, len(text))
         # How the module stood when it was read, apart from its globals and nodes.
-        self.outline: object = None
+        self.outline: Outline
         self.structs: dict[str, NamedStructType] = {}
         self.groups: dict[str, AttributeSet] = {}
         self.nodes: dict[int, MDNode] = {}
@@ -111,6 +114,11 @@ class Source:
                 spellings += re.compile(_BLOCK_ADDRESS).findall(self.text, start, end)
         named = map(self.globals.get, spellings)
         return {function: {} for function in named if isinstance(function, Function)}
+
+    @cached_property
+    def numbers_more_than_locals(self) -> bool:
+        """Whether a `%7` in a body might be a type, or a block of another function."""
+        return bool(self.addressed_blocks) or any(name[1].isdigit() for name in self.struct_lines)
 
     def addressed_block(self, function: Function, spelling: str) -> Block:
         blocks = self.addressed_blocks[function]

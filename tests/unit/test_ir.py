@@ -177,6 +177,15 @@ def test_inserting_and_naming_locals(module):
     )
 
 
+@pytest.mark.parametrize("type", ["i8", "%0"])
+def test_renumbering_spares_strings_and_numbered_types(type):
+    body = f'%1 = alloca {type}\n call void asm "mov %1", "r"(ptr %1)\n ret void'
+    module = optpy.parse(f"%0 = type {{ i8 }}\ndefine void @f() {{\n {body}\n}}")
+    ir.Alloca(ir.I32).insert_before(module["f"].entry.first)
+    assert f"%2 = alloca {type}, align " in verified(module)
+    assert 'asm "mov %1", "r"(ptr %2)' in verified(module)
+
+
 def test_naming_an_argument_keeps_the_entry_block_right():
     module = optpy.parse("define i8 @f(i8) {\n br label %2\n %3 = phi i8 [%0, %1]\n ret i8 %3\n}")
     module["f"].arguments[0].name = "x"
