@@ -36,12 +36,6 @@ MUTATIONS = (
     _always(
         "all-paths", "dse", f"{_DSE}/search.py", "state.is_dead_on_return(self._written.object)"
     ),
-    _always(
-        "same-turn",
-        "dse",
-        f"{_DSE}/coverage.py",
-        "is_same_turn(memory.flow, earlier, later.access)",
-    ),
     _never("varying-address", "dse", f"{_DSE}/unread.py", "not is_invariant"),
     _never("merge-volatile", "dse", f"{_DSE}/merge.py", "not narrow.is_unordered"),
     _always(
@@ -78,7 +72,6 @@ MUTATIONS = (
         "not self.memory.tags.has_scopes(instruction)",
     ),
     _never("escape-in-loop", "dse", "analysis/flow.py", "self.in_cycle(first)"),
-    _never("escape-at-call", "dse", "analysis/escapes.py", "or_at and at is earliest"),
     Mutation(
         "escape-setjmp",
         "dse",

@@ -149,6 +149,8 @@ def memcpy(b: Builder) -> bool:
         return False
     if b.chance(0.2):
         source = Pointer("@text", 48, align=1)
+    elif pointer.may_read and pointer.room >= 8 and b.chance(0.25):
+        source = shifted(b, pointer, b.pick((1, 2, 4)))
     is_apart = source.name == "@text" or source.is_apart_from(pointer)
     name = "memcpy" if is_apart or source is pointer else "memmove"
     length = _length(b, min(pointer.room, source.room))
@@ -157,7 +159,7 @@ def memcpy(b: Builder) -> bool:
     else:
         rest = f"ptr {source.name}, i64 {length}, i1 {_is_volatile(b, pointer, source)}"
         _write(b, f"call void @llvm.{name}({_aligned(b, pointer)}, {rest})")
-    if b.chance(0.15):
+    if b.chance(0.25):
         b.do(b.scope.writes[-1])
     return True
 
@@ -196,12 +198,15 @@ def scoped_pair(b: Builder) -> bool:
     return True
 
 
-def look(b: Builder) -> bool:
+def look(b: Builder, pointer: Pointer | None = None) -> bool:
     """Let the world read an object, without keeping its address."""
-    pointer = b.pointer(lambda each: each.may_read) if b.signature.observes else None
-    if pointer is None:
-        return load(b)
-    b.do(f"call void @show(ptr {pointer.name}, i64 {pointer.room})")
+    pointer = pointer or b.pointer(lambda each: each.may_read)
+    if pointer is None or not b.signature.observes:
+        return load(b, pointer)
+    if pointer.room >= 16 and pointer.align >= 8 and b.chance(0.2):
+        b.do(f"tail call void @show_copy(ptr byval([16 x i8]) align 8 {pointer.name})")
+    else:
+        b.do(f"call void @show(ptr {pointer.name}, i64 {pointer.room})")
     return True
 
 

@@ -38,27 +38,28 @@ def shifted(b: Builder, base: Pointer, offset: int) -> Pointer:
     return b.add(base.moved(b.value(f"getelementptr {flags}{steps}", "%p"), [offset]))
 
 
-def element(b: Builder, base: Pointer | None = None) -> Pointer | bool:
-    base = base or b.pointer(lambda each: each.room + each.back >= 16)
+def element(b: Builder) -> Pointer | bool:
+    base = b.pointer(lambda each: each.room + each.back >= 16)
     if base is None:
         return False
-    index = b.pick_late(b.scope.indices) if b.scope.indices and b.chance(0.8) else _new_index(b)
+    index = b.pick_late(b.scope.indices) if b.scope.indices and b.chance(0.8) else new_index(b)
     for _ in range(b.pick((0, 0, 1, 1, 2, 3))):
-        index = _derived_index(b, index)
-    low, high = min(index.values), max(index.values)
-    strides = [
-        stride
-        for stride in _ELEMENTS
-        if -base.back <= low * stride and high * stride + min(stride, 8) <= base.room
-    ]
-    if not strides:
-        return False
-    b.scope.indices.append(index)
-    stride = b.pick_late(strides)
-    flags = b.pick(("", "inbounds ", "inbounds nuw " if low >= 0 else "inbounds "))
+        index = derived_index(b, index)
+    for stride in b.random.sample(list(_ELEMENTS), 3):
+        if pointer := indexed(b, base, index, stride):
+            b.scope.indices.append(index)
+            return pointer
+    return False
+
+
+def indexed(b: Builder, base: Pointer, index: Index, stride: int) -> Pointer | None:
+    """None if some value of the index leads out of the object."""
+    offsets = [stride * value for value in index.values]
+    if min(offsets) < -base.back or max(offsets) + min(stride, 8) > base.room:
+        return None
+    flags = b.pick(("", "inbounds ", "inbounds nuw " if min(offsets) >= 0 else "inbounds "))
     steps = f"{_ELEMENTS[stride]}, ptr {base.name}, i{index.bits} {index.name}"
-    name = b.value(f"getelementptr {flags}{steps}", "%p")
-    return b.add(base.moved(name, [stride * value for value in index.values]))
+    return b.add(base.moved(b.value(f"getelementptr {flags}{steps}", "%p"), offsets))
 
 
 def choice(b: Builder) -> bool:
@@ -97,9 +98,9 @@ def disguise(b: Builder) -> bool:
     return True
 
 
-def _new_index(b: Builder) -> Index:
+def new_index(b: Builder, *, is_narrow: bool = False) -> Index:
     number = b.number()
-    match b.pick(range(5)):
+    match 2 if is_narrow else b.pick(range(5)):
         case 0:
             return Index(b.value(f"urem i64 {number}, 3", "%i"), 64, (0, 1, 2))
         case 1:
@@ -111,7 +112,7 @@ def _new_index(b: Builder) -> Index:
     return Index(b.value(f"and i64 {number}, {mask}", "%i"), 64, tuple(range(mask + 1)))
 
 
-def _derived_index(b: Builder, index: Index) -> Index:
+def derived_index(b: Builder, index: Index) -> Index:
     """One more cast or operation, with only such flags as hold for every value."""
     bits, signed = index.bits, index.values
     unsigned = tuple(value % (1 << bits) for value in signed)

@@ -49,6 +49,8 @@ class Builder:
         self.result = ""
         self.may_return = True
         self.has_landing_pad = False
+        # The blocks that lead to the header of the newest loop: from before it, and round it.
+        self.loop_edges = "", ""
         self._budget = budget
         self._depth = 0
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fuzz.programs.accesses import look
 from fuzz.programs.addresses import place
 from fuzz.programs.builder import Builder
 from fuzz.programs.model import EXCLUSIVE, FIELDS, Parameter, Pointer, Signature
@@ -80,7 +81,7 @@ def call(b: Builder, callee: Signature, depth: str = "") -> bool:
         if _may_be_tail(callee, pointers) and not callee.may_throw and b.chance(0.6):
             b.must(f"{result}{' = ' * bool(result)}tail call {text}")
         else:
-            _call_or_invoke(b, text, result, callee.may_throw, spoiled("dead_on_return", "sret"))
+            call_or_invoke(b, text, result, callee.may_throw, spoiled("dead_on_return", "sret"))
         for pointer in spoiled("dead_on_return"):
             initialize(b, pointer)
         if callee.is_open:
@@ -94,11 +95,11 @@ def throw(b: Builder) -> bool:
     if not (signature.may_throw or signature.observes):
         return False
     # What the call is said to touch decides what kind of memory access it is.
-    effects = ["memory(none)", *["memory(inaccessiblemem: readwrite)"] * signature.observes]
+    effects = ["memory(none)"] + ["memory(inaccessiblemem: readwrite)"] * 3 * signature.observes
     said = b.pick(effects + ["memory(read)", "memory(readwrite)"] * signature.is_open)
     text = f"void @throw_if(i1 {b.condition(is_rare=True)}) {said}"
     with b.part():
-        _call_or_invoke(b, text, "", True, [])
+        call_or_invoke(b, text, "", True, [])
     return True
 
 
@@ -202,12 +203,12 @@ def _address(b: Builder, callee: Signature) -> str:
     return b.pick([callee.name, *callee.aliases])
 
 
-def _call_or_invoke(
+def call_or_invoke(
     b: Builder, text: str, result: str, may_throw: bool, spoiled: list[Pointer]
 ) -> None:
     """`spoiled` are the objects that hold nothing defined if the call unwinds."""
     signature, prefix = b.signature, f"{result} = " if result else ""
-    if not may_throw or (signature.may_throw and (not signature.observes or b.chance(0.5))):
+    if not may_throw or (signature.may_throw and (not signature.observes or b.chance(0.6))):
         b.must(f"{prefix}call {text}")
         return
     b.has_landing_pad = True
@@ -256,3 +257,5 @@ def _use_result(b: Builder, callee: Signature, name: str, pointers: dict[str, Po
         b.add(pointers[callee.returned.name]._replace(name=name))
     elif callee.result == "ptr":
         b.add(new_pointer(b, name, 16)._replace(may_be_stack=False, tag=""))
+    if callee.result == "ptr" and b.scope.pointers[-1].may_read and b.chance(0.6):
+        look(b, b.scope.pointers[-1])

@@ -9,7 +9,7 @@ from random import Random
 import optpy
 from fuzz.check import Case, Check, Failure, llvm_tool
 from fuzz.parts import Part
-from fuzz.programs import control, generator, jit
+from fuzz.programs import control, generator, jit, plots
 from fuzz.programs.observers import with_observers
 from fuzz.sandbox import Died
 
@@ -19,6 +19,8 @@ _PIPELINES = (
     "function(dse),deadargelim,dce,dse,globaldce",
     "function(dse),dce,globaldce,deadargelim,globaldce",
 )
+# opt 22 overlooks an escape after `setjmp`, and trusts an alias scope beyond its turn of a loop.
+_MISCOMPILED_BY_OPT = (control.second_return, plots.scoped_turns)
 _DIRT, _OTHER_DIRT = 0x5C, 0x33
 _BAD_PROGRAM = "the generator is at fault"
 
@@ -84,8 +86,7 @@ class Generator(_Running):
         self._opt = llvm_tool("opt")
 
     def generate(self, seed: int) -> Case:
-        # opt 22 miscompiles an escape after `setjmp`.
-        tree = generator.generate(seed, jit.host(), without=[control.second_return])
+        tree = generator.generate(seed, jit.host(), without=_MISCOMPILED_BY_OPT)
         return Case(tree, "default<O2>" if seed % 2 else Random(seed).choice(_PIPELINES))
 
     def judge(self, text: str, passes: str) -> Failure | None:

@@ -39,9 +39,9 @@ def branch(b: Builder) -> bool:
     return True
 
 
-def maybe(b: Builder, body: Callable[[], object]) -> bool:
+def maybe(b: Builder, body: Callable[[], object], condition: str = "") -> bool:
     arm, join = b.name("arm"), b.name("join")
-    condition = b.condition()
+    condition = condition or b.condition()
     with b.part(is_wrapper=True), b.nested():
         b.must(f"br i1 {condition}, label %{arm}, label %{join}")
         b.label(arm)
@@ -92,6 +92,7 @@ def loop(b: Builder, body: Callable[[], object] | None = None) -> bool:
         b.scope.numbers.append(counter)
         b.scope.exits = [broken] if has_breaks else []
         phi = b.placeholder()
+        b.loop_edges = f"%<{start}>", f"%<{latch}>"
         stride = b.pick((0, 0, 4, 8))
         if carried is not None:
             stride *= carried.room >= stride * turns

@@ -55,11 +55,15 @@ WEIGHTS: dict[Statement, float] = {
     plots.overwrite: 5,
     plots.late_escape: 2,
     plots.walk: 2,
+    plots.initialize_by_call: 1.5,
+    plots.near_twins: 1.2,
+    plots.scoped_turns: 0.4,
 }
 
 _QUIET = "nounwind willreturn"
 _HIDDEN = "inaccessiblemem: readwrite"
 _ALLOCATOR = f'{_QUIET} memory({_HIDDEN}) "alloc-family"="malloc"'
+_INITIALIZED = "ptr writeonly captures(none) initializes((0, 4))"
 _COPIER = "(ptr returned writeonly, ptr readonly captures(none)"
 _DECLARATIONS = f"""\
 @shared = external global [32 x i8], align 16
@@ -71,6 +75,10 @@ _DECLARATIONS = f"""\
 declare void @note(i64) {_QUIET} memory({_HIDDEN})
 declare void @show(ptr captures(none), i64) {_QUIET} memory(argmem: read, {_HIDDEN})
 declare void @fill(ptr captures(none), i64) {_QUIET} memory(argmem: write)
+declare void @show_copy(ptr byval([16 x i8]) align 8) {_QUIET} memory(argmem: read, {_HIDDEN})
+declare void @peek_then_set({_INITIALIZED}) {_QUIET}
+declare void @throw_or_set({_INITIALIZED}, i1) memory(argmem: write)
+declare void @set_from({_INITIALIZED}, ptr captures(none)) {_QUIET} memory(argmem: readwrite)
 declare void @peek() {_QUIET} memory(read, {_HIDDEN})
 declare void @peek_through(ptr captures(none)) {_QUIET} memory(read, {_HIDDEN})
 declare void @poke() {_QUIET}

@@ -148,10 +148,13 @@ def _allocate(b: Builder, size: int) -> Pointer:
         b.label(bad)
         b.must("unreachable")
         b.label(good)
-    if b.chance(0.3):
+    is_used_early = b.chance(0.3)
+    if is_used_early:
         with b.part():
-            b.must(f"store i64 {b.pick((0, 9))}, ptr {name}")
+            b.must(f"store i64 {b.pick((0, 9, 9))}, ptr {name}")
             if b.chance(0.5):
                 b.do(f"call void @show(ptr {name}, i64 8)")
     initialize(b, pointer)
+    if is_used_early and b.chance(0.5):
+        b.do(f"call void @show(ptr {name}, i64 8)")
     return pointer

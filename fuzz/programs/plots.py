@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from fuzz.programs import accesses, addresses, calls, control, objects
 from fuzz.programs.builder import Builder
@@ -18,13 +19,60 @@ def overwrite(b: Builder) -> bool:
 
     def hazard() -> None:
         b.scope.recent += [pointer] * 3
-        ways = (calls.throw, calls.call_function, calls.call_world, control.leave_early)
-        if b.chance(0.4) or b.pick((*ways, accesses.store, accesses.load))(b) is False:
+        ways = (calls.throw, calls.throw, calls.call_function, calls.call_world)
+        way = b.pick((*ways, control.leave_early, accesses.store, accesses.load))
+        if b.chance(0.3) or way(b) is False:
             b.statements(1, 2)
 
-    _perhaps_nested(b, lambda: _store(b, pointer, size))
-    _perhaps_nested(b, hazard)
-    _perhaps_nested(b, lambda: _store(b, pointer, b.pick((size, size, size, 1))))
+    _perhaps_nested(b, lambda: _store(b, pointer, size), 0.15)
+    _perhaps_nested(b, hazard, 0.5)
+    _perhaps_nested(b, lambda: _store(b, pointer, b.pick((size, size, size, 1))), 0.2)
+    _perhaps_show(b, pointer)
+    return True
+
+
+def initialize_by_call(b: Builder) -> bool:
+    """A store, and a call that overwrites it, but may first unwind or read it another way."""
+    pointer = accesses.target(b, 8, writes=True, reads=True)
+    if pointer is None:
+        return False
+    if pointer.fits_slot and b.chance(0.4):
+        objects.escape(b, pointer)
+    _store(b, pointer, b.pick((2, 4, 8)))
+    way, signature = b.pick(range(3)), b.signature
+    if way == 0 and signature.is_open:
+        b.do(f"call void @peek_then_set(ptr {pointer.name})")
+    elif way == 1 and (signature.may_throw or signature.observes):
+        text = f"void @throw_or_set(ptr {pointer.name}, i1 {b.condition()})"
+        with b.part():
+            calls.call_or_invoke(b, text, "", True, [])
+    else:
+        source = accesses.target(b, 4, writes=False, reads=True)
+        # It may be the same address, but not by way of the parameter that is initialized.
+        b.do(f"call void @set_from(ptr {pointer.name}, ptr {(source or pointer).name})")
+    _perhaps_show(b, pointer)
+    return True
+
+
+def near_twins(b: Builder) -> bool:
+    """Two addresses that are the same for some value of an index, and perhaps not for all."""
+    base = objects.stack_object(b, 48)
+    middle = addresses.shifted(b, base, 24)
+    first = second = addresses.new_index(b, is_narrow=b.chance(0.6))
+    for _ in range(b.pick((1, 1, 2))):
+        second = addresses.derived_index(b, second)
+    pointers = [addresses.indexed(b, middle, index, 1) for index in (first, second)]
+    one, other = pointers
+    sample = b.pick(range(len(first.values)))
+    distance = first.values[sample] - second.values[sample]
+    if one is None or other is None or not -other.back <= distance < other.room:
+        return True
+    pair = [one, addresses.shifted(b, other, distance)]
+    _store(b, pair.pop(b.pick((0, 1))), 1)
+    if b.chance(0.3):
+        _load(b, addresses.place(b, pair[0], 1))
+    _store(b, pair[0], 1)
+    _perhaps_show(b, base, 0.9)
     return True
 
 
@@ -53,33 +101,74 @@ def late_escape(b: Builder) -> bool:
 
 
 def walk(b: Builder) -> bool:
-    """A loop that writes and reads the elements of one array, and a last write after it."""
-    is_new = b.chance(0.5)
-    base = objects.stack_object(b, 32) if is_new else b.pointer(lambda each: each.room >= 24)
+    """A loop that writes and reads neighbouring elements, and a last write after it."""
+    is_new = b.chance(0.6)
+    base = objects.stack_object(b, 32) if is_new else b.pointer(lambda each: each.room >= 32)
     if base is None or not (base.may_read and base.may_write and b.may_nest):
         return False
-    written: list[Pointer] = []
+    stride = b.pick((1, 4))
+    start = addresses.shifted(b, base, 8)
+    cells: list[Pointer] = []
+    elsewhere = b.pointer(
+        lambda each: each.may_read and each.may_write and each.is_apart_from(base)
+    )
 
     def body() -> None:
-        cells = [addresses.element(b, base) for _ in range(2)]
-        pointers = [cell for cell in cells if isinstance(cell, Pointer)] + b.scope.pointers[-3:]
-        pointers = [each for each in pointers if each.may_read and each.may_write]
-        for _ in range(b.pick((2, 3)) if pointers else 0):
-            pointer = b.pick(pointers)
-            if b.chance(0.6):
-                written.append(pointer)
-                _store(b, pointer, 1)
-            else:
-                b.use(b.value(f"zext i8 {b.value(f'load i8, ptr {pointer.name}')} to i64"))
+        phi, (entering, returning) = b.placeholder(), b.loop_edges
+        cell = addresses.indexed(b, start, b.scope.indices[-1], stride)
+        assert cell is not None
+        cells.extend([cell, cell, addresses.shifted(b, cell, b.pick((-stride, -stride, stride)))])
+        if elsewhere is not None and b.chance(0.4):
+            trailing = cell.either(elsewhere, b.name("%p"))
+            sources = f"[ {elsewhere.name}, {entering} ], [ {cell.name}, {returning} ]"
+            phi.append(f"  {trailing.name} = phi ptr {sources}")
+            cells[:2] = [trailing]
+            outer, inner = b.random.sample(cells, 2)
+            _store(b, outer, 1)
+            _load(b, inner)
+            _store(b, outer, 1)
+        for _ in range(b.pick((2, 3, 4))):
+            access = b.pick((_load, lambda b, pointer: _store(b, pointer, 1)))
+            _perhaps_nested(b, partial(access, b, b.pick(cells)), 0.2)
 
-    b.scope.recent += [base] * 3
     control.loop(b, body)
-    for pointer in written:
-        if pointer in b.scope.pointers and b.chance(0.5):
-            _store(b, pointer, 1)
-    if b.signature.observes and b.chance(0.5):
-        b.do(f"call void @show(ptr {base.name}, i64 {base.room})")
+    if cells[-1] in b.scope.pointers and b.chance(0.5):
+        _store(b, b.pick(cells), 1)
+    _perhaps_show(b, base, 0.4)
     return True
+
+
+def scoped_turns(b: Builder) -> bool:
+    """A load that misses a store of its own turn, and meets that of the turn before."""
+    if not b.may_nest:
+        return False
+    base = objects.stack_object(b, 16)
+    domain = b.node("distinct !{!self}")
+    scopes = b.node(f"!{{{b.node(f'distinct !{{!self, {domain}}}')}}}")
+
+    def body() -> None:
+        is_even = b.value(f"icmp ne i64 {b.scope.indices[-1].name}, 1")
+        upper = b.value(f"getelementptr i8, ptr {base.name}, i64 8")
+        other = b.value(f"select i1 {is_even}, ptr {upper}, ptr {base.name}")
+        store = f"store i64 {b.number()}, ptr {base.name}, !alias.scope {scopes}"
+        with b.part():
+            b.must(f"call void @llvm.experimental.noalias.scope.decl(metadata {scopes})")
+            control.maybe(b, lambda: b.must(store), is_even)
+            b.use(b.value(f"load i64, ptr {other}, !noalias {scopes}"))
+
+    control.loop(b, body)
+    if b.chance(0.5):
+        _store(b, base, 8)
+    return True
+
+
+def _load(b: Builder, pointer: Pointer) -> None:
+    b.use(b.value(f"zext i8 {b.value(f'load i8, ptr {pointer.name}')} to i64"))
+
+
+def _perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> None:
+    if pointer.may_read and b.chance(probability):
+        accesses.look(b, pointer)
 
 
 def _store(b: Builder, pointer: Pointer, size: int) -> None:

@@ -91,6 +91,30 @@ define void @poke() {
   ret void
 }
 
+define void @show_copy(ptr byval([16 x i8]) align 8 %copy) {
+  call void @show(ptr %copy, i64 16)
+  ret void
+}
+
+define void @peek_then_set(ptr %word) {
+  call void @peek()
+  store i32 11, ptr %word, align 1
+  ret void
+}
+
+define void @throw_or_set(ptr %word, i1 %throws) {
+  call void @throw_if(i1 %throws)
+  store i32 12, ptr %word, align 1
+  ret void
+}
+
+define void @set_from(ptr %word, ptr %source) {
+  %old = load i32, ptr %source, align 1
+  %new = add i32 %old, 1
+  store i32 %new, ptr %word, align 1
+  ret void
+}
+
 define void @keep(ptr %pointer) {
   store ptr %pointer, ptr @slot
   ret void
