@@ -17,6 +17,7 @@ from optpy.analysis.library import (
     disabled_builtins,
 )
 from optpy.ir import (
+    Attributes,
     AttributeSet,
     CallBase,
     Captures,
@@ -31,7 +32,7 @@ from optpy.ir import (
     Null,
     Phi,
 )
-from optpy.ir.attributes import AttributeValue
+from optpy.ir.attributes import LIVE_ON_CALL, AttributeValue
 from optpy.ir.types import VOID, ArrayType, VectorType
 
 READ, WRITE = 1, 2
@@ -69,7 +70,24 @@ _VOLATILE_ARGUMENT = {
     "llvm.matrix.column.major.load": 2,
     "llvm.matrix.column.major.store": 3,
 }
-_BY_VALUE = ("byval", "inalloca", "preallocated")
+
+# What is known of a parameter. The lowest two bits are accesses that are ruled out, and the next
+# two are captures that are ruled out.
+_CAPTURE_SHIFT = 2
+_COPIED, _BYVAL, _RETURNED, _INITIALIZES, _ALLOCPTR, _MARKED = (1 << bit for bit in range(4, 10))
+_PARAMETER_FACTS = {
+    "readnone": READ_WRITE,
+    "readonly": WRITE,
+    "writeonly": READ,
+    "byval": _COPIED | _BYVAL | (ESCAPES | IS_RETURNED) << _CAPTURE_SHIFT,
+    "inalloca": _COPIED,
+    "preallocated": _COPIED,
+    "returned": _RETURNED,
+    "initializes": _INITIALIZES,
+    "allocptr": _ALLOCPTR,
+}
+_PROVENANCE = ("provenance", "read_provenance")
+_UNKNOWN = Attributes()
 
 
 class CallEffects:
@@ -112,33 +130,38 @@ class CallEffects:
         "will_return",
     )
 
-    def __init__(self, call: CallBase, library: Library) -> None:
+    def __init__(self, call: CallBase, table: CallTable) -> None:
         # Held so that its `id`, which is part of the key of this object, stays its own.
-        self.attributes = call.attributes
-        intrinsic = _without_types(call.intrinsic)
+        self.attributes = here = call.attributes
+        callee = call.called_function
+        there = _UNKNOWN if callee is None else callee.attributes
+        intrinsic = call.intrinsic and _without_types(call.intrinsic)
         count = len(call.arguments)
-        marked = [index for index in range(count) if call.is_live_on_call(index)]
-        parameters = [call.argument_attributes(index) for index in range(count)]
+        at_call, declared = table.parameters(here, count), table.parameters(there, count)
+        either = [a | b for a, b in zip(at_call, declared, strict=True)]
+        marked = [
+            index
+            for index, facts in enumerate(either)
+            if facts & _MARKED or (callee is None and call.is_live_on_call(index))
+        ]
         self.is_marked = bool(marked)
         self.is_intrinsic = bool(intrinsic)
-        self.name = "" if marked else intrinsic or library.called_by(call)
+        self.name = "" if marked else intrinsic or table.library.called_by(call)
         self.is_marker = self.name in _MARKERS
         self.is_pinned_only = self.name in _NO_ACCESS
-        self.may_throw = not call.has_attribute("nounwind")
-        self.will_return = call.has_attribute("willreturn")
-        self.returns_twice = call.has_attribute("returns_twice")
+        words = {*here.function, *there.function}
+        self.may_throw = "nounwind" not in words
+        self.will_return = "willreturn" in words
+        self.returns_twice = "returns_twice" in words
         self.volatile = _VOLATILE_ARGUMENT.get(intrinsic)
-        callee = call.called_function
-        self.is_noalias = "noalias" in call.attributes.result or (
-            callee is not None and "noalias" in callee.attributes.result
-        )
-        self.same_address = 0 if intrinsic in _SAME_ADDRESS else _first(parameters, "returned")
+        self.is_noalias = "noalias" in here.result or "noalias" in there.result
+        self.same_address = 0 if intrinsic in _SAME_ADDRESS else _first(either, _RETURNED)
         self.same_object = 0 if intrinsic in _SAME_OBJECT else self.same_address
-        self.initializes = not marked and _first(parameters, "initializes") is not None
+        self.initializes = not marked and _first(either, _INITIALIZES) is not None
         self.destinations: list[int] = []
-        self._find_accesses(call, parameters)
-        self._find_captures(call, parameters)
-        self._find_allocation(call, parameters)
+        self._find_accesses(call, there.function, at_call, declared)
+        self._find_captures(call, either)
+        self._find_allocation(call, either)
         for index in marked:
             self.operands[index] |= READ
             self.captures[index] |= ESCAPES
@@ -146,56 +169,46 @@ class CallEffects:
             self.visible |= READ
             self.destinations = []
 
-    def _find_accesses(self, call: CallBase, parameters: list[_Parameter]) -> None:
+    def _find_accesses(
+        self, call: CallBase, callee: AttributeSet, at_call: list[int], declared: list[int]
+    ) -> None:
         by_bundles = 0
         if self.name != "llvm.assume":
             for tag, _ in call.bundle_sizes:
                 by_bundles |= _BUNDLE_ACCESS.get(tag, READ_WRITE)
-        callee = call.called_function
-        declared = _accesses(None if callee is None else callee.attributes.function)
+        accesses = _accesses(callee)
         if self.name in ("llvm.experimental.guard", "llvm.experimental.deoptimize"):
-            declared = [READ, READ, READ, READ_WRITE, READ, READ]
-        elif self.name == "llvm.invariant.start":
-            declared = [READ, 0, 0, WRITE, 0, 0]
-        through_operands, self.errno, self.other, *hidden = (
+            accesses = (READ, READ, READ, READ_WRITE)
+        through_operands, self.errno, self.other, self.hidden = [
             here & (there | by_bundles)
-            for here, there in zip(_accesses(call.attributes.function), declared, strict=True)
-        )
-        self.hidden = hidden[0] | hidden[1] | hidden[2]
+            for here, there in zip(_accesses(call.attributes.function), accesses, strict=True)
+        ]
         self.has_by_value = False
         self.operands: list[int] = []
-        written = []
-        for index, (here, there) in enumerate(parameters):
-            access = through_operands & _allowed(here) & (_allowed(there) | by_bundles)
-            if "byval" in here or "byval" in there:
-                access = 0
-            if any(name in here or name in there for name in _BY_VALUE):
+        for here, there in zip(at_call, declared, strict=True):
+            access = through_operands & ~here & (~there | by_bundles)
+            if (here | there) & _COPIED:
                 # The copy is made at the call, whatever the callee does with it.
-                access |= READ
+                access = READ if (here | there) & _BYVAL else access | READ
                 self.has_by_value = True
             self.operands.append(access)
-            if access & WRITE:
-                written.append(index)
+        if not ((self.errno | self.other | self.hidden) & WRITE or call.bundle_sizes):
+            self.destinations = [i for i, access in enumerate(self.operands) if access & WRITE]
         for tag, count in call.bundle_sizes:
             self.operands += [through_operands & (READ if tag == "deopt" else READ_WRITE)] * count
-        if any(
+        if through_operands & ~self.other and any(
             isinstance(type, VectorType) and type.element.is_pointer
             for type in call.function_type.parameters
         ):
             self.other |= through_operands
+            self.destinations = []
         self.visible = through_operands | self.errno | self.other | READ * self.has_by_value
-        writes_elsewhere = (self.errno | self.other | self.hidden) & WRITE or call.bundle_sizes
-        self.destinations = [] if writes_elsewhere else written
 
-    def _find_captures(self, call: CallBase, parameters: list[_Parameter]) -> None:
-        self.captures = [
-            0 if "byval" in here or "byval" in there else _captured(here) & _captured(there)
-            for here, there in parameters
-        ]
+    def _find_captures(self, call: CallBase, parameters: list[int]) -> None:
+        self.captures = [~facts >> _CAPTURE_SHIFT & (ESCAPES | IS_RETURNED) for facts in parameters]
         for tag, count in call.bundle_sizes:
-            self.captures += [
-                0 if tag == "deopt" or self.name == "llvm.assume" else ESCAPES
-            ] * count
+            is_harmless = tag == "deopt" or self.name == "llvm.assume"
+            self.captures += [0 if is_harmless else ESCAPES] * count
         only_reads = not (self.visible | self.hidden) & WRITE
         if only_reads and call.type is VOID and self.will_return and not self.may_throw:
             self.captures = [0] * len(self.captures)
@@ -204,15 +217,17 @@ class CallEffects:
         elif self.same_object is not None:
             self.captures[self.same_object] |= IS_RETURNED
 
-    def _find_allocation(self, call: CallBase, parameters: list[_Parameter]) -> None:
+    def _find_allocation(self, call: CallBase, parameters: list[int]) -> None:
         kind = function_attribute(call, "allockind")
         if self.name in ALLOCATORS:
             kind = "alloc,uninitialized"
+        elif self.name == "calloc":
+            kind, self.is_noalias = kind or "zeroed", True
         elif self.name in DUPLICATORS:
             kind = "alloc"
         self.allocation = kind.split(",") if isinstance(kind, str) and not self.is_marked else []
-        self.freed = _first(parameters, "allocptr") if "free" in self.allocation else None
-        if self.name in DEALLOCATORS:
+        self.freed = _first(parameters, _ALLOCPTR) if "free" in self.allocation else None
+        if self.name in DEALLOCATORS or (self.name == "free" and "free" in self.allocation):
             self.freed = 0
 
     def is_volatile(self, call: CallBase) -> bool:
@@ -228,6 +243,7 @@ class CallTable:
     def __init__(self, library: Library) -> None:
         self.library = library
         self._effects: dict[tuple[object, ...], CallEffects] = {}
+        self._parameters: dict[int, tuple[int, AttributeSet]] = {}
 
     def effects(self, call: CallBase) -> CallEffects:
         operands = call.operands
@@ -242,8 +258,18 @@ class CallTable:
         )
         effects = self._effects.get(key)
         if effects is None:
-            effects = self._effects[key] = CallEffects(call, self.library)
+            effects = self._effects[key] = CallEffects(call, self)
         return effects
+
+    def parameters(self, attributes: Attributes, count: int) -> list[int]:
+        """What the attributes say of each of the first `count` arguments, as a mask."""
+        found = [0] * count
+        for index, given in enumerate(attributes.parameters[:count]):
+            known = self._parameters.get(id(given))
+            if known is None:
+                known = self._parameters[id(given)] = _parameter_facts(given), given
+            found[index] = known[0]
+        return found
 
 
 class CallTables:
@@ -291,37 +317,32 @@ def terminator_may_throw(terminator: Instruction) -> bool:
     return terminator.opcode == "resume"
 
 
-_Parameter = tuple[AttributeSet, AttributeSet]
-
-
-def _first(parameters: list[_Parameter], name: str) -> int | None:
-    for index, (here, there) in enumerate(parameters):
-        if name in here or name in there:
+def _first(parameters: list[int], fact: int) -> int | None:
+    for index, facts in enumerate(parameters):
+        if facts & fact:
             return index
     return None
 
 
-def _accesses(attributes: AttributeSet | None) -> list[int]:
-    effects = None if attributes is None else attributes.get("memory")
+def _accesses(attributes: AttributeSet) -> tuple[int, ...]:
+    """Through arguments, to `errno`, to other memory, and to memory that has no name here."""
+    effects = attributes.get("memory")
     if not isinstance(effects, MemoryEffects):
-        return [READ_WRITE] * len(_KINDS_OF_MEMORY)
+        return (READ_WRITE,) * 4
     listed = dict(effects.locations)
-    return [_ACCESS[listed.get(kind, effects.default)] for kind in _KINDS_OF_MEMORY]
+    found = [_ACCESS[listed.get(kind, effects.default)] for kind in _KINDS_OF_MEMORY]
+    return (*found[:3], found[3] | found[4] | found[5])
 
 
-def _allowed(attributes: AttributeSet) -> int:
-    if "readnone" in attributes:
-        return 0
-    return READ if "readonly" in attributes else WRITE if "writeonly" in attributes else READ_WRITE
-
-
-def _captured(attributes: AttributeSet) -> int:
+def _parameter_facts(attributes: AttributeSet) -> int:
+    facts = _MARKED if LIVE_ON_CALL in attributes.strings else 0
+    for name in attributes:
+        facts |= _PARAMETER_FACTS.get(name, 0)
     captures = attributes.get("captures")
-    if not isinstance(captures, Captures):
-        return ESCAPES | IS_RETURNED
-    if not captures.other.isdisjoint(("provenance", "read_provenance")):
-        return ESCAPES | IS_RETURNED
-    return 0 if captures.returned.isdisjoint(("provenance", "read_provenance")) else IS_RETURNED
+    if isinstance(captures, Captures) and captures.other.isdisjoint(_PROVENANCE):
+        ruled_out = ESCAPES | IS_RETURNED * captures.returned.isdisjoint(_PROVENANCE)
+        facts |= ruled_out << _CAPTURE_SHIFT
+    return facts
 
 
 def _without_types(intrinsic: str) -> str:

@@ -93,8 +93,8 @@ class Escapes:
             escape.earliest = first
         return escape.earliest
 
-    def has_escaped(self, local: MemoryObject, at: Value) -> bool:
-        """Whether the object may have escaped by the time that `at` runs, or in `at` itself."""
+    def has_escaped(self, local: MemoryObject, at: Value, *, or_at: bool = True) -> bool:
+        """Whether the object may have escaped by the time that `at` runs, `or_at` that point."""
         escape = self._escapes.get(local) or self.of(local)
         earliest = escape.earliest
         if earliest is None:
@@ -105,7 +105,7 @@ class Escapes:
             if self._is_at_entry(escape):
                 return True
             earliest = cast(Instruction, self.earliest(local))
-        if at is earliest or not isinstance(at, Instruction):
+        if (or_at and at is earliest) or not isinstance(at, Instruction):
             return True
         return at.parent in self._flow.order and self._flow.reaches(earliest, at)
 

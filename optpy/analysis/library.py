@@ -23,6 +23,7 @@ from optpy.ir import (
 _C_FUNCTIONS = {
     "malloc": "pz",
     "calloc": "pzz",
+    "free": "vp",
     "strdup": "pp",
     "__strdup": "pp",
     "strndup": "ppz",
@@ -154,7 +155,7 @@ def _available(triple: str) -> dict[str, str]:
     if architecture.startswith("dxil"):
         return {}
     if architecture.startswith(("nvptx", "amdgcn", "r600")):
-        return {"malloc": "pz", **_OPENMP_FUNCTIONS}
+        return {"malloc": "pz", "free": "vp", **_OPENMP_FUNCTIONS}
     functions = _C_FUNCTIONS | _MATH_FUNCTIONS
     is_windows = any(part.startswith(("windows", "win32")) for part in rest)
     if is_windows and not rest[-1].startswith(("gnu", "cygnus", "itanium")):

@@ -227,12 +227,11 @@ class MemoryAnalysis:
             )
             if target.is_local or is_too_wide:
                 return False
-        elif (
-            target.is_local
-            and target.value is not instruction
-            and not self.escapes.has_escaped(target, instruction)
-        ):
-            return False
+        elif target.is_local and target.value is not instruction:
+            # A callee may save its argument and come back to it, but the library's do not.
+            is_unknown = effects is None or not effects.name
+            if not self.escapes.has_escaped(target, instruction, or_at=is_unknown):
+                return False
         if effects is None or effects.is_marked:
             return True
         if effects.name in ALLOCATORS and not self.aliasing.may_be_same_object(

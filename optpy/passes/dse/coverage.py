@@ -37,7 +37,8 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
     if target is not dead.object and not (target.is_merge or dead.object.is_merge):
         return NOTHING
     size = written.size if written.extent == EXACT or later.name in _CHECKED else None
-    if size is not None and target is dead.object and size == memory.pointers.size_of(target):
+    is_known_object = size is not None and target is dead.object and target.is_identified
+    if is_known_object and size == memory.pointers.size_of(target):
         found = ALL
     elif size is None or dead.extent != EXACT:
         is_same = _has_same_shape(memory, later, earlier)

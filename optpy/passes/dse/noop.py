@@ -12,6 +12,7 @@ from __future__ import annotations
 from typing import cast
 
 from optpy.analysis.locations import MEMSETS
+from optpy.analysis.memory_ssa import PHI
 from optpy.ir import (
     Alloca,
     Block,
@@ -75,6 +76,10 @@ class NoopStores:
                 self._tests[block] = test, branch.successors[test.predicate == "ne"]
 
     def _was_loaded(self, write: Write, load: Load) -> tuple[object, ...] | None:
+        # As in opt, a load that follows a merge of memory states is not followed past a write.
+        since = self._state.ssa.accesses[load].defining
+        if since.kind == PHI and since is not write.access.defining:
+            return None
         return ("it stores what ", load, " found there") if self._still_holds(write, load) else None
 
     def _was_tested(self, write: Write, address: Value, value: Value) -> tuple[object, ...] | None:

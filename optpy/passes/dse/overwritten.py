@@ -28,12 +28,14 @@ _OBJECT_ENDS = Edit("ObjectEnds", "Number of stores dead by a later free or life
 
 
 def remove_writes_killed_by(state: State, killer: Write) -> None:
+    if killer.access.defining.position < cast(int, killer.floor):
+        return
     effects = killer.access.effects
     if effects is None or not effects.initializes or killer.ends_object:
         _kill(state, killer, killer.location, cast(int, killer.floor), initializes=False)
         return
     if killer.access in state.writes.located:
-        _kill(state, killer, killer.location, 0, initializes=False)
+        _kill(state, killer, killer.location, 1, initializes=False)
     if state.context.flag("enable-dse-initializes-attr-improvement"):
         for written in initialized_locations(state, cast(CallBase, killer.instruction), effects):
             group = state.writes.group_of(written.object)

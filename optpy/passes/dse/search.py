@@ -48,7 +48,9 @@ class Search:
         starts = [self._killer.access.defining]
         seen = set(starts)
         for start in starts:
-            if start.kind == DEFINITION and start.instruction.parent is None:
+            if start.position < floor or (
+                start.kind == DEFINITION and not start.instruction.parent
+            ):
                 continue
             found, covered = self._walk_up(start, floor)
             if found is None:
@@ -74,11 +76,11 @@ class Search:
         state, killer, written = self._state, self._killer, self._written
         may_read, located = state.memory.may_read, state.writes.located
         home, is_private, target = killer.access.block, self._is_private, written.object
+        unseen = state.ssa.unseen_throws
         if not self._scans_left:
             return self._stop(start, reasons.limit_reached(_SCAN_LIMIT))
-        below = None
         current = start
-        while current.position >= floor and current is not state.ssa.entry:
+        while current.position >= floor:
             cost = self._near_cost if current.block is home else self._far_cost
             if self._steps_left <= cost:
                 return self._stop(current, reasons.limit_reached(_WALK_LIMIT))
@@ -93,9 +95,9 @@ class Search:
                     continue
             elif isinstance(instruction, Fence):
                 continue
-            if not is_private and (thrower := self._thrower(below)):
+            if (below.may_throw or unseen) and not is_private and (thrower := self._thrower(below)):
                 return self._stop(below, reasons.may_unwind(thrower))
-            if effects is None and state.memory.synchronizes(instruction):
+            if effects is None and below.reads and state.memory.synchronizes(instruction):
                 return self._stop(below, reasons.synchronizes(instruction))
             # A `memcpy` that reads the location may still be dead itself.
             is_intrinsic = effects is not None and effects.is_intrinsic

@@ -138,7 +138,7 @@ class Writes:
             )
             self._add(write)
         if effects.initializes and self.groups:
-            write.floor = 0
+            write.floor = 1
 
     def _add_boundary(
         self, access: Access, call: Instruction, name: str, freed: int | None
