@@ -12,6 +12,7 @@ from optpy.asm.decoding import decode_input
 from optpy.asm.files import write_file
 from optpy.asm.loading import load_module, read_file
 from optpy.asm.saving import verify_with_llvm, write_module
+from optpy.asm.syntax import OutputSyntax
 from optpy.errors import InputError, OptpyWarning
 from optpy.ir import Module
 from optpy.passapi import Remark
@@ -86,16 +87,19 @@ def run(
     options: Mapping[str, bool | int | str | Iterable[str]] | None = None,
     remarks: bool = False,
     verify: bool = True,
+    syntax: str | None = None,
 ) -> Result:
     """Run what `-passes=` would on `module`, in place.
 
     `options` are the passes' flags without their dash, such as `{"enable-vfe": False}`.
+    `syntax` is the one that you will `save` in: the passes do without what it cannot express.
     """
     if not isinstance(module, Module):
         raise InputError(f"expected a module from optpy.parse or optpy.load, not {type(module)}")
     stages = plan([pipeline])
     listener = _Collector(remarks)
     session = Session(checked_options(options or {}), listener)
+    session.may_create = OutputSyntax(module, syntax).may_create
     driver = Driver(session)
     if verify:
         check_input(module)
@@ -117,11 +121,20 @@ def verify(module: Module) -> None:
     check_module(module)
 
 
-def save(module: Module, path: str | os.PathLike[str], *, bitcode: bool | None = None) -> None:
-    """Verify the module and write it, whole or not at all: as bitcode if `path` ends in `.bc`."""
+def save(
+    module: Module,
+    path: str | os.PathLike[str],
+    *,
+    bitcode: bool | None = None,
+    syntax: str | None = None,
+) -> None:
+    """Verify the module and write it, whole or not at all: as bitcode if `path` ends in `.bc`.
+
+    `syntax` is `current` (LLVM 22's) or `input`, which is the default after typed pointers.
+    """
     check_module(module, with_llvm=False)
     as_bitcode = os.fspath(path).endswith(".bc") if bitcode is None else bitcode
-    write_file(path, write_module(module, bitcode=as_bitcode))
+    write_file(path, OutputSyntax(module, syntax, as_bitcode).write(_warn))
 
 
 def to_llvmlite(module: Module, context: Any = None) -> Any:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from optpy.asm.reader import read_canonical, source_of
 from optpy.asm.saving import convert_draft, draft_bytes
 from optpy.asm.writer import is_as_read
@@ -31,12 +33,21 @@ def scratch_copy(module: Module) -> Module:
     return module_from_llvm(convert_draft(draft_bytes(module), True, "text"), module.name)
 
 
+def inherit_inputs(new: Module, old: Iterable[Module]) -> None:
+    """Remember what the user gave us, whose syntax `new` can no longer be written in."""
+    heir = source_of(new)
+    for source in map(source_of, old):
+        if heir is not None and source is not None:
+            heir.forebears += (source.input,) if source.input else source.forebears
+
+
 def replace_contents(module: Module, new: Module) -> None:
     """Give `module` all that is in `new`.
 
     The old contents go to `new`, so a function that someone still holds stays whole and readable.
     """
     new.name, new.source_filename = module.name, module.source_filename
+    inherit_inputs(new, [module])
     module.__dict__, new.__dict__ = new.__dict__, module.__dict__
     for owner in (module, new):
         for value in owner._globals:

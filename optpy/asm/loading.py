@@ -9,7 +9,7 @@ from collections.abc import Callable
 from optpy.asm.decoding import Input
 from optpy.asm.nesting import check_nesting
 from optpy.asm.reader import read_canonical, source_of
-from optpy.asm.rewrites import apply_rewrites, quote_live_on_call
+from optpy.asm.rewrites import Rewrite, apply_rewrites, quote_live_on_call
 from optpy.asm.target import target_rewrites
 from optpy.errors import InputError, VerifyError
 from optpy.ir import Module
@@ -61,9 +61,10 @@ def canonicalize(
     triple: str | None,
     data_layout: str | None,
     warn: Callable[[str], object],
+    upgrades: list[Rewrite] | None = None,
 ) -> bytes:
-    """The text that LLVM prints for the input."""
-    rewrites = []
+    """The text that LLVM prints for the input. `upgrades` are the rewrites that old IR needs."""
+    rewrites = list(upgrades or ())
     data = given.data
     try:
         if not given.is_bitcode:
@@ -79,6 +80,11 @@ def canonicalize(
     except NativeError as failure:
         from optpy.asm.diagnostics import input_error
 
+        if upgrades is None and not given.is_bitcode and failure.stage in ("parse", "verify"):
+            from optpy.asm.dialect.upgrade import find_upgrades
+
+            if upgrades := find_upgrades(given.data, data):
+                return canonicalize(given, verify, triple, data_layout, warn, upgrades)
         raise input_error(given, data, rewrites, failure) from None
     if reply.messages:
         *details, last = reply.messages.replace(_UNNAMED_SOURCE, given.name).strip().split("\n")

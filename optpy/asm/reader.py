@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import cast
+from typing import NamedTuple, cast
 
 from optpy.asm.node_table import NodeTable
 from optpy.asm.parse_metadata import MetadataParser
@@ -37,9 +37,18 @@ def read_canonical(text: str, name: str) -> Module:
     return _Reader(text, name).read()
 
 
-def outline(module: Module) -> object:
+class Outline(NamedTuple):
     """All that a module says outside its globals and nodes, to tell later whether it changed."""
-    return (
+
+    triple: str
+    data_layout: str
+    inline_asm: str
+    named_metadata: list[tuple[str, list[MDNode]]]
+    selections: list[str]
+
+
+def outline(module: Module) -> Outline:
+    return Outline(
         module.triple,
         module.data_layout.text,
         module.inline_asm,

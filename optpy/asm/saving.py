@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from optpy.asm.reader import source_of
 from optpy.asm.writer import is_as_read, write_draft
 from optpy.errors import OptpyError, OutputError, VerifyError
@@ -34,10 +36,12 @@ def draft_bytes(module: Module) -> bytes:
     return write_draft(module).encode("latin-1")
 
 
-def convert_draft(draft: bytes, verify: bool, result: str) -> bytes:
+def convert_draft(
+    draft: bytes, verify: bool, result: str, meanwhile: Callable[[], object] | None = None
+) -> bytes:
     """`result` is `text`, `bitcode` or `nothing`."""
     try:
-        reply = convert(draft, verify=verify, result=result)
+        reply = convert(draft, verify=verify, result=result, meanwhile=meanwhile)
     except NativeError as failure:
         raise _draft_error(draft, failure) from None
     # The parser strips invalid debug info with a warning. On the way out, that is a failure.

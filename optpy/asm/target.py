@@ -16,14 +16,20 @@ _DIRECTIVE = re.compile(
 )
 
 
-def target_rewrites(
-    name: str, data: bytes, triple: str | None, data_layout: str | None
-) -> list[Rewrite]:
-    """Lines that override the text's own, and that infer a missing layout, as opt does."""
+def stated_target(data: bytes) -> tuple[dict[bytes | None, bytes], int]:
+    """The `triple` and the `datalayout` that the text opens with, and where those lines end."""
     stated: dict[bytes | None, bytes] = {}
     end = 0
     while found := _DIRECTIVE.match(data, end):
         stated[found[1]], end = found[2], found.end()
+    return stated, end
+
+
+def target_rewrites(
+    name: str, data: bytes, triple: str | None, data_layout: str | None
+) -> list[Rewrite]:
+    """Lines that override the text's own, and that infer a missing layout, as opt does."""
+    stated, end = stated_target(data)
     lines = []
     if triple:
         triple = normalize_triple(triple)

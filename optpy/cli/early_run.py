@@ -17,6 +17,7 @@ from optpy.asm.loading import module_from_canonical
 from optpy.asm.presumption import intrinsic_rewrites, is_equivalent, looks_printed
 from optpy.asm.reader import source_of
 from optpy.asm.rewrites import Rewrite, apply_rewrites
+from optpy.asm.syntax import has_typed_pointers
 from optpy.cli.settings import Settings
 from optpy.ir import Module
 from optpy.native import shared_worker
@@ -30,15 +31,16 @@ _PURE_PASSES = frozenset(
 )
 _PLAIN_FLAGS = frozenset(
     "passes o S emit-bitcode disable-output stats stats-json info-output-file aa-pipeline "
-    "internalize-public-api-list enable-vfe ignore-optnone".split()
+    "internalize-public-api-list enable-vfe ignore-optnone output-syntax".split()
 )
 
 Work = Callable[[Module], tuple[Any, bytes | None]]
 
 
 class EarlyRun:
-    def __init__(self, given: Input, work: Work) -> None:
+    def __init__(self, given: Input, work: Work, overlaps_llvm: bool = False) -> None:
         self._given = given
+        self._overlaps_llvm = overlaps_llvm
         self._results, self._sink = open_pipe()
         with self._sink:
             self._child = Child(lambda: self._run(work))
@@ -65,7 +67,8 @@ class EarlyRun:
 
     def _run(self, work: Work) -> None:
         self._results.close()
-        shared_worker().work_here()
+        if not self._overlaps_llvm:
+            shared_worker().work_here()
         rewrites = intrinsic_rewrites(self._given.data)
         send(self._sink, list(map(tuple, rewrites)))
         presumed = apply_rewrites(self._given.data, rewrites)
@@ -86,9 +89,11 @@ def early_run(
         and not settings.is_batch
         and all(step.name in _PURE_PASSES for stage in stages for step in stage)
         and looks_printed(given.data)
+        and not has_typed_pointers(given.data)
     ):
         with suppress(OSError):
-            run = EarlyRun(given, work)
+            # The input's own text is edited while LLVM works on the draft.
+            run = EarlyRun(given, work, overlaps_llvm=settings.text("output-syntax") == "input")
     try:
         yield run
     finally:

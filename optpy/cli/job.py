@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from optpy.asm.decoding import Input, decode_input
 from optpy.asm.files import write_file
 from optpy.asm.loading import load_module, read_file
-from optpy.asm.saving import verify_with_llvm, write_module
+from optpy.asm.saving import verify_with_llvm
+from optpy.asm.syntax import OutputSyntax
 from optpy.asm.writer import is_as_read
 from optpy.cli.console import Console, Table
 from optpy.cli.listener import ConsoleListener, describe
@@ -72,6 +73,8 @@ class _Job:
         settings, console = self.settings, self.console
         observers = observers_for(settings, self.stages, console, self.timer, self.outcome.summary)
         driver = Driver(self.session, observers, is_exact=settings.flag("fail-if-changed"))
+        syntax = self._syntax(module)
+        self.session.may_create = syntax.may_create
         driver.run(module, self.stages)
         self.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
         if settings.flag("fail-if-changed") and driver.changed_by:
@@ -81,12 +84,20 @@ class _Job:
         console.progress("writing", 0.7)
         with self.timer.timing("(writing)"):
             check()
-            return self.render(module)
+            return self.render(module, syntax)
 
-    def render(self, module: Module) -> bytes | None:
+    def _syntax(self, module: Module) -> OutputSyntax:
+        settings = self.settings
+        return OutputSyntax(module, settings.text("output-syntax"), settings.writes_bitcode)
+
+    def render(self, module: Module, syntax: OutputSyntax | None = None) -> bytes | None:
         settings = self.settings
         if self.wants_output:
-            return write_module(module, verify=settings.verifies, bitcode=settings.writes_bitcode)
+            return (syntax or self._syntax(module)).write(
+                self.console.warning,
+                verify=settings.verifies,
+                states_layout=bool(settings.text("data-layout")),
+            )
         if settings.verifies:
             verify_with_llvm(module)
         return None

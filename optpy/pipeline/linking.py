@@ -12,7 +12,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from optpy.analysis.conditional_used import CONDITIONAL_LIST, conditional_entries, listed_globals
-from optpy.asm.exchange import module_from_llvm, scratch_copy, text_for_llvm
+from optpy.asm.exchange import inherit_inputs, module_from_llvm, scratch_copy, text_for_llvm
 from optpy.asm.reader import text_has_string_attribute
 from optpy.errors import InputError
 from optpy.ir import CallBase, Function, GlobalAlias, GlobalValue, GlobalVariable, Module
@@ -29,6 +29,7 @@ def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], 
     _compare_targets(modules, warn)
     declared = {value.name for module in modules for value in module if value.is_declaration}
     whole = _call_linker(modules, [_prepared(module, declared) for module in modules], verify)
+    inherit_inputs(whole, modules)
     holder = whole.get(_HOLDER)
     if holder is not None:
         holder.erase()

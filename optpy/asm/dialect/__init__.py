@@ -1,0 +1,20 @@
+"""Old IR in, and the result out as edits to the user's own text.
+
+Three texts describe each thing: the user's *own*, the canonical one from *before* the passes, and
+what our printer says *now*. What is the same before and now keeps the user's spelling. Only the
+difference is translated into the user's dialect.
+
+    lexing, scanner, parts, user_text    reading any dialect, without judging it
+    upgrade, removed                     old IR that LLVM 22 refuses
+    bodies, nodes                        which of the user's lines and nodes is which
+    terms, inference                     the pointee types, which the IR does not have
+    vocabulary, words, spelling          attributes, constants and names in the user's dialect
+    instructions, headers                lines that changed
+    answer, top_level, garbage, check    the whole text, and the proof that it is the module
+"""
+
+from __future__ import annotations
+
+
+class Unwritable(Exception):
+    """The result cannot be written in the input's dialect. The message says why."""

@@ -1,0 +1,133 @@
+"""The result in the input's syntax: made, checked, and asked about beforehand."""
+
+from __future__ import annotations
+
+import re
+from contextlib import ExitStack
+from functools import cached_property
+
+from optpy import ir
+from optpy.asm.decoding import Input
+from optpy.asm.dialect import Unwritable
+from optpy.asm.dialect.lexing import in_code, without_comments
+from optpy.asm.dialect.user_text import UserText
+from optpy.asm.dialect.vocabulary import Vocabulary
+from optpy.asm.loading import canonicalize
+from optpy.asm.rewrites import apply_rewrites, quote_live_on_call
+from optpy.asm.saving import convert_draft, draft_bytes
+from optpy.asm.source import Source
+from optpy.asm.target import infer_data_layout
+from optpy.asm.writer import is_as_read
+from optpy.errors import OptpyError, VerifyError
+from optpy.ir.names import quote, unescape
+
+_DIRECTIVE = r'(?:target\s+(triple|datalayout)|(source_filename))\s*=\s*"([^"]*)"'
+_HEAD = rf"(?:\s*{_DIRECTIVE})*"
+
+
+class Answer:
+    def __init__(self, source: Source, given: Input, has_stars: bool) -> None:
+        self._source, self._given, self._has_stars = source, given, has_stars
+
+    @cached_property
+    def _user(self) -> UserText:
+        data = apply_rewrites(self._given.data, quote_live_on_call(self._given.data))
+        return UserText(without_comments(data.decode("latin-1")), self._has_stars)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._user)
+
+    def may_create(self, what: str, subject: ir.Value) -> bool:
+        knows = self._vocabulary.knows
+        if what == "poison":
+            return knows("poison")
+        if what == "debug-expression":
+            return knows("DIArgList")
+        if what == "calloc":  # A new declaration says what kind of allocator it is.
+            return knows("allockind") or "@calloc" in self._source.globals
+        if what == "offset" and self._user.is_typed:
+            return self._has_only_byte_intrinsics
+        return True
+
+    @cached_property
+    def _has_only_byte_intrinsics(self) -> bool:
+        """The offset is an `i8*`, which `llvm.memset.p0i32` could not take without a cast."""
+        return not any(in_code(r'@"?llvm\.memset\.(?:[a-z]+\.)*p\d++(?!i8\.)', self._user.text))
+
+    def write(self, module: ir.Module, verify: bool, states_layout: bool) -> bytes:
+        """Raises `Unwritable`, or what `write_module` would if the module itself is at fault."""
+        prologue = self._prologue(module, states_layout)
+        if is_as_read(module) and not prologue:
+            # These are the very tokens that LLVM has read, so there is nothing to check.
+            return _finished(self._user.text)
+        from optpy.asm.dialect.check import check_same
+
+        try:
+            expected, text = self._edit(module, prologue, verify)
+        except (LookupError, StopIteration, ValueError) as error:
+            raise Unwritable(f"optpy lost its way in the input's text ({error!r})") from error
+        try:
+            found = canonicalize(Input(module.name, text), False, None, None, lambda message: None)
+        except OptpyError as error:
+            line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
+            raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
+        check_same(expected, found, has_poison=self._vocabulary.knows("poison"))
+        return text
+
+    def _edit(
+        self, module: ir.Module, prologue: dict[str, str], verify: bool
+    ) -> tuple[bytes, bytes]:
+        """What LLVM prints for the module, and our text. The two are made side by side."""
+        from optpy.asm.dialect.edits import Edits
+
+        outcome: list[bytes | Exception] = []
+
+        def edit() -> None:
+            try:
+                outcome.append(_finished(edits.text(prologue)))
+            except Exception as error:  # If the module is broken, LLVM's word on that comes first.
+                outcome.append(error)
+
+        try:
+            with ExitStack() as undo:
+                edits = Edits(module, self._source, self._user, self._vocabulary, undo)
+                expected = convert_draft(draft_bytes(module), verify, "text", meanwhile=edit)
+                if not outcome:  # LLVM has worked in this very process.
+                    edit()
+        except VerifyError as error:
+            convert_draft(draft_bytes(module), verify, "nothing")
+            raise Unwritable(f"a lifetime marker has lost its cast: {error.message}") from None
+        if isinstance(outcome[0], Exception):
+            raise outcome[0]
+        return expected, outcome[0]
+
+    def _prologue(self, module: ir.Module, states_layout: bool) -> dict[str, str]:
+        """The lines of the target and its kin that must change. An inferred layout stays unsaid."""
+        head = re.match(_HEAD, self._user.text)
+        found = re.findall(_DIRECTIVE, head[0] if head else "")
+        stated = {target or other: unescape(text) for target, other, text in found}
+        lines = {}
+        name = stated.get("source_filename", self._given.name)
+        if module.source_filename != name and not self._names_source_later(module):
+            lines["source_filename"] = f"source_filename = {quote(module.source_filename)}"
+        layout = stated.get("datalayout", "")
+        if not layout and module.triple and not states_layout:
+            layout = infer_data_layout(module.name, module.triple.encode())
+        if module.data_layout.text != layout:
+            lines["datalayout"] = f"target datalayout = {quote(module.data_layout.text)}"
+        if module.triple != stated.get("triple", ""):
+            lines["triple"] = f"target triple = {quote(module.triple)}"
+        if module.inline_asm != self._source.outline.inline_asm:
+            parts = module.inline_asm.splitlines()
+            lines["asm"] = "\n".join(f"module asm {quote(part)}" for part in parts)
+        return lines
+
+    def _names_source_later(self, module: ir.Module) -> bool:
+        found = [each[3] for each in in_code(_DIRECTIVE, self._user.text) if each[2]]
+        return bool(found) and unescape(found[-1]) == module.source_filename
+
+
+def _finished(text: str) -> bytes:
+    text = text.strip()
+    return (text + "\n" * bool(text)).encode("latin-1")

@@ -1,0 +1,192 @@
+"""Which statement of the user's function is which of its blocks, instructions and records.
+
+LLVM's upgrade makes records of `llvm.dbg.*` calls, drops the lifetime markers that are not about
+an `alloca`, and expands some old intrinsics into several instructions. Everything else is in the
+canonical text one for one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from optpy import ir
+from optpy.asm.bodies import one_line_each
+from optpy.asm.dialect import Unwritable
+from optpy.asm.dialect.lexing import NAME, Statement, normal, statements
+from optpy.asm.dialect.parts import CALLS
+from optpy.asm.dialect.terms import result_of
+from optpy.asm.dialect.user_text import UserText
+from optpy.asm.source import Source
+
+_TERMINATORS = frozenset(
+    "ret br switch indirectbr invoke callbr resume unreachable catchswitch catchret "
+    "cleanupret".split()
+)
+_INTRINSIC = re.compile(r'@"?llvm\.(\w+)[^(@]*\(')
+_HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?(\w+)", re.ASCII)
+_NO_OP_CASTS = ("bitcast", "addrspacecast", "getelementptr")
+
+
+class Body:
+    """`lines` and `record_lines` are canonical. They and the dictionaries go by `origin`."""
+
+    def __init__(self, function: ir.Function, key: str, user: UserText, source: Source) -> None:
+        self.function = function
+        self._user = user
+        self._key = key
+        entity = user.entities[user.places[key]]
+        inside = entity.text[entity.body + 1 : -1]
+        self.statements = statements(inside)
+        self.closing = entity.text[entity.body + 1 + len(inside.rstrip()) :]
+        start, end = source.body_spans[function]
+        lines = one_line_each(source.text[start:end]).split("\n")
+        self.lines = [line for line in lines if line[0] == " " and line[2] != " "]
+        self.record_lines = [line for line in lines if line.startswith("    ")]
+
+        self.labels: list[Statement | None] = []
+        self.instructions: dict[int, Statement] = {}
+        self.records: dict[int, Statement] = {}
+        # For an old intrinsic that became several instructions: the last, and the others.
+        self.expansions: dict[int, range] = {}
+        # The user's names, those that the text leaves out included.
+        self.argument_names: list[str] = []
+        self.block_names: list[str] = []
+        self.result_names: dict[int, str] = {}
+        self.markers: list[int] = []
+        self._match()
+
+    def _match(self) -> None:
+        count = 0
+        for parameter in self._user.header(self._key).parameters:
+            name = parameter.value or f"%{count}"
+            count = int(name[1:]) + 1 if name[1].isdigit() else count
+            self.argument_names.append(name)
+        own: list[Statement] = []
+        names: list[str] = []
+        records: list[Statement] = []
+        starts_block = True
+        for statement in self.statements:
+            _, text, label, name, opcode = statement
+            if opcode == "uselistorder":
+                continue
+            if starts_block:
+                block = f"%{label or count}"
+                count = int(block[1:]) + 1 if block[1].isdigit() else count
+                self.labels.append(statement if label else None)
+                self.block_names.append(block)
+            starts_block = opcode in _TERMINATORS
+            if label:
+                continue
+            if opcode[0] == "#" or (opcode == "call" and _intrinsic(text) == "dbg"):
+                records.append(statement)
+                continue
+            if not name and opcode != "store" and opcode != "br" and self._has_result(statement):
+                name = f"%{count}"
+            if name and name[1].isdigit():
+                count = int(name[1:]) + 1
+            own.append(statement)
+            names.append(name)
+        for origin, place in self._pairs(own, names):
+            self.instructions[origin] = statement = own[place]
+            if names[place]:
+                self.result_names[origin] = names[place]
+            elif statement[4] == "call" and _intrinsic(statement[1]) == "lifetime":
+                self.markers.append(origin)
+        if len(records) != len(self.record_lines):
+            records = [each for each in records if not self._has_old_offset(each)]
+        if len(records) == len(self.record_lines):
+            self.records = dict(enumerate(records))
+
+    def _has_result(self, statement: Statement) -> bool:
+        _, text, _, _, opcode = statement
+        if opcode not in CALLS:
+            return opcode == "catchswitch" or not (opcode in _TERMINATORS or opcode == "fence")
+        if text.startswith(("call void @", "tail call void @", "invoke void @", "call void %")):
+            return False
+        return result_of(self._user.instruction(text).slots[0].type) != "void"
+
+    def _has_old_offset(self, record: Statement) -> bool:
+        """LLVM drops a `llvm.dbg.value` that has the offset of LLVM 5, unless that is 0."""
+        arguments = self._user.instruction(record[1]).arguments
+        return len(arguments) == 4 and arguments[1].value != "0"
+
+    def _pairs(self, own: list[Statement], names: list[str]) -> Iterator[tuple[int, int]]:
+        places = list(range(len(own)))
+        if len(own) != len(self.lines):
+            made = dict(zip(map(normal, filter(None, names)), _named(own, names), strict=True))
+            places = [place for place in places if not self._is_dropped(own[place], made)]
+        if len(places) == len(self.lines) and all(
+            own[place][4] in line for place, line in zip(places, self.lines, strict=True)
+        ):
+            yield from enumerate(places)
+            return
+        from difflib import SequenceMatcher
+
+        ours = [_likeness(own[place][3], own[place][4], own[place][1]) for place in places]
+        heads = [(_HEAD.match(line), line) for line in self.lines]
+        theirs = [_likeness(head[1], head[2], line) for head, line in heads if head]
+        matcher = SequenceMatcher(None, theirs, ours, autojunk=False)
+        for _, first, last, low, high in matcher.get_opcodes():
+            if last - first == high - low:
+                yield from zip(range(first, last), places[low:high], strict=True)
+            elif high - low == 1 and last > first:
+                self.expansions[last - 1] = range(first, last - 1)
+                yield last - 1, places[low]
+
+    def _is_dropped(self, statement: Statement, made: dict[str, Statement]) -> bool:
+        if statement[4] != "call" or _intrinsic(statement[1]) != "lifetime":
+            return False
+        arguments = self._user.instruction(statement[1]).arguments
+        pointer = arguments[-1].value
+        for _ in range(len(made) + 1):  # Unreachable code may cast in a circle.
+            maker = made.get(normal(pointer))
+            if maker is None or maker[4] not in _NO_OP_CASTS:
+                return len(arguments) == 2 and (maker is None or maker[4] != "alloca")
+            values = [slot.value for slot in self._user.instruction(maker[1]).slots if slot.value]
+            pointer = values[0]
+            if any(index not in ("0", "zeroinitializer") for index in values[1:]):
+                break
+        return True
+
+    @cached_property
+    def origins(self) -> dict[str, int]:
+        """The instruction behind each of the user's names."""
+        return {normal(name): origin for origin, name in self.result_names.items()}
+
+    @cached_property
+    def present(self) -> dict[int | None, ir.Instruction]:
+        """The instructions that are still there."""
+        return {each.origin: each for each in self.function.instructions()}
+
+    @cached_property
+    def canonical_origins(self) -> dict[str, int]:
+        return {self.canonical_name(origin): origin for origin in range(len(self.lines))}
+
+    def marked_origin(self, marker: int) -> int | None:
+        """What the user's lifetime marker names. LLVM's upgrade has looked through it."""
+        text = self.instructions[marker][1]
+        found = re.search(rf"(%{NAME})\s*\)", text, re.ASCII)
+        return self.origins.get(normal(found[1])) if found else None
+
+    def canonical_name(self, origin: int) -> str:
+        head = _HEAD.match(self.lines[origin])
+        if head is None:
+            raise Unwritable(f"optpy cannot follow `{self.lines[origin].strip()[:200]}`")
+        return head[1] or ""
+
+
+def _named(own: list[Statement], names: list[str]) -> Iterator[Statement]:
+    return (statement for statement, name in zip(own, names, strict=True) if name)
+
+
+def _intrinsic(call: str) -> str:
+    """The word after `llvm.` in the name of what is called."""
+    found = _INTRINSIC.search(call) if "llvm." in call else None
+    return found[1] if found and "@" not in call[: found.start()] else ""
+
+
+def _likeness(name: str | None, opcode: str, text: str) -> tuple[str, str, str]:
+    is_named = name and not name[1].isdigit()
+    return opcode, normal(name) if name and is_named else "", _intrinsic(text)

@@ -1,0 +1,53 @@
+"""What to tell someone whose text has a construct that LLVM has removed."""
+
+from __future__ import annotations
+
+import re
+
+_EXPRESSION = (
+    "the constant expression `{0}` was removed from LLVM; compute the value with an instruction "
+    "(for an initializer, in a constructor), or make the IR with a newer compiler"
+)
+_REWRITE = "run the text through llvm-as and llvm-dis of its own LLVM and of a newer one"
+# What stands where LLVM complains, or just in front of it, and what that means.
+_AT_THE_PLACE = (
+    (r"(extractvalue|insertvalue|fneg)\s*\(", _EXPRESSION),
+    (r"(webkit_jscc)\b", "the calling convention `{0}` was removed from LLVM; choose another"),
+    (
+        r"(inrange)\b",
+        "this form of `{0}` was removed from LLVM, and optpy converts it only between constant "
+        "indices into sized types; delete the word, which loses only a hint",
+    ),
+    (
+        r"(linker_private\w*|linkonce_odr_auto_hide)\b",
+        "the linkage `{0}` was removed from LLVM; write `private` or `linkonce_odr`",
+    ),
+)
+_IN_THE_LINE = (
+    (
+        "expected comma after (load|getelementptr)'s type",
+        r"\*",
+        "`{0}` without its own type was removed from LLVM in version 3.7; "
+        "write `{0} T, T* ...`, or " + _REWRITE,
+    ),
+    (
+        "unexpected type in metadata definition",
+        r"= metadata ",
+        "the type `metadata` in a node was removed from LLVM in version 3.6; " + _REWRITE,
+    ),
+)
+
+
+def explain_removed(message: str, text: bytes, offset: int) -> str:
+    """LLVM's `message` about the byte at `offset`, or a better one if we know the cause."""
+    if found := re.match(r"(\w+) constexprs are no longer supported", message):
+        return _EXPRESSION.format(found[1])
+    here = text[offset : offset + 200].decode("latin-1")
+    for pattern, explanation in _AT_THE_PLACE:
+        if found := re.match(pattern, here):
+            return explanation.format(found[1])
+    line = text[text.rfind(b"\n", 0, offset) + 1 : offset + 200].decode("latin-1")
+    for complaint, pattern, explanation in _IN_THE_LINE:
+        if (found := re.match(complaint, message)) and re.search(pattern, line):
+            return explanation.format(*found.groups())
+    return message

@@ -1,0 +1,132 @@
+"""Which LLVM the text is for, and so which words we may add to it.
+
+Text does not state its version. We take the newest that it gives proof of, by the name of its
+compiler or by its words. Newer versions read what older ones do, so too low a guess is safe.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from optpy.asm.dialect import Unwritable
+from optpy.asm.dialect.lexing import STRING, in_code, keyword
+from optpy.asm.dialect.user_text import UserText
+
+_LAST_TYPED, _FIRST_OPAQUE = 14, 15
+_NEW_WORDS = {
+    9: "immarg nofree nosync willreturn DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
+    10: "freeze DW_OP_LLVM_entry_value",
+    11: "bfloat nomerge noundef null_pointer_is_valid preallocated",
+    12: "poison byref dso_local_equivalent hot mustprogress nocallback noprofile",
+    13: "DIArgList DW_OP_LLVM_arg elementtype nodeduplicate nosanitize_coverage swiftasync "
+    "swifttailcc vscale_range",
+    14: "annotations disable_sanitizer_instrumentation no_cfi",
+    15: "allocalign allockind allocptr fn_ret_thunk_extern no_sanitize_address "
+    "no_sanitize_hwaddress nosanitize_bounds presplitcoroutine sanitize_address_dyninit "
+    "sanitize_memtag targetFuncName uwtable(",
+    16: "DIAssignID memory skipprofile target udec_wrap uinc_wrap",
+    17: "nofpclass",
+    18: "code_model coro_only_destroy_when_complete dead_on_unwind disjoint nneg optdebug "
+    "splat writable",
+    19: "hybrid_patchable initializes inrange( nusw ptrauth range sanitize_numerical_stability "
+    "getelementptr-nuw trunc-nsw trunc-nuw DW_OP_LLVM_extract_bits_sext "
+    "DW_OP_LLVM_extract_bits_zext",
+    20: "coro_elide_safe nodivergencesource noext num_extra_inhabitants samesign "
+    "sanitize_realtime sanitize_realtime_blocking sanitize_type specification usub_cond usub_sat",
+    21: "DIFixedPointType DISubrangeType atomGroup atomRank bitStride captures dead_on_return "
+    "enumKind fmaximum fminimum keyInstructions",
+    22: "dataSize nocreateundeforpoison ptrtoaddr sanitize_alloc_token sourceLanguageName "
+    "sourceLanguageVersion",
+}
+_SINCE = {word: version for version, words in _NEW_WORDS.items() for word in words.split()}
+_NEW_INTRINSICS = {
+    12: "abs smax smin ubsantrap umax umin vector",
+    15: "is",
+    16: "threadlocal",
+    17: "frexp ldexp stackrestore stacksave",
+    18: "exp10",
+    19: "acos asin atan cosh scmp sinh tan tanh ucmp va_copy va_end va_start",
+    20: "atan2 fake maximumnum minimumnum sincos stepvector",
+    21: "modf sincospi",
+    22: "lifetime masked",
+}
+_INTRINSICS_SINCE = {name: v for v, names in _NEW_INTRINSICS.items() for name in names.split()}
+_PROOFS = (
+    (22, r"@llvm\.lifetime\.(?:start|end)\.p\d+\(ptr"),
+    (21, keyword("captures")),
+    (19, r"#dbg_"),
+    (19, r"inrange\("),
+    (19, r"getelementptr (?:inbounds )?nuw"),
+    (16, keyword("memory")),
+)
+_COMPILER = r'clang version (?:(?<=Apple clang version )())?(\d+)\.[^"\n]*"'
+_SWIFT = r"Swift version (\d+)\.(\d+)"
+# Before LLVM 7 the alignment was an argument; before 12, `byval` and `sret` needed no type.
+_SIGNS_OF_AGE = (
+    (6, r"@llvm\.mem(?:set|cpy|move)\.p[^(]*\([^)]*, i32(?: \d+)?, i1"),
+    (11, keyword("sret") + r"(?!\s*\()"),
+    (11, keyword("byval") + r"(?!\s*\()"),
+)
+_WORDS = rf"{STRING}|[%@$][-\w$.]+|!(?!DI)[-\w$.]+|([A-Za-z_]\w*)(\(?)"
+
+
+class Vocabulary:
+    def __init__(self, user: UserText) -> None:
+        self._user = user
+        self._is_used: dict[str, bool] = {}
+
+    @cached_property
+    def version(self) -> int:
+        text = self._user.text
+        stated = _stated_version(text)
+        if not self._user.is_typed:
+            proved = next((v for v, proof in _PROOFS if any(in_code(proof, text))), 0)
+            has_pointers = any(in_code(keyword("ptr"), text))
+            return max(proved, stated or _LAST_TYPED, _FIRST_OPAQUE * has_pointers)
+        aged = next((v for v, sign in _SIGNS_OF_AGE if any(in_code(sign, text))), _LAST_TYPED)
+        return min(stated, 16) or aged
+
+    def knows(self, word: str) -> bool:
+        if word not in _SINCE or _SINCE[word] <= self.version:
+            return True
+        if word not in self._is_used:
+            pattern = re.escape(word) if word[-1] == "(" else keyword(word)
+            pattern = f"!{word}" if word.startswith("DI") else pattern
+            self._is_used[word] = any(in_code(pattern, self._user.text))
+        return self._is_used[word]
+
+    def require(self, text: str) -> str:
+        """Give back `text`, which we are adding, unless it has a word that is too new."""
+        found = [(word, bracket) for word, bracket in re.findall(_WORDS, text) if word]
+        for word, bracket in found:
+            for form in (word, word + bracket, f"{found[0][0]}-{word}"):
+                if not self.knows(form):
+                    raise Unwritable(
+                        f"`{word}` needs LLVM {_SINCE[form]} here, "
+                        f"and the input reads as LLVM {self.version}"
+                    )
+        return text
+
+    def require_intrinsic(self, name: str) -> None:
+        """For one that the input does not declare. To an older LLVM it is a missing symbol."""
+        family = name.split(".")[1]
+        if _INTRINSICS_SINCE.get(family, 0) > self.version:
+            raise Unwritable(
+                f"@{name} needs LLVM {_INTRINSICS_SINCE[family]} in this form, "
+                f"and the input reads as LLVM {self.version}"
+            )
+
+    @cached_property
+    def has_debug_records(self) -> bool:
+        text = self._user.text
+        return self.version >= 19 and not any(in_code(r"@llvm\.dbg\.", text))
+
+
+def _stated_version(text: str) -> int:
+    """The LLVM behind the compiler that the text names, or 0."""
+    if found := re.search(_COMPILER, text):
+        # Apple's numbers run ahead of LLVM's by one or two.
+        return int(found[2]) - (found[1] is not None) * (2 if int(found[2]) < 13 else 1)
+    found = re.search(_SWIFT, text)
+    return 10 if found and (int(found[1]), int(found[2])) < (5, 5) else 0
