@@ -21,6 +21,13 @@ _PIPELINES = (
 )
 # opt 22 overlooks an escape after `setjmp`, and trusts an alias scope beyond its turn of a loop.
 _MISCOMPILED_BY_OPT = (control.second_return, plots.scoped_turns)
+# The passes of -O2 that make most of undefined behaviour. `memcpyopt` is left out: it drops a
+# `memmove` that reads past the end of a `memset`.
+_EXPLOITING = (
+    "ipsccp,globalopt,cgscc(function-attrs,function(gvn,dse),inline),function(sroa,"
+    "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,loop-mssa(licm),"
+    "loop(indvars,loop-unroll-full),gvn,sccp,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce)"
+)
 _DIRT, _OTHER_DIRT = 0x5C, 0x33
 _BAD_PROGRAM = "the generator is at fault"
 
@@ -87,7 +94,7 @@ class Generator(_Running):
 
     def generate(self, seed: int) -> Case:
         tree = generator.generate(seed, jit.host(), without=_MISCOMPILED_BY_OPT)
-        return Case(tree, "default<O2>" if seed % 2 else Random(seed).choice(_PIPELINES))
+        return Case(tree, _EXPLOITING if seed % 2 else Random(seed).choice(_PIPELINES))
 
     def judge(self, text: str, passes: str) -> Failure | None:
         plain = self._optimize(text, "verify")
@@ -101,7 +108,7 @@ class Generator(_Running):
         optimized = self._optimize(observed, passes)
         if optimized.returncode:
             return Failure("opt fails", optimized.stderr[:2000])
-        self.tally[f"programs through opt's {'-O2' if 'O2' in passes else 'three passes'}"] += 1
+        self.tally["observations compared"] += expected[-1]
         found = self._run(optimized.stdout, _OTHER_DIRT)
         if found != expected:
             return Failure("the behaviour changes under opt", _contrast(expected, found))

@@ -128,7 +128,7 @@ def walk(b: Builder) -> bool:
             _load(b, inner)
             _store(b, outer, 1)
         for _ in range(b.pick((2, 3, 4))):
-            access = b.pick((_load, lambda b, pointer: _store(b, pointer, 1)))
+            access = _load if b.chance(0.5) else _store
             _perhaps_nested(b, partial(access, b, b.pick(cells)), 0.2)
 
     control.loop(b, body)
@@ -171,7 +171,7 @@ def _perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> Non
         accesses.look(b, pointer)
 
 
-def _store(b: Builder, pointer: Pointer, size: int) -> None:
+def _store(b: Builder, pointer: Pointer, size: int = 1) -> None:
     b.do(f"store i{8 * size} {b.random.getrandbits(8 * size - 1)}, ptr {pointer.name}, align 1")
 
 

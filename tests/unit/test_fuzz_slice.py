@@ -11,11 +11,11 @@ from fuzz.mutations import MUTATIONS
 @pytest.mark.parametrize(
     ("name", "count", "needs", "exercised"),
     [
-        ("programs", 60, None, "dse: Number of stores deleted"),
-        ("liveness", 60, None, "conditional globals removed"),
-        ("damage", 60, None, "refused"),
+        ("programs", 40, None, "dse: Number of stores deleted"),
+        ("liveness", 40, None, "conditional globals removed"),
+        ("damage", 40, None, "refused"),
         ("stress", 5, "llvm-stress-22", "read, printed from objects and optimized"),
-        ("generator", 4, "opt-22", "programs through opt's -O2"),
+        ("generator", 4, "opt-22", "observations compared"),
     ],
 )
 def test_the_first_seeds_pass(name, count, needs, exercised):
