@@ -215,8 +215,9 @@ class Pointers:
                 return fixed_size(copied, self.layout)
         elif isinstance(value, CallBase):
             indices = function_attribute(value, "allocsize")
-            if self.calls.effects(value).name in ALLOCATORS:
-                indices = (0,)
+            name = self.calls.effects(value).name
+            if name in ALLOCATORS or name == "calloc":
+                indices = (0, 1) if name == "calloc" else (0,)
             if isinstance(indices, tuple):
                 size = 1
                 for index in cast("tuple[int, ...]", indices):

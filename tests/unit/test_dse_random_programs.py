@@ -105,10 +105,8 @@ class Writer:
         elif kind in "mc":
             name, source = ("set", f"i8 {pick([0, -1])}") if kind == "m" else ("move", None)
             source = source or f"ptr {pick(bases)}"
-            emit(
-                f"call void @llvm.mem{name}(ptr {pointer}, {source}, i64 {pick([4, 12, 32])}, i1 0)",
-                False,
-            )
+            arguments = f"ptr {pointer}, {source}, i64 {pick([4, 12, 32])}, i1 0"
+            emit(f"call void @llvm.mem{name}({arguments})", False)
         elif kind == "p":
             bases.append(emit("load ptr, ptr @slot"))
         elif kind == "t":
