@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from optpy.ir.constants import Poison
 from optpy.ir.lazy import show
 from optpy.ir.types import METADATA
-from optpy.ir.values import Value, update_mentions
+from optpy.ir.values import Local, Value, update_mentions
 
 if TYPE_CHECKING:
     from optpy.ir.lazy import Loader
@@ -29,7 +29,7 @@ class Symbol(NamedTuple):
 class MDNode:
     """`origin` is the node's number in the text that it was read from, or None."""
 
-    __slots__ = ("_is_distinct", "_is_edited", "_loader", "_operands", "origin")
+    __slots__ = ("_is_distinct", "_is_edited", "_loader", "_lost", "_operands", "origin")
     _operands: tuple[DIField, ...] | None
 
     def __init__(self, operands: Iterable[DIField], is_distinct: bool) -> None:
@@ -37,6 +37,8 @@ class MDNode:
         self._loader: Loader | None = None
         self._is_distinct = is_distinct
         self._is_edited = False
+        # Erased values that are still among the operands: the next look clears them all at once.
+        self._lost: set[Value] | None = None
         self._operands = tuple(operands)
         update_mentions(self, (), self._operands)
 
@@ -48,6 +50,9 @@ class MDNode:
             assert self._loader is not None
             self._loader.open_node(self)
             assert self._operands is not None
+        elif self._lost is not None:
+            lost, self._lost = self._lost, None
+            self._assign([None if _names_any(each, lost) else each for each in self._operands])
         return self._operands
 
     @property
@@ -108,6 +113,21 @@ class MDTuple(MDNode):
         operands = list(self.operands)
         operands[index] = operand
         self._assign(operands)
+
+    def _replace_mention(self, old: Value, new: Value | None) -> None:
+        if new is not None:
+            super()._replace_mention(old, new)
+            return
+        # Going through a list of 50,000 globals once for each that is erased would take an hour.
+        if self._lost is None:
+            self._lost = set()
+        self._lost.add(old)
+        self._is_distinct = True
+        self._touch()
+
+
+def _names_any(operand: DIField, values: set[Value]) -> bool:
+    return isinstance(operand, Value) and not values.isdisjoint(operand._leaves())
 
 
 class DINode(MDNode):
@@ -208,7 +228,8 @@ class MetadataAsValue(Value):
 
     def _replace_mention(self, old: Value, new: Value | None) -> None:
         before = self.metadata
-        if new is None and isinstance(before, Value):
+        # As in LLVM, an erased instruction leaves poison, and any other value an empty node.
+        if new is None and before is old and not (old.opcode and isinstance(old, Local)):
             self.metadata = MDTuple()
         else:
             self.metadata = replace_in_location(before, old, new)

@@ -40,6 +40,7 @@ Operation: TypeAlias = tuple[str | int, ...]
 ARGUMENT, FRAGMENT = "DW_OP_LLVM_arg", "DW_OP_LLVM_fragment"
 _STACK_VALUE, _CONSTANT = "DW_OP_stack_value", "DW_OP_constu"
 _PLUS, _MINUS, _TIMES = ("DW_OP_plus",), ("DW_OP_minus",), ("DW_OP_mul",)
+_ZERO = ("DW_OP_lit0",)
 _WORD = (1 << 64) - 1
 
 _BINARY = {"add": "plus", "sub": "minus", "sdiv": "div", "srem": "mod", "lshr": "shr"}
@@ -151,6 +152,7 @@ def _rewrite(
 def _recipe(instruction: Instruction, layout: DataLayout) -> _Recipe | None:
     if instruction.opcode == "bitcast":
         return _Recipe([], [])
+    # DWARF would take a vector for one wide integer, and carry from lane to lane.
     if isinstance(instruction.type, VectorType):
         return None
     if isinstance(instruction, Cast):
@@ -206,7 +208,9 @@ def _folded(operations: list[Operation]) -> list[Operation]:
     """Without `+ 0` and `* 1`, and with `+ 4 + 8` as `+ 12`."""
     done: list[Operation] = []
     for operation in operations:
-        if operation[0] == "DW_OP_plus_uconst":
+        if operation == _ZERO:
+            operation = (_CONSTANT, 0)
+        elif operation[0] == "DW_OP_plus_uconst":
             done.append((_CONSTANT, operation[1]))
             operation = _PLUS
         if not done or done[-1][0] != _CONSTANT:
@@ -220,7 +224,7 @@ def _folded(operations: list[Operation]) -> list[Operation]:
         if operation == _PLUS and short and short[-1][0] == _CONSTANT:
             short[-1] = ("DW_OP_plus_uconst", short[-1][1])
         else:
-            short.append(operation)
+            short.append(_ZERO if operation == (_CONSTANT, 0) else operation)
     return short
 
 
