@@ -39,6 +39,8 @@ def header_obstacle(function: Function) -> Obstacle | None:
     attributes = function.attributes
     if "naked" in attributes.function:
         return Obstacle("it is naked, so its assembly may read any argument")
+    if function.calling_convention == "x86_intrcc":
+        return Obstacle("it handles an interrupt, so the processor lays out its arguments")
     for parameter in attributes.parameters:
         if "inalloca" in parameter or "preallocated" in parameter:
             return Obstacle("an inalloca or preallocated argument fixes the layout of all")
@@ -60,9 +62,6 @@ def signature_obstacle(function: Function) -> Obstacle | None:
         if user.called_function is None:
             return Obstacle("it is called through another type by ", user)
         calls.append(user)
-    # Under this convention the two ends of a `musttail` call need agree only on the result.
-    if function.calling_convention == "swifttailcc" and not function.function_type.is_vararg:
-        return None
     return _musttail_obstacle(function, calls)
 
 
@@ -72,8 +71,10 @@ def result_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | Non
         for bundle in call.bundles:
             if bundle.tag == "clang.arc.attachedcall":
                 return Obstacle("a bundle consumes the result of ", call)
-    if function.calling_convention == "swifttailcc":
-        return _musttail_obstacle(function, calls)
+    for block in function.blocks:
+        before = block.terminator.previous
+        if isinstance(before, Call) and before.intrinsic.startswith("llvm.experimental.deoptimize"):
+            return Obstacle("its result must be that of ", before)
     return None
 
 

@@ -96,6 +96,8 @@ def _split_normal_edge(invoke: Invoke) -> Instruction:
     between = source.parent.add_block(f"{source.name}.{target.name}_crit_edge", after=source)
     branch = between.append(Branch(target))
     branch.set_metadata("dbg", invoke.get_metadata("dbg"))
+    # If the edge closes a loop, the new block is now the latch. The other edge may be one too.
+    branch.set_metadata("llvm.loop", invoke.get_metadata("llvm.loop"))
     invoke.replace_operand(target, between)
     for phi in target.phis():
         phi.replace_operand(source, between)

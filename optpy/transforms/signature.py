@@ -11,7 +11,6 @@ a pass that has proved as much for several functions together.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from optpy.errors import IRError
 from optpy.ir import (
@@ -40,16 +39,25 @@ from optpy.transforms.direct_calls import (
 from optpy.transforms.results import narrow_return, narrowed_type, result_types, widening_result
 
 # Any other attachment of a call may speak of the arguments or the result that it had.
-_LASTING_METADATA = ("dbg", "prof")
+# Without those of loops, the loop around the call would no longer be parallel.
+_LOOP_METADATA = ("llvm.access.group", "llvm.loop", "llvm.mem.parallel_loop_access")
+_LASTING_METADATA = ("dbg", "prof", *_LOOP_METADATA)
+# These spell out the parameters that the function had.
+_POSITIONAL_STRINGS = ("modular-format", "vector-function-abi-variant")
 _LASTING_RESULT_ATTRIBUTES = ("inreg", "noext")
 
 
-class NewArgument(NamedTuple):
+class NewArgument:
     """A parameter to add. `value` is what calls pass: a constant, or a function of the call."""
 
-    type: Type
-    value: Value | Callable[[CallBase], Value]
-    name: str = ""
+    __slots__ = ("name", "type", "value")
+
+    def __init__(
+        self, type: Type, value: Value | Callable[[CallBase], Value], name: str = ""
+    ) -> None:
+        self.type = type
+        self.value = value
+        self.name = name
 
 
 def change_signature(
@@ -81,6 +89,11 @@ def change_signature(
         raise _refusal(function, str(obstacle))
     _check_losses(change, calls)
     added = [change.added_values(call) for call in calls]
+    # A new argument may be made from what is about to go.
+    _check_losses(change, calls)
+    going = {*change.dropped, *(calls if change.changes_result else ())}
+    for value in (value for values in added for value in values if value in going):
+        raise _refusal(function, f"a new argument still needs {value.reference()}")
     for call, values in zip(calls, added, strict=True):
         change.update_call(call, values)
     change.update_function()
@@ -174,8 +187,9 @@ class SignatureChange:
         function, result, parameters = attributes
         if self.changes_arguments or self.changes_result:
             function = function.without("allocsize")
-        if "modular-format" in function.strings:
-            function = function.without_string("modular-format")
+        for name in _POSITIONAL_STRINGS:
+            if name in function.strings:
+                function = function.without_string(name)
         if self.changes_result:
             parameters = tuple([parameter.without("returned") for parameter in parameters])
             if result and self._new_type.return_type is VOID:

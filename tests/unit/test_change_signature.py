@@ -107,3 +107,21 @@ def test_sret_stays_in_one_of_the_first_two_places():
     result, a, b = module["f"].arguments
     with pytest.raises(IRError, match="sret"):
         change_signature(module["f"], [a, b, result])
+
+
+def test_vector_variants_of_the_old_signature_are_forgotten():
+    module = optpy.parse("""
+        declare void @wide(<2 x i32>)
+        define internal void @f(i32 %a) { ret void }
+        define void @main() {
+          call void @f(i32 1) "vector-function-abi-variant"="_ZGV_LLVM_N2v_f(wide)"
+          ret void }""")
+    change_signature(module["f"], [])
+    assert "_ZGV" not in verified(module)
+
+
+def test_a_new_argument_cannot_be_one_that_is_dropped():
+    module = optpy.parse("define internal void @f(i32 %a) { call void @f(i32 1) ret void }")
+    (old,) = module["f"].arguments
+    with pytest.raises(IRError, match="still needs %a"):
+        change_signature(module["f"], [NewArgument(I32, lambda call: old)])

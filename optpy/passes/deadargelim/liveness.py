@@ -28,6 +28,7 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.ir.glimpses import glimpse_result_users, glimpse_users
 from optpy.ir.lazy import Glimpse
 from optpy.passapi import Context
 from optpy.transforms.direct_calls import (
@@ -129,13 +130,13 @@ class Liveness:
                 self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
                 self._keep(argument, Obstacle("the variadic arguments are found by its place"))
-            elif self._is_plainly_needed(argument.glimpse_users()):
+            elif self._is_plainly_needed(glimpse_users(argument)):
                 self._keep(argument, _GLIMPSED)
             else:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
         is_open_question = type is not VOID and not type.is_aggregate and result not in self.live
-        if is_open_question and self._is_plainly_needed(function.glimpse_result_users()):
+        if is_open_question and self._is_plainly_needed(glimpse_result_users(function)):
             self._keep(result, _GLIMPSED)
 
     def _is_plainly_needed(self, users: Iterable[Glimpse]) -> bool:
@@ -179,9 +180,7 @@ class Liveness:
             obstacle = Obstacle("its users would get poison for an empty result that is noundef")
         if obstacle is not None:
             self._fixed_results[function] = obstacle
-            # Under `musttail` an unused result may be poison, unless that is undefined behaviour.
-            if is_noundef or any(map(_is_more_than_a_value, sites)):
-                self._keep(whole, obstacle)
+            self._keep(whole, obstacle)
         for call in calls:
             for user in call.users():
                 if whole in self.live:
@@ -287,13 +286,3 @@ class Liveness:
 
 def _whole_result(function: Function) -> Result:
     return Result(function, _EVERY_FIELD if function.return_type.is_aggregate else 0)
-
-
-def _is_more_than_a_value(site: Function | CallBase) -> bool:
-    """Whether the result here matters even if no instruction uses it."""
-    result = site.attributes.result
-    if "dereferenceable" in result or "dereferenceable_or_null" in result:
-        return True
-    return isinstance(site, CallBase) and any(
-        bundle.tag == "clang.arc.attachedcall" for bundle in site.bundles
-    )

@@ -30,28 +30,11 @@ define internal ptr @retained(ptr %object, i32 %unused) {
   ret ptr %object
 }
 
-; Under swifttailcc the arguments of a musttail call may change, but not its result.
-; CHECK-LABEL: define internal swifttailcc i32 @continuation()
-; CHECK-NEXT: ret i32 poison
-define internal swifttailcc i32 @continuation(i32 %x) {
-  ret i32 %x
-}
-
-; CHECK-LABEL: define internal swifttailcc i32 @suspends()
-; CHECK-NEXT: musttail call swifttailcc i32 @continuation()
-define internal swifttailcc i32 @suspends(i32 %x) {
-  %r = musttail call swifttailcc i32 @continuation(i32 %x)
-  ret i32 %r
-}
-
-; CHECK-LABEL: define internal swifttailcc noundef i32 @defined(i32 %x)
-; CHECK-NEXT: ret i32 %x
-define internal swifttailcc noundef i32 @defined(i32 %x) {
-  ret i32 %x
-}
-
-define internal swifttailcc i32 @suspends_to_defined() {
-  %r = musttail call swifttailcc i32 @defined(i32 1)
+; CHECK-LABEL: define internal i32 @bails_out()
+; CHECK: ret i32 %r
+declare i32 @llvm.experimental.deoptimize.i32(...)
+define internal i32 @bails_out(i32 %unused) {
+  %r = call i32 (...) @llvm.experimental.deoptimize.i32() [ "deopt"() ]
   ret i32 %r
 }
 

@@ -50,6 +50,23 @@ define internal i32 @tail_caller(i32 %x) {
   ret i32 %r
 }
 
+; CHECK: define internal swifttailcc void @continuation(i32 %x)
+define internal swifttailcc void @continuation(i32 %x) {
+  ret void
+}
+
+; CHECK: define internal swifttailcc void @suspends(i64 %x)
+define internal swifttailcc void @suspends(i64 %x) {
+  musttail call swifttailcc void @continuation(i32 0)
+  ret void
+}
+
+; CHECK: define internal x86_intrcc void @handler(ptr byval(i8) %frame, i64 %code)
+define internal x86_intrcc void @handler(ptr byval(i8) %frame, i64 %code) {
+  store i64 %code, ptr @table
+  ret void
+}
+
 ; CHECK-LABEL: define void @main(
 ; CHECK-NEXT: call void @given_to_itself(ptr poison)
 ; CHECK-NEXT: call void @miscalled(i64 1)
