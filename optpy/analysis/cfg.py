@@ -17,7 +17,6 @@ class CFG:
     """
 
     __slots__ = (
-        "_components",
         "blocks",
         "post_order",
         "predecessors",
@@ -36,18 +35,6 @@ class CFG:
                     sources.append(block)
         self.post_order = _post_order(blocks[0], self.successors) if blocks else []
         self.reverse_post_order = self.post_order[::-1]
-        self._components: list[list[Block]] | None = None
-
-    @property
-    def components(self) -> list[list[Block]]:
-        """The strongly connected components of all blocks, each after those that it reaches."""
-        if self._components is None:
-            self._components = strong_components(self.blocks, self.successors)
-        return self._components
-
-    def is_cycle(self, component: Sequence[Block]) -> bool:
-        """Whether control can go round a strongly connected component."""
-        return len(component) > 1 or component[0] in self.successors[component[0]]
 
 
 def post_order(function: Function) -> list[Block]:

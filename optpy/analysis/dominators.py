@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from typing import cast
 
-from optpy.analysis.cfg import CFG, Edges
+from optpy.analysis.cfg import CFG, Edges, strong_components
 from optpy.ir import Block, Function, Instruction, Invoke, Phi, Use, Value
 
 # The search for LLVM's choice of roots may visit each block this often, on average.
@@ -315,7 +315,7 @@ def _final_blocks(cfg: CFG) -> list[Block]:
         return exits
     position = {block: index for index, block in enumerate(cfg.blocks)}
     endless: set[Block] = set()
-    for component in cfg.components:
+    for component in strong_components(cfg.blocks, cfg.successors):
         members = set(component)
         if all(target in members for block in component for target in cfg.successors[block]):
             endless |= members

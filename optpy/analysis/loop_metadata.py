@@ -97,9 +97,9 @@ def uncovered_accesses(
                     yield access
 
 
-def is_parallel(loop: Loop, is_access: Callable[[Instruction], bool] = may_access_memory) -> bool:
+def is_parallel(loop: Loop) -> bool:
     """Whether the metadata promises that no iteration depends on another through memory."""
-    return loop_id(loop) is not None and next(uncovered_accesses(loop, is_access), None) is None
+    return loop_id(loop) is not None and next(uncovered_accesses(loop), None) is None
 
 
 class OldReference(NamedTuple):

@@ -15,6 +15,7 @@ class Loop:
     """`children` are the loops directly inside, and `own_blocks` the blocks in none of those.
 
     Lists are in reverse post order, as in LLVM. The outermost loops have `depth` 1.
+    Only `LoopInfo` makes loops.
     """
 
     __slots__ = (
@@ -79,10 +80,7 @@ class Loop:
 
 
 class LoopInfo:
-    """`loops` lists every loop in program order, outer before inner.
-
-    `top_level` lists the outermost ones as LLVM does, which is last first.
-    """
+    """`loops` lists every loop in program order, outer before inner; `top_level` the outermost."""
 
     __slots__ = (
         "_innermost",
@@ -142,15 +140,6 @@ class LoopInfo:
         """Whether the block can run twice in one call."""
         return block in self._innermost or block in self._irreducible
 
-    def note_split_latch(self, loop: Loop, old: Block, new: Block) -> None:
-        """Learn that `new` was put on the edge from `old` to the header. `cfg` does not."""
-        loop.latches[loop.latches.index(old)] = new
-        loop.own_blocks.append(new)
-        self._innermost[new] = loop
-        self._position[new] = len(self._position)
-        if loop.header in self._irreducible:
-            self._irreducible.add(new)
-
     def _find_bodies(self, latches: dict[Block, dict[Block, None]]) -> None:
         """Walk back from the latches, inner loops first, stepping over each finished loop."""
         position, innermost = self._position, self._innermost
@@ -177,8 +166,7 @@ class LoopInfo:
                 loop.own_blocks.append(block)
                 if loop.header is block:
                     (self.top_level if loop.parent is None else loop.parent.children).append(loop)
-        self.top_level.reverse()
-        work = self.top_level.copy()
+        work = self.top_level[::-1]
         while work:
             loop = work.pop()
             loop._start = len(self.loops)
@@ -203,6 +191,17 @@ class LoopInfo:
             if loop.header in self._irreducible or loop.parent in inside:
                 inside.add(loop)
                 self._irreducible.update(loop.own_blocks)
+
+
+def note_split_latch(loop: Loop, old: Block, new: Block) -> None:
+    """Record that `new` was put on the edge from `old` to the header. The `cfg` does not learn."""
+    info = loop._info
+    loop.latches[loop.latches.index(old)] = new
+    loop.own_blocks.append(new)
+    info._innermost[new] = loop
+    info._position[new] = len(info._position)
+    if loop.header in info._irreducible:
+        info._irreducible.add(new)
 
 
 def _outermost(loop: Loop, absorbed_by: dict[Loop, Loop]) -> Loop:

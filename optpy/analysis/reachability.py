@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from optpy.analysis.cfg import CFG
+from optpy.analysis.cfg import CFG, strong_components
 from optpy.ir import Block, Function, Instruction
 
 MAX_RUNS = 32
@@ -24,10 +24,11 @@ class Reachability:
     def __init__(self, function: Function, cfg: CFG | None = None) -> None:
         cfg = cfg or CFG(function)
         self._component: dict[Block, int] = {}
-        self._is_cycle = [cfg.is_cycle(blocks) for blocks in cfg.components]
+        components = strong_components(cfg.blocks, cfg.successors)
+        self._is_cycle = [bool(rest) or one in cfg.successors[one] for one, *rest in components]
         # For each component: where the first run starts, where it stops, where the next starts...
         self._bounds: list[list[int]] = []
-        for number, blocks in enumerate(cfg.components):
+        for number, blocks in enumerate(components):
             for block in blocks:
                 self._component[block] = number
             targets = {self._component[t] for block in blocks for t in cfg.successors[block]}

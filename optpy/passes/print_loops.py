@@ -8,7 +8,7 @@ Since this is opt's view, `liveoncall` does not make a call an access here.
 
 from __future__ import annotations
 
-from optpy.analysis.loop_metadata import is_parallel
+from optpy.analysis.loop_metadata import loop_id, uncovered_accesses
 from optpy.analysis.loops import Loop, LoopInfo
 from optpy.analysis.memory_access import llvm_sees_access
 from optpy.ir import VOID, Block, Function
@@ -20,7 +20,7 @@ def run(function: Function, context: Context) -> bool:
     lines = [f"Loop info for function '{function.name}':\n"]
     top_level = context.analysis(LoopInfo, function).top_level
     numbers = _block_numbers(function) if top_level else {}
-    for outermost in top_level:
+    for outermost in reversed(top_level):
         labels = {block: numbers.get(block) or block.reference() for block in outermost.blocks}
         lines += [_line(loop, labels) for loop in outermost.nest]
     context.report("".join(lines))
@@ -48,5 +48,7 @@ def _line(loop: Loop, labels: dict[Block, str]) -> str:
         + "<exiting>" * loop.is_exiting(block)
         for block in loop.blocks
     )
-    kind = "Parallel Loop" if is_parallel(loop, llvm_sees_access) else "Loop"
+    uncovered = uncovered_accesses(loop, llvm_sees_access)
+    is_parallel = loop_id(loop) is not None and next(uncovered, None) is None
+    kind = "Parallel Loop" if is_parallel else "Loop"
     return f"{'    ' * (loop.depth - 1)}{kind} at depth {loop.depth} containing: {blocks}\n"

@@ -22,7 +22,7 @@ from optpy.analysis.loop_metadata import (
     old_form_ids,
     operands_of,
 )
-from optpy.analysis.loops import Loop, LoopInfo
+from optpy.analysis.loops import Loop, LoopInfo, note_split_latch
 from optpy.analysis.memory_access import may_access_memory
 from optpy.errors import IRError
 from optpy.ir import Block, Branch, Function, Instruction, MDNode, MDTuple, Metadata
@@ -41,7 +41,7 @@ class LoopEditor:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._info = LoopInfo(function)
-        self.loops = self._info.loops
+        self.loops = self._info.loops.copy()
         self._named_by_old_form: set[MDNode] = set()
         if self.loops and function.may_attach(OLD_FORM):
             for instruction in function.instructions():
@@ -49,10 +49,11 @@ class LoopEditor:
 
     def get(self, loop: Loop, name: str) -> tuple[Metadata, ...] | None:
         """The attribute's values, which may be none at all; None if the loop lacks it."""
-        return loop_attributes(loop).get(name)
+        return loop_attributes(self._own(loop)).get(name)
 
     def set(self, loop: Loop, name: str, *values: Metadata) -> bool:
         """Add or replace an attribute. `llvm.loop.parallel_accesses` is extended instead."""
+        loop = self._own(loop)
         current = self.get(loop, name)
         if name == PARALLEL_ACCESSES:
             if not all(map(_is_access_group, values)):
@@ -65,6 +66,7 @@ class LoopEditor:
 
     def unset(self, loop: Loop, name: str) -> bool:
         """Remove an attribute. With `llvm.loop.parallel_accesses` goes the old form too."""
+        loop = self._own(loop)
         ends_parallelism = name == PARALLEL_ACCESSES
         nodes = dict.fromkeys(latch_nodes(loop))
         is_set = any(attribute_name(entry) == name for node in nodes for entry in operands_of(node))
@@ -78,12 +80,20 @@ class LoopEditor:
         """Promise that no iteration of these loops depends on another. Nothing checks that."""
         revision = self._function.revision
         groups: dict[Loop, list[MDNode]] = {}
-        for loop in loops:
+        for loop in [*map(self._own, loops)]:
             for level in loop.nest:
                 if level not in groups:
                     groups[level] = _group_accesses(level)
             self.set(loop, PARALLEL_ACCESSES, *(g for level in loop.nest for g in groups[level]))
         return self._function.revision != revision
+
+    def _own(self, loop: Loop) -> Loop:
+        """The same loop as this editor knows it: the caller's may be from another `LoopInfo`."""
+        own = self._info.loop_of(loop.header)
+        if own is None or own.header is not loop.header:
+            header = loop.header.reference()
+            raise IRError(f"the loop at {header} is not in {self._function.reference()}")
+        return own
 
     def _entries(self, loop: Loop) -> list[Metadata]:
         identity = loop_id(loop)
@@ -157,7 +167,7 @@ class LoopEditor:
             first = incoming.index((phi.value_from(latch), latch))
             incoming[first] = (incoming[first][0], block)
             phi.incoming = [pair for pair in incoming if pair[1] is not latch]
-        self._info.note_split_latch(loop, latch, block)
+        note_split_latch(loop, latch, block)
 
 
 def new_loop_id(entries: Iterable[Metadata]) -> MDTuple:

@@ -5,6 +5,7 @@ from support import EXAMPLES, run, tool
 
 import optpy
 from optpy.analysis.loop_metadata import PARALLEL_ACCESSES, is_parallel, loop_attributes
+from optpy.analysis.loops import LoopInfo
 from optpy.errors import IRError, PassError, PipelineError
 from optpy.transforms.loop_attributes import LoopEditor
 
@@ -198,3 +199,14 @@ def test_an_invoke_is_split_on_its_normal_edge_only():
     assert "[ %next, %inner.latch ]" in str(annotated("header=inner;parallel", INVOKE_LATCH))
     with pytest.raises(PassError, match="exception pad"):
         annotated("header=outer;parallel", INVOKE_LATCH)
+
+
+def test_the_editor_takes_loops_from_any_analysis_of_its_function():
+    module = optpy.parse(TWO_LOOPS)
+    function = module["f"]
+    blocks, loop = function.blocks, LoopInfo(function).loops[0]
+    assert LoopEditor(function).set(loop, "mark")
+    assert function.blocks == blocks
+    assert "mark" in loop_attributes(loop) and is_parallel(loop)
+    with pytest.raises(IRError, match="%first is not in @straight"):
+        LoopEditor(module["straight"]).set(loop, "other")
