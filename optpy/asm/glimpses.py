@@ -30,6 +30,9 @@ def users_of_local(
         return
     text = source.text
     for head, place in _occurrences(source, function, spelling, " ,()\n", start):
+        # The block in a `blockaddress` may be another function's, and share this name.
+        if text.find("blockaddress(", head.end(), place) >= 0:
+            continue
         callee = None
         if head[2] in ("call", "invoke", "callbr"):
             before = text[head.end() : place]

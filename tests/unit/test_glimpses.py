@@ -1,4 +1,5 @@
 import optpy
+from optpy.ir.glimpses import glimpse_result_users, glimpse_users
 
 MODULE = r"""
 %shadow = type { i8 }
@@ -39,8 +40,8 @@ def test_a_glimpse_of_text_shows_what_the_objects_do():
         [("call", module["odd @take("])],
     ]
     for _ in ("as text", "opened"):
-        assert list(function.glimpse_result_users()) == [("call", module["take"]), ("ret", None)]
-        assert [list(argument.glimpse_users()) for argument in function.arguments] == expected
+        assert list(glimpse_result_users(function)) == [("call", module["take"]), ("ret", None)]
+        assert [list(glimpse_users(argument)) for argument in function.arguments] == expected
         for each in module.functions:
             each.instructions()
 
@@ -54,3 +55,11 @@ def test_deadargelim_leaves_unread_what_is_plainly_needed():
           ret void }""")
     assert not optpy.run(module, "deadargelim")
     assert all(function._is_body_text for function in module.functions)
+
+
+def test_a_block_of_another_function_is_no_use_of_its_namesake():
+    module = optpy.parse("""
+        define void @g() { br label %x
+          x: ret void }
+        define ptr @f(i32 %x) { ret ptr blockaddress(@g, %x) }""")
+    assert not module["f"].arguments[0].is_used
