@@ -17,6 +17,8 @@ def write_file(path: str | os.PathLike[str], data: bytes) -> None:
         try:
             existing = os.stat(path)
         except FileNotFoundError:
+            if path.endswith(os.sep):  # A missing folder must not become a file.
+                raise
             existing = None
         if _is_descriptor(path):
             _write_through(path, "ab", data)

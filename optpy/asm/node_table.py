@@ -23,12 +23,13 @@ class NodeTable:
         while high - low > _SHORT_SPAN:
             middle = (low + high) // 2
             line = text.rfind("\n", low, middle) + 1
-            if self._number_at(line) > number:
+            found = self._number_at(line)
+            if found > number:
                 high = line
-            elif line - 1 > low:
-                low = line - 1
+            elif found < number:
+                low = text.index("\n", middle)
             else:
-                break
+                return line, text.index("\n", middle)
         start = text.index(f"\n!{number} ", low) + 1
         return start, text.index("\n", start)
 

@@ -52,6 +52,9 @@ def is_equivalent(presumed: str, canonical: str) -> bool:
     (code, groups, rest), (other_code, other_groups, other_rest) = map(
         _sections, (presumed, canonical)
     )
+    # New groups are numbered from the count of the old, so after a gap they would clash.
+    if groups.keys() != {f"#{number}" for number in range(len(groups))}:
+        return False
     if len(presumed) - rest != len(canonical) - other_rest:
         return False
     if not canonical.endswith(presumed[rest:]):

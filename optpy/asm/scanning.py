@@ -10,6 +10,7 @@ _FROM_AT_SIGN = re.compile(r"@.*")
 _GLOBAL_OR_STRING = re.compile(rf'@{_NAME}|"[^"\n]*"|"', re.ASCII)
 _ALSO_RECORDS = rf'@{_NAME}|"[^"\n]*"|#dbg.*'
 _VALUE_AS_METADATA = re.compile(r'metadata (?!![\d"])')
+_GLOBAL_IN_BRACKETS = r"@[^!\n]*[)\]}>]"
 _ANY_NAME = rf'[%@]{_NAME}|"[^"\n]*"'
 
 
@@ -18,11 +19,22 @@ class Names(NamedTuple):
 
     operands: tuple[str, ...]
     in_debug_records: tuple[str, ...] = ()
+    has_expression_in_record: bool = False
 
 
 def globals_in(text: str) -> tuple[str, ...]:
     """For text that has no debug records and no metadata arguments, or is nothing else."""
     return _only_globals(_GLOBAL_OR_STRING.findall(text)) if "@" in text else ()
+
+
+def globals_after(line: str, spelling: str) -> tuple[str, ...]:
+    """Those that the line of a global names, after its own name."""
+    start = line.index(spelling)
+    if '"' in line[:start]:  # As in `define %"pair@f" @f()`.
+        start = next(
+            each for each in _GLOBAL_OR_STRING.finditer(line) if each[0] == spelling
+        ).start()
+    return globals_in(line[start + len(spelling) :])
 
 
 def names_in_record(text: str) -> list[str]:
@@ -44,7 +56,8 @@ def globals_in_body(text: str, start: int, end: int) -> Names | None:
         return Names(_only_globals(found))
     found = re.compile(_ALSO_RECORDS, re.ASCII).findall(text, start, end)
     records = "\n".join([match for match in found if match[0] == "#"])
-    return Names(_only_globals(found), globals_in(records))
+    has_expression = re.search(_GLOBAL_IN_BRACKETS, records) is not None
+    return Names(_only_globals(found), globals_in(records), has_expression)
 
 
 def _only_globals(matches: list[str]) -> tuple[str, ...]:

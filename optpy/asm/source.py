@@ -11,7 +11,7 @@ from optpy.asm.glimpses import users_of_local, users_of_results
 from optpy.asm.node_table import NodeTable
 from optpy.asm.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.parse_metadata import MetadataParser
-from optpy.asm.scanning import Names, globals_in, globals_in_body, names_in_record
+from optpy.asm.scanning import Names, globals_after, globals_in, globals_in_body, names_in_record
 from optpy.asm.tokens import END
 from optpy.ir import (
     AttributeSet,
@@ -102,6 +102,7 @@ class Source:
                 node = object.__new__(DINode)
                 node.kind = self.text[start : self.text.index("(", start, end)]
             node.origin, node._loader, node._operands, node._is_edited = number, self, None, False
+            node._lost = None
             self.nodes[number] = node
         return node
 
@@ -196,8 +197,9 @@ class Source:
 
     def open_mentions(self, value: GlobalValue) -> None:
         spelling = value.origin or ""
-        for number in self._nodes_naming.get(spelling, ()):
-            self.node(number)._open()
+        for node in map(self.node, self._nodes_naming.get(spelling, ())):
+            if node._operands is None:
+                node._open()
         for function in self._functions_mentioning.pop(spelling, ()):
             function._open_body()
             self._open_records_naming(spelling, function)
@@ -206,7 +208,18 @@ class Source:
         self._open_records_naming(value._spelling, function)
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
-        return map(self.globals.__getitem__, self._unopened_operands(value))
+        named = list(map(self.globals.__getitem__, self._unopened_operands(value)))
+        addressed = self.addressed_blocks
+        if addressed and any(each in addressed and each is not value for each in named):
+            # Only the parser can tell a function in a `blockaddress` from one that is used.
+            span = self.body_spans.get(value, (0, 0)) if isinstance(value, Function) else (0, 0)
+            if "blockaddress(" in self.lines[value] or self.text.find("blockaddress(", *span) >= 0:
+                self._open_whole(value)
+                return ()
+        return named
+
+    def records_have_expressions(self, function: Function) -> bool:
+        return self._names_in_body(function).has_expression_in_record
 
     def glimpse_users(self, value: Local, function: Function) -> Iterable[Glimpse]:
         return users_of_local(self, function, value._spelling)
@@ -264,8 +277,7 @@ class Source:
         if isinstance(value, Function) and value._is_body_text:
             found = self._names_in_body(value).operands
         if value._operands is None:
-            line = self.lines[value]
-            found += globals_in(line[line.index(value.origin or "") + len(value.origin or "") :])
+            found += globals_after(self.lines[value], value.origin or "")
         return found
 
     def _names_in_body(self, function: Function) -> Names:
@@ -275,7 +287,7 @@ class Source:
             names = globals_in_body(self.text, start, end)
             if names is None:
                 function._open_body()
-                names = Names((), globals_in(self.text[start:end]))
+                names = Names((), globals_in(self.text[start:end]), True)
             self._body_names[function] = names
         return names
 

@@ -188,9 +188,8 @@ class CompoundConstant(Constant, User):
         raise NotImplementedError
 
     def referenced_globals(self) -> list[GlobalValue]:
-        """The globals anywhere inside, each once."""
-        leaves = dict.fromkeys(self._leaves())
-        return [cast("GlobalValue", leaf) for leaf in leaves if isinstance(leaf, Constant)]
+        """The globals anywhere inside, each once. As in LLVM, a `blockaddress` has none."""
+        return cast("list[GlobalValue]", list(dict.fromkeys(self._held())))
 
     def _set_operands(self, operands: Iterable[Value]) -> None:
         operands = list(operands)
@@ -224,6 +223,16 @@ class CompoundConstant(Constant, User):
         if self._users is not None:
             for operand in self.operands:
                 yield from operand._leaves()
+
+    def _contains(self, part: Value) -> bool:
+        return self is part or (
+            self._users is not None and any(operand._contains(part) for operand in self.operands)
+        )
+
+    def _held(self) -> Iterator[Value]:
+        if self._users is not None and not isinstance(self, BlockAddress):
+            for operand in self.operands:
+                yield from operand._held()
 
     def _substituted(self, old: Value, new: Value) -> Value:
         if self is old:

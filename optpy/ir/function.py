@@ -10,18 +10,18 @@ from optpy.ir.attributes import Attributes, AttributeSet
 from optpy.ir.block import Block
 from optpy.ir.constants import BlockAddress, Constant, ConstantExpr, ConstantInt
 from optpy.ir.fields import Field
-from optpy.ir.globals import GlobalObject, GlobalValue, Header
-from optpy.ir.lazy import Glimpse
+from optpy.ir.glimpses import glimpse_users
+from optpy.ir.globals import GlobalObject, Header
 from optpy.ir.metadata import mentioned_values
 from optpy.ir.names import spell
 from optpy.ir.types import I32, FunctionType, Type
-from optpy.ir.values import Local, User, Value, update_mentions
+from optpy.ir.values import Local, Value, update_mentions
 
 if TYPE_CHECKING:
+    from optpy.ir.debug_records import DebugRecord
     from optpy.ir.instruction import Instruction
 
 OPERAND_ROLES = ("prefix", "prologue", "personality")
-_CALLS = ("call", "invoke", "callbr")
 
 
 class Argument(Local):
@@ -52,14 +52,7 @@ class Argument(Local):
 
     @property
     def is_used(self) -> bool:
-        return bool(self._users) or any(self.glimpse_users()) or super().is_used
-
-    def glimpse_users(self) -> Iterable[Glimpse]:
-        """Some of the users, perhaps not all. It does not read an unopened body."""
-        function = self.parent
-        if function._is_body_text and function._loader is not None:
-            return function._loader.glimpse_users(self, function)
-        return map(_glimpse, list(self._users or ()))
+        return bool(self._users) or any(glimpse_users(self)) or super().is_used
 
     def _open_users(self) -> None:
         self.parent._open_body()
@@ -197,16 +190,17 @@ class Function(GlobalObject):
             return self._loader.body_attaches(self, kind)
         return any(instruction.get_metadata(kind) for instruction in self.instructions())
 
-    def glimpse_result_users(self) -> Iterator[Glimpse]:
-        """Some users of the calls that name this as their callee. It reads no unopened body."""
-        for user in list(self._users or ()):
-            if user.opcode in _CALLS and user.operands[-1] is self:
-                yield from map(_glimpse, list(user._users or ()))
-        if self._loader is not None:
-            yield from self._loader.glimpse_result_users(self)
+    def debug_records_on_expressions(self) -> list[DebugRecord]:
+        """At least those that have a constant expression over a global. It reads little else."""
+        if self._is_body_text and self._loader and not self._loader.records_have_expressions(self):
+            return []
+        records = [record for each in self.instructions() for record in each._records or ()]
+        return [record for record in records if record._text is None or "@" in record._text]
 
     def add_block(self, name: str = "", *, after: Block | None = None) -> Block:
         """A new, empty block, at the end unless `after` says where."""
+        if after is not None and after.parent is not self:
+            raise IRError(f"{after.reference()} is not a block of {self.reference()}")
         self._open_body()
         if self._first is None:
             self._touch()
@@ -346,11 +340,6 @@ class Function(GlobalObject):
         self._touch_body()
         if self._first is None:
             self._touch()
-
-
-def _glimpse(user: User) -> Glimpse:
-    callee = user.operands[-1] if user.opcode in _CALLS else None
-    return Glimpse(user.opcode, callee if isinstance(callee, GlobalValue) else None)
 
 
 def _invalidate_address(function: Function, block: Block) -> None:

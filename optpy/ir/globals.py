@@ -219,7 +219,7 @@ class GlobalValue(Constant, User):
         found: dict[Value, None] = dict.fromkeys(unopened)
         for operand in self._opened_operands():
             if isinstance(operand, Constant):
-                found.update(dict.fromkeys(operand._leaves()))
+                found.update(dict.fromkeys(operand._held()))
         return [value for value in found if isinstance(value, GlobalValue)]
 
     def _opened_operands(self) -> Iterator[Value]:

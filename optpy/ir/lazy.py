@@ -54,6 +54,9 @@ class Loader(Protocol):
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
         """The globals that are operands in the parts of `value` that are still text."""
 
+    def records_have_expressions(self, function: Function) -> bool:
+        """False only if no debug record of the unopened body has an expression over a global."""
+
     def glimpse_users(self, value: Local, function: Function) -> Iterable[Glimpse]:
         """Some of the users of `value` in the unopened body of `function`."""
 

@@ -91,6 +91,8 @@ class Value:
             raise IRError(f"cannot replace the constant {self!r}: its uses are not tracked")
         if new is self:
             return
+        if new._contains(self):
+            raise IRError(f"cannot replace {self.reference()} by a constant that contains it")
         self._open_users()
         if in_metadata:
             self._retarget_mentions(new)
@@ -118,6 +120,13 @@ class Value:
         """The values that track a mention of this one: itself, or the globals in a constant."""
         if self._users is not None:
             yield self
+
+    def _contains(self, part: Value) -> bool:
+        return self is part
+
+    def _held(self) -> Iterator[Value]:
+        """The leaves that a use of this value keeps alive."""
+        return self._leaves()
 
     def _substituted(self, old: Value, new: Value) -> Value:
         return new if self is old else self

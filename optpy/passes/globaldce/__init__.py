@@ -10,15 +10,20 @@ The dead then let go of all that they name, and only then are erased, so cycles 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 from optpy.analysis.global_liveness import GlobalLiveness
 from optpy.ir import (
     CompoundConstant,
+    ConstantExpr,
+    DIArgList,
     Function,
     GlobalAlias,
     GlobalValue,
     GlobalVariable,
+    Metadata,
     Module,
+    Poison,
     Value,
     zero,
 )
@@ -40,11 +45,13 @@ def run(module: Module, context: Context) -> bool:
     _announce(dead, liveness, context)
     changed = remove_empty_constructors(module, context)
     changed |= trim_conditional_lists(liveness)
+    for function in module.functions:
+        if function in liveness:
+            changed |= _forget_unused_expressions(function)
     for value in dead:
         value.drop_references()
+    _clear_vtable_slots(module, {value for value in dead if value.is_used})
     for value in dead:
-        if value.is_used:
-            _clear_vtable_slots(value)
         value.erase()
     return changed or bool(dead)
 
@@ -59,21 +66,54 @@ def _announce(dead: list[GlobalValue], liveness: GlobalLiveness, context: Contex
             context.remark("Removed", value, "removed ", value, f": {cause}")
 
 
-def _clear_vtable_slots(function: GlobalValue) -> None:
+def _forget_unused_expressions(function: Function) -> bool:
+    """As in opt, an expression over a global goes too if only debug records name it."""
+    changed = False
+    for record in function.debug_records_on_expressions():
+        for index, operand in enumerate(record.operands):
+            old = operand.values if isinstance(operand, DIArgList) else (operand,)
+            if any(map(_is_unused_expression, old)):
+                values = cast("Sequence[Value]", old)
+                new = [
+                    Poison(each.type) if _is_unused_expression(each) else each for each in values
+                ]
+                record.set_operand(
+                    index, DIArgList(new) if isinstance(operand, DIArgList) else new[0]
+                )
+                changed = True
+    return changed
+
+
+def _is_unused_expression(operand: Metadata) -> bool:
+    if not isinstance(operand, CompoundConstant):
+        return False
+    return bool(operand.referenced_globals()) and not operand.is_used
+
+
+def _clear_vtable_slots(module: Module, functions: set[Value]) -> None:
     """A dead function that is still in use is in a vtable, in a slot that no call reaches."""
-    for opcode in ("dso_local_equivalent", "no_cfi"):
-        for wrapper in _users_by_opcode([function], opcode):
-            _clear(wrapper)
-    _clear(function)
+    for table in module.variables if functions else ():
+        if not functions.isdisjoint(table.referenced_globals()):
+            table.set_operand(0, _cleared(table.operands[0], functions))
 
 
-def _clear(pointer: GlobalValue | CompoundConstant) -> None:
+def _cleared(constant: Value, functions: set[Value]) -> Value:
+    if _points_to(constant, functions):
+        return zero(constant.type)
+    if not isinstance(constant, CompoundConstant):
+        return constant
     # A relative slot must become 0, not the distance from the vtable to null.
-    for distance in _users_by_opcode(_users_by_opcode([pointer], "ptrtoint"), "sub"):
-        distance.replace_all_uses_with(zero(distance.type), in_metadata=False)
-    pointer.replace_all_uses_with(zero(pointer.type), in_metadata=False)
+    if constant.opcode == "sub" and any(
+        isinstance(end, ConstantExpr)
+        and end.opcode == "ptrtoint"
+        and _points_to(end.operands[0], functions)
+        for end in constant.operands
+    ):
+        return zero(constant.type)
+    return constant.with_operands([_cleared(operand, functions) for operand in constant.operands])
 
 
-def _users_by_opcode(values: Sequence[Value], opcode: str) -> list[CompoundConstant]:
-    users = [user for value in values for user in value.users()]
-    return [user for user in users if isinstance(user, CompoundConstant) and user.opcode == opcode]
+def _points_to(pointer: Value, functions: set[Value]) -> bool:
+    if isinstance(pointer, ConstantExpr) and pointer.opcode in ("dso_local_equivalent", "no_cfi"):
+        pointer = pointer.operands[0]
+    return pointer in functions

@@ -19,8 +19,6 @@ $dead_pair = comdat any
 @in_prefix = internal global i8 0
 ; CHECK: @in_prologue = internal global
 @in_prologue = internal global i8 0
-; CHECK: @label = global ptr blockaddress(@jumps, %target)
-@label = global ptr blockaddress(@jumps, %target)
 ; CHECK: @subject = internal global
 @subject = internal global i8 0
 @note = global i8 0, section "notes", !associated !{ptr @subject}
@@ -58,12 +56,6 @@ define internal ptr @resolver() { ret ptr null }
 declare i32 @unwinder(...)
 ; CHECK: define available_externally void @inlinable()
 define available_externally void @inlinable() { ret void }
-; CHECK: define internal void @jumps()
-define internal void @jumps() {
-  br label %target
-target:
-  ret void
-}
 
 define available_externally void @dead_inlinable() { ret void }
 define internal void @dead_ping() { call void @dead_pong() ret void }
