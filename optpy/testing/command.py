@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import re
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import lit.cl_arguments
 import lit.discovery
+import lit.display
 import lit.main
 from lit import Test
 
@@ -33,15 +36,19 @@ Every other option is lit's (see `lit --help`), such as:
 def run(arguments: Sequence[str]) -> int:
     signals: list[int] = []
     _interrupt_on_signals(signals)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = _run_lit(*_parse(arguments))
+        with _stopping_if_output_fails():
+            status = _run_lit(*_parse(arguments))
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        status = _CLOSED_PIPE
+        _discard_output()
+        return _CLOSED_PIPE
     except (OptpyError, OSError) as error:
+        _discard_output()
         print(f"optpy-test: error: {error}", file=sys.stderr)
-        status = _USAGE
+        return _USAGE
     except KeyboardInterrupt:
         status = _FAILURE
     return 128 + signals[0] if signals else status
@@ -118,6 +125,33 @@ def _run_lit(options: Any, updates: bool) -> int:
     return _FAILURE if any(test.result.code is Test.SKIPPED for test in tests) else 0
 
 
+@contextmanager
+def _stopping_if_output_fails() -> Iterator[None]:
+    """lit prints results in a thread, and would wait for ever if that died of a closed pipe."""
+    show, failures = lit.display.Display.update, []
+
+    def update(display: Any, test: Any) -> None:
+        try:
+            show(display, test)
+        except OSError as error:
+            failures.append(error)
+            _discard_output()
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    lit.display.Display.update = update
+    try:
+        yield
+    finally:
+        if failures:
+            raise failures[0]
+
+
+def _discard_output() -> None:
+    with suppress(OSError):
+        sys.stdout.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
 def _interrupt_on_signals(received: list[int]) -> None:
     """lit stops its workers on a KeyboardInterrupt, and they stop all that they started."""
     runner = os.getpid()
@@ -128,6 +162,8 @@ def _interrupt_on_signals(received: list[int]) -> None:
         received.append(number)
         if len(received) == 1:
             raise KeyboardInterrupt
+        if len(received) > 2:  # `timeout` sends two. Three mean that stopping has not worked.
+            os._exit(128 + number)
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:

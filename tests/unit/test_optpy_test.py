@@ -140,6 +140,19 @@ def test_without_the_extra_it_says_what_to_install():
     assert "optpy[test]" in done.stderr
 
 
+def test_a_closed_pipe_ends_the_run(tmp_path):
+    write(tmp_path, {"a.ll": script("sh %S/wait"), "wait": "until [ -e $0.over ]; do :; done"})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    runner = subprocess.Popen(
+        [OPTPY_TEST, tmp_path], env={"PYTHONUNBUFFERED": "1", "PATH": os.defpath}, **pipes
+    )
+    runner.stdout.readline()
+    runner.stdout.close()
+    (tmp_path / "wait.over").touch()
+    assert runner.wait(timeout=120) == 141
+    assert b"Traceback" not in runner.stderr.read()
+
+
 PLUGIN = """\
 import atexit, sys
 from optpy import module_pass
