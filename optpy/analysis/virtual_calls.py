@@ -95,7 +95,9 @@ class VirtualCalls:
             for table, start in self._tables.get(identifier.metadata, ()):
                 slot = None
                 if isinstance(offset, ConstantInt):
-                    slot = _pointer_at(table.operands[0], start + offset.value, table, self._layout)
+                    slot = _pointer_at(
+                        table.operands[0], start + offset.unsigned, table, self._layout
+                    )
                 callee = None if slot is None else strip_pointer_casts(slot)
                 if isinstance(callee, Function):
                     targets.setdefault(callee, table)

@@ -158,6 +158,8 @@ class DINode(MDNode):
         self._assign(fields.values())
 
     def _after_replacing(self, operand: DIField, old: Value, new: Value | None) -> DIField:
+        if type(operand) is tuple:
+            return tuple([self._after_replacing(each, old, new) for each in operand])
         replaced = super()._after_replacing(operand, old, new)
         # As in LLVM: debug info gets poison for an expression over an erased global.
         if replaced is None and isinstance(operand, Value) and operand is not old:

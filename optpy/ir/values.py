@@ -244,4 +244,10 @@ def update_mentions(holder: Mentioner, old: Iterable[object], new: Iterable[obje
 
 
 def _leaves_of(operands: Iterable[object]) -> list[Value]:
-    return [leaf for part in operands if isinstance(part, Value) for leaf in part._leaves()]
+    leaves: list[Value] = []
+    for part in operands:
+        if isinstance(part, Value):
+            leaves += part._leaves()
+        elif type(part) is tuple:  # The `operands` of a `!GenericDINode`.
+            leaves += _leaves_of(part)
+    return leaves

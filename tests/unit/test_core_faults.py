@@ -118,3 +118,27 @@ def test_a_missing_folder_does_not_become_the_output_file(tmp_path):
     with pytest.raises(optpy.OutputError):
         optpy.save(optpy.parse(""), f"{tmp_path}/missing/")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_generic_debug_node_loses_a_dead_global():
+    assert "operands: {null, null}" in stripped("""
+        @dead = internal global i8 0
+        !n = !{!0}
+        !0 = !GenericDINode(tag: 3, operands: {ptr @dead, null})
+    """)
+
+
+def test_a_virtual_call_with_a_negative_offset_keeps_the_whole_vtable():
+    assert "[ptr @f, ptr @g]" in stripped("""
+        @table = constant [2 x ptr] [ptr @f, ptr @g], !type !0, !vcall_visibility !1
+        define internal void @f() { ret void }
+        define internal void @g() { ret void }
+        define void @main(ptr %p) {
+          call {ptr, i1} @llvm.type.checked.load(ptr %p, i32 -8, metadata !"class")
+          ret void
+        }
+        !llvm.module.flags = !{!2}
+        !0 = !{i64 8, !"class"}
+        !1 = !{i64 2}
+        !2 = !{i32 1, !"Virtual Function Elim", i32 1}
+    """)
