@@ -79,7 +79,7 @@ class Copy:
             patterns = (f"tests/unit/test_{pattern}.py" for pattern in _UNIT_TESTS[victim])
             files = sorted({str(path) for each in patterns for path in self.folder.glob(each)})
             done = self.python("-m", "pytest", "-qx", *files) if files else done
-        found = re.search(r"^(?:FAIL: \S+ :: |FAILED tests/)(\S+)", done.stdout, re.M)
+        found = re.search(r"^(?:FAIL: \S+ :: |FAILED tests/)([^\s[]+)", done.stdout, re.M)
         if done.returncode and found is None:
             raise RuntimeError(f"the tests did not run:\n{done.stdout}")
         return found[1] if found else ""
