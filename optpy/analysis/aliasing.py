@@ -80,7 +80,7 @@ class Aliasing:
 
     def may_be_same_object(self, a: MemoryObject, b: MemoryObject) -> bool:
         if a is b:
-            return not a.is_nothing
+            return True
         if (a.is_identified and b.is_identified) or a.is_nothing or b.is_nothing:
             return False
         if a.is_merge or b.is_merge:
@@ -100,8 +100,6 @@ class Aliasing:
             return NO_ALIAS
         first, second = a.object, b.object
         if first is second:
-            if first.is_nothing:
-                return MUST_ALIAS if a.pointer is b.pointer else NO_ALIAS
             return self._compare_offsets(a, b)
         if not self.may_be_same_object(first, second):
             return NO_ALIAS

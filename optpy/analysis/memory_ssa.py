@@ -37,6 +37,7 @@ ENTRY, PHI, DEFINITION, USE = range(4)
 
 # Definitions and phis that `is_unchanged` passes before it gives up.
 MAX_CLOBBER_STEPS = 100
+_MAX_USERS_MOVED = 200
 
 _MAY_MATTER = frozenset(
     [
@@ -97,10 +98,17 @@ class MemorySSA:
     def remove(self, instruction: Instruction) -> Access | None:
         """Take out the access of an instruction that is about to be erased, if it has one."""
         access = self.accesses.pop(instruction, None)
-        if access is not None:
-            del access.defining.users[access]
-            if access.kind == DEFINITION:
-                _replace(access, access.defining)
+        if access is None:
+            return None
+        if access.kind == DEFINITION and len(access.users) > _MAX_USERS_MOVED:
+            # Removing a chain from its end would move the same users again and again.
+            access.kind, access.incoming = PHI, {access.defining: None}
+            access.reads = access.may_throw = False
+            access.effects = None
+            return access
+        del access.defining.users[access]
+        if access.kind == DEFINITION:
+            _replace(access, access.defining)
         return access
 
     def is_unchanged(self, location: Location, since: Access, until: Access) -> bool:

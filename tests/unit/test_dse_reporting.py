@@ -62,3 +62,19 @@ def test_a_refused_edit_is_left_out(what, path, run, made):
     refusing.may_create = lambda asked, subject: asked != what
     assert made in run_in(Session(), path, run)
     assert made not in run_in(refusing, path, run)
+
+
+def test_a_long_chain_of_needless_stores_goes():
+    """Past a few hundred readers, a removed store leaves a placeholder in memory SSA."""
+    blocks = "".join(
+        f"b{n}:\n%v{n} = load i8, ptr %p\nstore i8 %v{n}, ptr %p\n"
+        f"load i16, ptr %p\nbr label %b{n + 1}\n"
+        for n in range(700)
+    )
+    module = optpy.parse(
+        f"define void @f(ptr %p) {{\nstore i8 7, ptr %p\nbr label %b0\n{blocks}"
+        "b700:\nstore i8 8, ptr %p\nret void\n}"
+    )
+    optpy.run(module, "dse")
+    stores = [line.split(",")[0] for line in str(module).splitlines() if "store" in line]
+    assert stores == ["  store i8 7", "  store i8 8"]

@@ -108,7 +108,9 @@ class State:
             dead = pending.pop()
             if dead is not instruction:
                 self.note(_LEFT_UNUSED, dead, "removed ", dead, ": nothing uses it any more")
-            self.ssa.remove(dead)
+            access = self.ssa.remove(dead)
+            if access is not None:
+                self.writes.located.pop(access, None)
             self.released.update(dict.fromkeys(self.memory.forget(dead)))
             pending += erase_and_salvage(dead, self.memory.calls, self.context.may_create)
 
