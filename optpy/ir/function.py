@@ -18,7 +18,6 @@ from optpy.ir.types import I32, FunctionType, Type
 from optpy.ir.values import Local, Value, update_mentions
 
 if TYPE_CHECKING:
-    from optpy.ir.debug_records import DebugRecord
     from optpy.ir.instruction import Instruction
 
 OPERAND_ROLES = ("prefix", "prologue", "personality")
@@ -189,13 +188,6 @@ class Function(GlobalObject):
         if self._loader is not None and not self._is_body_edited and not self.is_declaration:
             return self._loader.body_attaches(self, kind)
         return any(instruction.get_metadata(kind) for instruction in self.instructions())
-
-    def debug_records_on_expressions(self) -> list[DebugRecord]:
-        """At least those that have a constant expression over a global. It reads little else."""
-        if self._is_body_text and self._loader and not self._loader.records_have_expressions(self):
-            return []
-        records = [record for each in self.instructions() for record in each._records or ()]
-        return [record for record in records if record._text is None or "@" in record._text]
 
     def add_block(self, name: str = "", *, after: Block | None = None) -> Block:
         """A new, empty block, at the end unless `after` says where."""

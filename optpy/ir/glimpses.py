@@ -1,4 +1,4 @@
-"""Some users of a value, perhaps not all, found without reading an unopened body."""
+"""Partial looks into a body that spare reading it, for passes that seldom find anything."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from optpy.ir.lazy import Glimpse
 from optpy.ir.values import User
 
 if TYPE_CHECKING:
+    from optpy.ir.debug_records import DebugRecord
     from optpy.ir.function import Argument, Function
 
 _CALLS = ("call", "invoke", "callbr")
 
 
 def glimpse_users(argument: Argument) -> Iterable[Glimpse]:
+    """Some users, perhaps not all."""
     function = argument.parent
     if function._is_body_text and function._loader is not None:
         return function._loader.glimpse_users(argument, function)
@@ -29,6 +31,18 @@ def glimpse_result_users(function: Function) -> Iterator[Glimpse]:
             yield from map(_glimpse, list(user._users or ()))
     if function._loader is not None:
         yield from function._loader.glimpse_result_users(function)
+
+
+def debug_records_on_expressions(function: Function) -> list[DebugRecord]:
+    """At least those that have a constant expression over a global. It reads little else."""
+    if (
+        function._is_body_text
+        and function._loader
+        and not function._loader.records_have_expressions(function)
+    ):
+        return []
+    records = [record for each in function.instructions() for record in each._records or ()]
+    return [record for record in records if record._text is None or "@" in record._text]
 
 
 def _glimpse(user: User) -> Glimpse:

@@ -360,6 +360,10 @@ class GlobalAlias(GlobalValue):
     def aliasee(self) -> Constant:
         return cast(Constant, self.operands[0])
 
+    @aliasee.setter
+    def aliasee(self, aliasee: Constant) -> None:
+        self.set_operand(0, aliasee)
+
     @property
     def aliased_object(self) -> GlobalObject | None:
         """The function or variable that the alias points into, if there is just one."""

@@ -27,6 +27,7 @@ from optpy.ir import (
     Value,
     zero,
 )
+from optpy.ir.glimpses import debug_records_on_expressions
 from optpy.passapi import Context, module_pass
 from optpy.passapi.liveness import LIVENESS_PARAMETERS, decide_liveness
 from optpy.passes.globaldce.lists import remove_empty_constructors, trim_conditional_lists
@@ -69,7 +70,7 @@ def _announce(dead: list[GlobalValue], liveness: GlobalLiveness, context: Contex
 def _forget_unused_expressions(function: Function) -> bool:
     """As in opt, an expression over a global goes too if only debug records name it."""
     changed = False
-    for record in function.debug_records_on_expressions():
+    for record in debug_records_on_expressions(function):
         for index, operand in enumerate(record.operands):
             old = operand.values if isinstance(operand, DIArgList) else (operand,)
             if any(map(_is_unused_expression, old)):
