@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cache, cached_property
 
 from optpy import ir
 from optpy.asm.decoding import Input
@@ -45,7 +45,7 @@ class Answer:
         if what == "debug-expression":
             return knows("DIArgList")
         if what == "calloc":  # A new declaration says what kind of allocator it is.
-            return knows("allockind") or "@calloc" in self._source.globals
+            return knows("allockind") or _has_calloc(subject)
         if what == "offset" and self._user.is_typed:
             return self._has_only_byte_intrinsics
         return True
@@ -68,7 +68,9 @@ class Answer:
         except (LookupError, StopIteration, ValueError) as error:
             raise Unwritable(f"optpy lost its way in the input's text ({error!r})") from error
         try:
-            found = canonicalize(Input(module.name, text), False, None, None, lambda message: None)
+            # Some typed IR is known to need an upgrade only when the verifier refuses it.
+            verifies = verify and self._has_stars
+            found = canonicalize(Input(module.name, text), verifies, None, None, lambda _: None)
         except OptpyError as error:
             line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
             raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
@@ -80,21 +82,23 @@ class Answer:
     ) -> tuple[bytes, bytes]:
         """What LLVM prints for the module, and our text. The two are made side by side."""
         from optpy.asm.dialect.edits import Edits
+        from optpy.asm.dialect.markers import OLD_CALL
 
+        undo = ExitStack()
+        prepare = cache(lambda: Edits(module, self._source, self._user, self._vocabulary, undo))
         outcome: list[bytes | Exception] = []
 
         def edit() -> None:
             try:
-                outcome.append(_finished(edits.text(prologue)))
+                outcome.append(_finished(prepare().text(prologue)))
             except Exception as error:  # If the module is broken, LLVM's word on that comes first.
                 outcome.append(error)
 
         try:
-            with ExitStack() as undo:
-                edits = Edits(module, self._source, self._user, self._vocabulary, undo)
-                expected = convert_draft(draft_bytes(module), verify, "text", meanwhile=edit)
-                if not outcome:  # LLVM has worked in this very process.
-                    edit()
+            with undo:
+                is_plain = OLD_CALL.search(self._user.text) is None
+                draft = draft_bytes(module) if is_plain else prepare().draft()
+                expected = convert_draft(draft, verify, "text", meanwhile=edit)
         except VerifyError as error:
             convert_draft(draft_bytes(module), verify, "nothing")
             raise Unwritable(f"a lifetime marker has lost its cast: {error.message}") from None
@@ -126,6 +130,12 @@ class Answer:
     def _names_source_later(self, module: ir.Module) -> bool:
         found = [each[3] for each in in_code(_DIRECTIVE, self._user.text) if each[2]]
         return bool(found) and unescape(found[-1]) == module.source_filename
+
+
+def _has_calloc(malloc: ir.Value) -> bool:
+    callee = malloc.called_function if isinstance(malloc, ir.CallBase) else None
+    module = callee.module if callee is not None and callee.name == "malloc" else None
+    return module is not None and "calloc" in module
 
 
 def _finished(text: str) -> bytes:

@@ -9,20 +9,24 @@ from contextlib import ExitStack
 from optpy import ir
 from optpy.asm.dialect.bodies import Body
 from optpy.asm.dialect.functions import ChangedBody
-from optpy.asm.dialect.headers import header_text
+from optpy.asm.dialect.headers import header_text, relinked_header
 from optpy.asm.dialect.inference import Inference
 from optpy.asm.dialect.lexing import NAME, in_code, keyword, normal
-from optpy.asm.dialect.markers import restore_casts
+from optpy.asm.dialect.markers import hide_attachments, restore_casts
 from optpy.asm.dialect.names import Names, kind_of
 from optpy.asm.dialect.spelling import Speller
 from optpy.asm.dialect.top_level import TopLevel
 from optpy.asm.dialect.user_text import UserText
 from optpy.asm.dialect.vocabulary import Vocabulary
 from optpy.asm.dialect.words import Words
+from optpy.asm.saving import draft_bytes
 from optpy.asm.source import Source
 from optpy.ir.names import spell, spell_metadata_name
 
 _PROLOGUE = ("source_filename", "datalayout", "triple", "asm")
+# Statements that are not in the module, and that an edit elsewhere can make wrong: the order of
+# a constant's uses, and a lifetime marker on a global.
+_UNSEEN = (keyword("uselistorder"), r"@llvm\.lifetime\.[\w.]+\([^)\n%]*@")
 
 
 class Edits:
@@ -39,7 +43,7 @@ class Edits:
         self._module, self._source, self._user = module, source, user
         self._names = names = Names(user, source)
         self._top = TopLevel(user)
-        self._has_use_lists = any(in_code("uselistorder", user.text))
+        self._unseen = [pattern for pattern in _UNSEEN if any(in_code(pattern, user.text))]
         self._rebuilt = [each for each in module.functions if self._needs_new_body(each)]
         self._bodies = {
             function: Body(function, names.keys[function], user, source)
@@ -51,16 +55,23 @@ class Edits:
         self._types = Inference(user, source, names, self._bodies)
         self._speller = Speller(module, source, user, vocabulary, names, self._types)
         self._words = Words(self._speller)
+        self._relinked: dict[ir.GlobalValue, str] = {}
+
+    def draft(self) -> bytes:
+        """The module, as far as LLVM will be able to find it in our text."""
+        with ExitStack() as undo:
+            for body in self._bodies.values():
+                hide_attachments(body, undo)
+            return draft_bytes(self._module)
 
     def _needs_new_body(self, function: ir.Function) -> bool:
         if function.is_declaration:
             return False
         if function._is_body_edited or function._needs_numbering:
             return True
-        # An order of uses is wrong as soon as one of the uses is gone.
-        if self._has_use_lists:
+        for pattern in self._unseen:
             entity = self._user.get(self._names.keys[function])
-            if entity is not None and any(in_code(keyword("uselistorder"), entity.text)):
+            if entity is not None and any(in_code(pattern, entity.text)):
                 return True
         if function._text is not None:
             return False
@@ -72,7 +83,11 @@ class Edits:
         module, names, top = self._module, self._names, self._top
         places = self._place_globals()
         names.number_globals(sorted(places, key=places.__getitem__))
-        edited = [value for value in places if value.revision or value not in names.keys]
+        for value in places:
+            if value._text is None and (line := relinked_header(value, self._speller)):
+                self._relinked[value] = line
+        edited = [value for value in places if value._text is None and value not in self._relinked]
+        self._types.retypable.update(edited)
         bodies = {
             each: ChangedBody(each, self._bodies.get(each), self._speller) for each in self._rebuilt
         }
@@ -106,7 +121,7 @@ class Edits:
         last: dict[str, int] = {}
         for value, key in keys.items():
             last[kind_of(value)] = max(last.get(kind_of(value), -1), user.places[key])
-        start = self._top.last(lambda key: key in _PROLOGUE or key[0] in "%$", -1)
+        start = self._top.last(*_PROLOGUE, "%", "$", otherwise=-1)
         end = max(last.values(), default=start)
         places = {}
         for order, value in enumerate(self._module.global_values):
@@ -155,8 +170,8 @@ class Edits:
         renamed = names.renamed_locals.get(value, {})  # type: ignore[call-overload]
         body = self._bodies.get(value)  # type: ignore[call-overload]
         has_new_arguments = body and any(name in renamed for name in body.argument_names)
-        if value._text is not None and entity is not None and not has_new_arguments:
-            header = speller.mender.mend(own.rstrip())
+        if (value._text is not None or value in self._relinked) and not has_new_arguments:
+            header = speller.mender.mend(self._relinked.get(value) or own.rstrip())
         else:
             header = header_text(value, speller, self._words)
         if not isinstance(value, ir.Function) or value.is_declaration:
@@ -169,7 +184,7 @@ class Edits:
 
     def _write_metadata(self, twins: list[tuple[ir.MDNode, str, str]]) -> None:
         speller, top, places = self._speller, self._top, self._user.places
-        end = top.last(lambda key: key[0] == "!")
+        end = top.last("!")
         for node, twin, number in twins:
             text = f"{number} = {speller.node_text(node, speller.pairs.definition(twin))}"
             if twin in places:
@@ -188,7 +203,7 @@ class Edits:
 
     def _write_intrinsics(self) -> None:
         speller, names, top, places = self._speller, self._names, self._top, self._user.places
-        end = top.last(lambda key: key[0] == "@")
+        end = top.last("@")
         for value in speller.named_intrinsics:
             if value not in names.keys and value.origin is not None:
                 speller.vocabulary.require_intrinsic(value.name)
@@ -213,7 +228,7 @@ class Edits:
     def _write_comdats(self) -> None:
         module, top = self._module, self._top
         used = {value._comdat for value in module.global_values}
-        after = top.last(lambda key: key in _PROLOGUE or key[0] in "%$", -1)
+        after = top.last(*_PROLOGUE, "%", "$", otherwise=-1)
         for comdat in module._comdats.values():
             key = spell("$", comdat.name)
             place = self._user.places.get(key)
@@ -226,18 +241,20 @@ class Edits:
                 selection = "noduplicates"
             if place is None:
                 top.add(key, f"{key} = comdat {selection}", after)
-            elif not top.texts[place].endswith((selection, comdat.selection)):
+            elif top.texts[place].split()[-1].replace("noduplicates", "nodeduplicate") != (
+                comdat.selection
+            ):
                 top.replace(place, re.sub(rf"{NAME}\Z", selection, top.texts[place]))
 
     def _write_the_rest(self, prologue: dict[str, str]) -> None:
         top = self._top
-        top.remove_all(key for key in self._user.places if key.startswith(("uselistorder", "^")))
-        after = top.last(lambda key: key in _PROLOGUE[:3], -1)
+        top.remove_all(["uselistorder", "uselistorder_bb", *top.keys_with("^")])
+        after = top.last(*_PROLOGUE[:3], otherwise=-1)
         for key, text in prologue.items():
             top.put(key, text, after)
-        after = top.last(lambda key: key in _PROLOGUE or key[0] == "%", -1)
+        after = top.last(*_PROLOGUE, "%", otherwise=-1)
         for name, fields in self._types.new_structs.items():
             top.add(name, f"{name} = type {self._user.show(fields)}", after)
-        after = top.last(lambda key: key[0] in "@#")
+        after = top.last("@", "#")
         for text, name in self._words.new_groups.items():
             top.add(name, f"attributes {name} = {{ {text} }}", after)

@@ -25,10 +25,11 @@ _BINARY: dict[str, Callable[[ConstantInt, ConstantInt], int]] = {
     "srem": lambda a, b: abs(a.value) % abs(b.value) * (1 if a.value > 0 else -1),
 }
 _CASTS = ("zext", "sext", "trunc")
-# It starts at the bracket's word, and is found by what must follow: a typed literal or more.
-REMOVED_EXPRESSION = (
-    r"(?<=[\s(])(?:[zs]ext|mul|and|or|shl|[al]shr|[us](?:div|rem)|icmp|select)"
-    r"(?: [a-z]{2,5})*+ ?\(i\d"
+# The search is quick only from a fixed character, so it finds the bracket first, and looks back.
+OPERANDS = r"\((?:(?<= \()|(?<=(?:xt|ul|nd|or|hl|hr|iv|em|ct)\())i\d+ [-\da-z]"
+REMOVED_OPCODE = (
+    r"(?<![-\w$.%@])(?:[zs]ext|mul|and|or|shl|[al]shr|[us](?:div|rem)|icmp|select)"
+    r"(?: [a-z]{2,5})*+ ?\Z"
 )
 
 

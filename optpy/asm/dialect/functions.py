@@ -69,6 +69,8 @@ class ChangedBody:
                 statement = own.get(instruction.origin)  # type: ignore[arg-type]
                 if instruction in self._changes:
                     gap = statement[0] if statement else indent
+                    if "\n" not in gap and _is_new(instruction.previous):
+                        gap = indent
                     pieces += [gap or " ", self._changes[instruction].text(words)]
                 elif statement is not None:
                     kept.append(len(pieces) + 1)
@@ -95,3 +97,7 @@ class ChangedBody:
         if is_implicit and name[1].isdigit():
             return ""
         return ("\n\n" if block.previous else "\n") + f"{name[1:]}:"
+
+
+def _is_new(instruction: ir.Instruction | None) -> bool:
+    return instruction is not None and instruction.origin is None

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from optpy.asm.dialect.lexing import NAME, STRING, normal
 
 # A local may pass for the type of the same name, which only keeps that type a little longer.
-_NAMES = re.compile(rf"!\d++|%{NAME}|#\d++|{STRING}", re.ASCII)
-_NAMES_BUT_TYPES = re.compile(rf"!\d++|#\d++|{STRING}", re.ASCII)
+_NAMES = re.compile(rf"[!#]\d++|%{NAME}|{STRING}", re.ASCII)
+_NAMES_BUT_TYPES = re.compile(rf"[!#]\d++|{STRING}", re.ASCII)
 
 
 def garbage(definitions: dict[str, str], kept: Iterable[str], removed: Iterable[str]) -> set[str]:
@@ -38,8 +38,8 @@ def _reach(
     text = "\n".join(texts)
     while text and unreached:
         named = set(pattern.findall(text))
-        if '%"' in text or "$" in text:
-            named.update([normal(name) for name in named - unreached if name[0] == "%"])
+        if pattern is _NAMES and ('%"' in text or "$" in text):
+            named.update([normal(name) for name in named.difference(definitions) if name[0] == "%"])
         named &= unreached
         unreached -= named
         text = "\n".join([definitions[key] for key in named])

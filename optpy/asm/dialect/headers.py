@@ -2,14 +2,43 @@
 
 from __future__ import annotations
 
+import re
+
 from optpy import ir
+from optpy.asm.dialect.lexing import NAME, STRING
 from optpy.asm.dialect.parts import HeaderParts
 from optpy.asm.dialect.scanner import Item, Scanner, Slot
 from optpy.asm.dialect.spelling import Speller, Twin
 from optpy.asm.dialect.terms import Term, shape, unify
 from optpy.asm.dialect.words import Words
+from optpy.ir.globals import LINKAGES
 
 _NOTHING = "declare void @new()"
+_LINKING_WORDS = LINKAGES.union(
+    "dso_local dso_preemptable default hidden protected dllimport dllexport".split()
+)
+_LINKING = re.compile(
+    rf"(define\s+|@{NAME}\s*=\s*)((?:(?:{'|'.join(sorted(_LINKING_WORDS))})\s+)*)(.*)",
+    re.ASCII | re.DOTALL,
+)
+_COMDAT = re.compile(rf"({STRING})|,?\s+comdat\b(?:\s*\(\s*\${NAME}\s*\))?", re.ASCII)
+
+
+def relinked_header(value: ir.GlobalValue, speller: Speller) -> str | None:
+    """The user's line, not yet mended, if no more changed than `internalize` would change."""
+    entity = speller.user.get(speller.names.keys.get(value, ""))
+    if entity is None:
+        return None
+    own = entity.text[: entity.body or None].strip()
+    lines = (own, speller.source.lines[value], speller.printer.header(value))
+    ours, before, now = map(_LINKING.match, lines)
+    if ours is None or before is None or now is None or before[1] != now[1]:
+        return None
+    if before[3] == now[3]:
+        return ours[1] + now[2] + ours[3]
+    if _COMDAT.sub(r"\1", before[3]) == now[3]:
+        return ours[1] + now[2] + _COMDAT.sub(r"\1", ours[3])
+    return None
 
 
 def header_text(value: ir.GlobalValue, speller: Speller, words: Words) -> str:
@@ -106,8 +135,9 @@ class _Header:
             name = ""
         elif argument in speller.names.final:
             final = speller.names.final[argument]
-            # A number that the user left out stays left out.
-            name = final if name or not type or not final[1].isdigit() else ""
+            # Before LLVM 18, the numbers of parameters must be all given or all left out.
+            has_numbers = any(slot.value[1:2].isdigit() for slot in self._own.parameters)
+            name = final if has_numbers or not final[1].isdigit() else ""
         attributes = self._words.merge(own, before, now.items, term)
         return " ".join(filter(None, [type or speller.user.show(term), *attributes, name]))
 

@@ -35,6 +35,8 @@ class Inference:
         self._contents: dict[ir.GlobalValue, Term] = {}
         self._numbered: dict[ir.Type, Unknown] = {}
         self.new_structs: dict[str, Term] = {}
+        # The globals whose lines have changed in a way that may concern their types.
+        self.retypable: set[ir.GlobalValue] = set()
         # First the types that the user wrote, and then those that constants have by nature.
         self._wishes: list[tuple[Term, Term]] = []
         self._constants: list[tuple[ir.Value, Term]] = []
@@ -157,7 +159,7 @@ class Inference:
     def _function_type(self, function: ir.GlobalValue) -> Term:
         assert isinstance(function, ir.Function)
         key = self._names.keys.get(function)
-        if key is not None and (not function.revision or function.is_intrinsic):
+        if key is not None and (function not in self.retypable or function.is_intrinsic):
             return self.own_content(key)
         result = self.fresh(function.return_type)
         if key is not None and self._type_before(function) == str(function.return_type):
@@ -170,7 +172,7 @@ class Inference:
 
     def _value_type(self, value: ir.GlobalValue) -> Term:
         key = self._names.keys.get(value)
-        if key is not None and not value.revision:
+        if key is not None and value not in self.retypable:
             return self.own_content(key)
         type, term = value.value_type, self.fresh(value.value_type)
         if key is not None:

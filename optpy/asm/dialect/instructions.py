@@ -114,7 +114,7 @@ class ChangedInstruction:
         elif isinstance(callee, ir.Function) and callee.is_intrinsic:
             is_callable = unify(self._subject, types.content(callee))
             if not is_callable:  # No cast of an intrinsic can be called.
-                raise Unwritable(f"the input's {callee.reference()} has other parameters")
+                raise Unwritable(f"the input declares another form of {callee.reference()}")
         types.apply_rules(instruction, terms, self._subject)
         function = instruction.function
         if isinstance(instruction, ir.ExtractValue) and function in self._speller.names.keys:
@@ -177,7 +177,7 @@ class ChangedInstruction:
             arguments = self._as_before_upgrade(arguments)
             callee = own.text[own.slots[0].start : own.slots[0].end]
         else:
-            is_in_full = signature[1] or (own.slots and shape(own.slots[0].type)[0] == "(")
+            is_in_full = signature[1] or (own.slots and shape(own.slots[0].type)[:2] == ("(", ""))
             type = self._type(0, self._subject if is_in_full else signature[2])
             callee = f"{type} {self._callee()}"
         listed = ", ".join(arguments + ["..."] * now.forwards_varargs)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from optpy.ir.names import spell, unescape
@@ -41,7 +42,8 @@ _ENTITY_START = (
 _ENTITY_REST = rf"(?:\s*+(?!{_ENTITY_START})(?:!{_nested('{', '}', 2)}|{_WORD}|[^\s{{]))*+"
 _ENTITY = re.compile(
     rf"\s*+(?:([@%$!^]{NAME})\s*+=|attributes\s*+(#\d+)|(?:target|module)\s++(\w+)|(\w+))"
-    + _ENTITY_REST,
+    + _ENTITY_REST
+    + r"(?=(\s*+\{)?)",
     re.ASCII,
 )
 _MORE_OF_ENTITY = re.compile(_ENTITY_REST, re.ASCII)
@@ -72,10 +74,17 @@ class Entity(NamedTuple):
     body: int = 0
 
 
+_make_entity = partial(tuple.__new__, Entity)
+
+
 def entities(text: str) -> Iterator[Entity]:
     position = 0
     while found := _ENTITY.match(text, position):
-        key, end, body = found[found.lastindex or 0], found.end(), 0
+        key, end, body = found[1] or found[2] or found[3] or found[4], found.end(), 0
+        if key[0] == "!" and not found[5] and key[1].isdigit():  # Most of a module with debug info.
+            yield _make_entity((key, found[0], 0))
+            position = end
+            continue
         while brace := _OPEN_BRACE.match(text, end):
             body, end = brace.end() - 1 - position, _past_brace(text, brace.end())
             end = more.end() if (more := _MORE_OF_ENTITY.match(text, end)) else end

@@ -1,4 +1,4 @@
-"""The casts that only the user's lifetime markers need.
+"""What LLVM's upgrade of old lifetime markers hides from us: their casts and their attachments.
 
     %bytes = bitcast i32* %slot to i8*
     call void @llvm.lifetime.start.p0i8(i64 4, i8* %bytes)
@@ -6,16 +6,34 @@
 LLVM's upgrade makes the marker name `%slot`, so a pass finds `%bytes` unused and may erase it.
 The user's marker cannot do without it. The cast does nothing, so it is put back for as long as
 the module is being written.
+
+The upgrade also drops every attachment of a marker but `!dbg`. One that a pass attaches is in our
+text, as the user's LLVM needs it to be, but the check cannot find it there and must not expect it.
 """
 
 from __future__ import annotations
 
+import re
 from contextlib import ExitStack
 
 from optpy import ir
 from optpy.asm.dialect.bodies import Body
 from optpy.asm.parse_instructions import Hole, InstructionParser
 from optpy.asm.source import Source
+
+# The `llvm.mem*` that have an argument for their alignment are upgraded in the same way.
+OLD_CALL = re.compile(
+    r'llvm\.(?:lifetime\.[\w.]+"?\s*\(\s*i64 -?\d'
+    r"|mem(?:set|cpy|move)\.p.*, i(?:32|64) [^,]+, i32 \d+, i1 )"
+)
+
+
+def hide_attachments(body: Body, undo: ExitStack) -> None:
+    for origin, (_, text, *_) in body.instructions.items():
+        call = body.present.get(origin) if OLD_CALL.search(text) else None
+        if call is not None and call._text is None:
+            undo.callback(setattr, call, "_attachments", call._attachments)
+            call._attachments = {kind: n for kind, n in call.metadata.items() if kind == "dbg"}
 
 
 def restore_casts(body: Body, source: Source, undo: ExitStack) -> None:

@@ -68,6 +68,8 @@ class Speller:
         plain = self.printer.value(value)
         if twin and twin.before.value == plain and unify(term, twin.own.type):
             return self.mender.mend(twin.own.value)
+        if isinstance(value, ir.InlineAsm) and "!" in value.constraints:
+            self.vocabulary.require_version(15, "a label among the constraints of `asm`")
         if isinstance(value, ir.GlobalValue):
             if isinstance(value, ir.Function) and value.is_intrinsic:
                 self.named_intrinsics[value] = None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from optpy.asm.dialect.garbage import garbage
 from optpy.asm.dialect.lexing import gap_of
@@ -14,6 +14,7 @@ class TopLevel:
         self._user = user
         self.keys = [entity.key for entity in user.entities]
         self.texts = [entity.text for entity in user.entities]
+        self._sigils = "".join([key[0] for key in self.keys])
         # What follows each place, as keys and texts. The place -1 is the start.
         self._added: dict[int, list[tuple[str, str]]] = {}
         self._changed: set[int] = set()
@@ -47,11 +48,15 @@ class TopLevel:
         gap = "\n\n" if text.startswith("de") else "\n"
         self._added.setdefault(after, []).append((key, gap + text))
 
-    def last(self, is_wanted: Callable[[str], bool], otherwise: int | None = None) -> int:
-        """The last place whose key is wanted. Failing that, `otherwise` or the end."""
-        places = range(len(self.keys) - 1, -1, -1)
+    def last(self, *kinds: str, otherwise: int | None = None) -> int:
+        """The last place with one of these sigils or keywords; else `otherwise`, or the end."""
         fallback = len(self.keys) - 1 if otherwise is None else otherwise
-        return next((place for place in places if is_wanted(self.keys[place])), fallback)
+        places = [self._user.places.get(kind, -1) for kind in kinds if len(kind) > 1]
+        places += [self._sigils.rfind(kind) for kind in kinds if len(kind) == 1]
+        return max(places) if max(places) >= 0 else fallback
+
+    def keys_with(self, sigil: str) -> list[str]:
+        return [key for key in self.keys if key[0] == sigil] if sigil in self._sigils else []
 
     def code(self) -> str:
         """The text of the globals."""

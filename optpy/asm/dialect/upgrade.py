@@ -19,7 +19,7 @@ from contextlib import suppress
 
 from optpy import ir
 from optpy.asm.dialect import Unwritable
-from optpy.asm.dialect.folding import REMOVED_EXPRESSION, folded
+from optpy.asm.dialect.folding import OPERANDS, REMOVED_OPCODE, folded
 from optpy.asm.dialect.lexing import blank_comments, in_code, keyword
 from optpy.asm.dialect.parts import HeaderParts
 from optpy.asm.dialect.scanner import Scanner, Slot
@@ -40,6 +40,7 @@ _ELEMENT_TYPED = {
     r"preserve\.(?:array|struct)\.access\.index|(?:aarch64\.lda?xr|arm\.ld[ra]ex)\.": 0,
     r"(?:aarch64\.stl?xr|arm\.st[rl]ex)\.": 1,
 }
+_LONGEST_FOLDED = 1000
 _LISTS = r"@llvm\.global_[cd]tors\s*="
 
 
@@ -74,7 +75,7 @@ class _Upgrader:
             (keyword("asm") + r'[\w\s]*"[^"]*"\s*,\s*"([^"]*)"\s*(?=\()', self._assembly),
             (rf"@llvm\.(?:{'|'.join(_ELEMENT_TYPED)})[\w.]*(?=\()", self._intrinsic),
             (_LISTS, self._constructors),
-            (REMOVED_EXPRESSION, self._literal),
+            (OPERANDS, self._literal),
         ]
         for pattern, rule in rules:
             for found in in_code(pattern, self._text):
@@ -154,7 +155,10 @@ class _Upgrader:
         return re.sub(r"\s*(addrspace\s*\(\s*\d+\s*\)\s*)?\*\Z", "", written)
 
     def _pointee_attribute(self, found: re.Match[str]) -> Iterator[Edit]:
-        if found[0] == "inalloca" and self._text[: found.start()][-40:].split()[-1] == "alloca":
+        if (
+            found[0] == "inalloca"
+            and self._text[max(0, found.start() - 40) : found.start()].split()[-1] == "alloca"
+        ):
             return
         opener = self._opener(found.start())
         slot = next(s for s in self._list_at(opener)[0] if opener + s.end >= found.end())
@@ -186,7 +190,8 @@ class _Upgrader:
             self._text, end
         )
         count = len(re.findall(r"\blabel\s", labels[1])) if labels and "!" not in found[1] else 0
-        if count and all(slot.value.startswith("blockaddress") for slot in arguments[-count:]):
+        addresses = [slot for slot in arguments[-count:] if slot.value.startswith("blockaddress")]
+        if count == len(addresses) and addresses and shape(addresses[0].type)[0] == "*":
             for place in passed[-count:]:
                 constraints[place] = "!i"
             yield *found.span(1), ",".join(constraints)
@@ -199,7 +204,7 @@ class _Upgrader:
             return
         text = entity.text.lstrip()
         subject = HeaderParts(self._user.scan(text)).subject
-        if len(shape(shape(subject.type)[2])) != 3:
+        if [shape(field)[0] for field in shape(shape(subject.type)[2])[1:]] != ["", "*"]:
             return
         scanner, is_type = Scanner(text[: subject.end]), True
         for place, token in enumerate(scanner.tokens):
@@ -210,7 +215,8 @@ class _Upgrader:
                 is_type = scanner.start < subject.type_end or not is_type
 
     def _literal(self, found: re.Match[str]) -> Iterator[Edit]:
-        scanner = Scanner(self._text[found.start() : found.start() + 1000])
-        number = folded(scanner)
-        if number is not None:
-            yield found.start(), found.start() + scanner.end, number
+        head = re.compile(REMOVED_OPCODE).search(self._text, found.start() - 20, found.start())
+        if head is not None:
+            scanner = Scanner(self._text[head.start() : head.start() + _LONGEST_FOLDED])
+            if (number := folded(scanner)) is not None:
+                yield head.start(), head.start() + scanner.end, number

@@ -67,6 +67,7 @@ _SIGNS_OF_AGE = (
     (6, r"@llvm\.mem(?:set|cpy|move)\.p[^(]*\([^)]*, i32(?: \d+)?, i1"),
     (11, keyword("sret") + r"(?!\s*\()"),
     (11, keyword("byval") + r"(?!\s*\()"),
+    (12, keyword("noduplicates")),
 )
 _WORDS = rf"{STRING}|[%@$][-\w$.]+|!(?!DI)[-\w$.]+|([A-Za-z_]\w*)(\(?)"
 
@@ -102,19 +103,17 @@ class Vocabulary:
         for word, bracket in found:
             for form in (word, word + bracket, f"{found[0][0]}-{word}"):
                 if not self.knows(form):
-                    raise Unwritable(
-                        f"`{word}` needs LLVM {_SINCE[form]} here, "
-                        f"and the input reads as LLVM {self.version}"
-                    )
+                    self.require_version(_SINCE[form], f"`{word}`")
         return text
 
     def require_intrinsic(self, name: str) -> None:
         """For one that the input does not declare. To an older LLVM it is a missing symbol."""
-        family = name.split(".")[1]
-        if _INTRINSICS_SINCE.get(family, 0) > self.version:
+        self.require_version(_INTRINSICS_SINCE.get(name.split(".")[1], 0), f"@{name}")
+
+    def require_version(self, version: int, what: str) -> None:
+        if version > self.version:
             raise Unwritable(
-                f"@{name} needs LLVM {_INTRINSICS_SINCE[family]} in this form, "
-                f"and the input reads as LLVM {self.version}"
+                f"{what} needs LLVM {version} here, and the input reads as LLVM {self.version}"
             )
 
     @cached_property
