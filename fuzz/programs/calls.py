@@ -70,7 +70,7 @@ def call(b: Builder, callee: Signature, depth: str = "") -> bool:
         arguments.append(f"i64 {MARK * (b.signature.observes and b.chance(0.2))}{b.number()}")
     type = callee.type if callee.is_variadic else callee.result
     text = f"{type} {_address(b, callee)}({', '.join(arguments)})"
-    if b.signature.is_open and callee.is_open and b.chance(0.08):
+    if b.signature.is_open and callee.is_open and b.chance(0.15):
         text += f' [ "{b.pick(("deopt", "watch"))}"(i64 {b.number()}) ]'
 
     def spoiled(*kinds: str) -> list[Pointer]:
@@ -250,8 +250,9 @@ def _use_result(b: Builder, callee: Signature, name: str, pointers: dict[str, Po
         b.use(name)
     elif callee.result in FIELDS:
         b.scope.aggregates.append((name, callee.result))
+        share = b.pick((0, 0.4, 0.6))
         for path in FIELDS[callee.result]:
-            if b.chance(0.4):
+            if b.chance(share):
                 b.use(b.value(f"extractvalue {callee.result} {name}, {path}"))
     elif callee.result == "ptr" and callee.returned is not None:
         b.add(pointers[callee.returned.name]._replace(name=name))

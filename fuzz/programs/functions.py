@@ -23,6 +23,22 @@ def add_function(program: Program, name: str, budget: int) -> None:
     _add_other_ways(b)
 
 
+def add_relay(program: Program, name: str) -> None:
+    """A function that only hands its arguments to the last one, and the result back."""
+    callee = program.functions[-1]
+    parameters = [Parameter(f"%arg{index}") for index in range(4)]
+    result = "void" if callee.result == "ptr" else callee.result
+    signature = Signature(name, may_stop=True, result=result, parameters=parameters)
+    signature.linkage = "internal"
+    b = Builder(program, signature, 0)
+    b.scope.numbers += [parameter.name for parameter in parameters]
+    b.scope.slots.append("@slot")
+    b.label("entry")
+    calls.call(b, callee)
+    _close(b)
+    program.functions.append(signature)
+
+
 def add_main(program: Program, budget: int) -> None:
     parameters = [Parameter("%x"), Parameter("%y")]
     signature = Signature("@main", may_stop=True, result="i64", parameters=parameters)
@@ -37,7 +53,7 @@ def _choose_signature(b: Builder) -> None:
     signature.may_stop = signature.is_open and b.chance(0.4)
     signature.recurses = b.chance(0.2)
     signature.is_variadic = b.chance(0.15)
-    signature.reads_variadic = signature.is_variadic and signature.is_open and b.chance(0.4)
+    signature.reads_variadic = signature.is_variadic and signature.is_open and b.chance(0.6)
     signature.result = b.pick(_RESULTS)
     signature.linkage = "weak" if signature.is_open and b.chance(0.1) else b.pick(_LINKAGES)
     access = "readwrite" if signature.is_open else b.pick(("readwrite", "read", "write"))
@@ -142,8 +158,12 @@ def _define(b: Builder, budget: int) -> None:
                 accesses.look(b)
     for _ in range(b.pick((0, 1, 2))):
         accesses.look(b)
+    _close(b)
+
+
+def _close(b: Builder) -> None:
     control.finish(b)
-    header = _header(signature, signature.name) + _PERSONALITY * b.has_landing_pad
+    header = _header(b.signature, b.signature.name) + _PERSONALITY * b.has_landing_pad
     b.program.parts.append(Part([f"{header} {{", *b.body.items, "}"]))
 
 

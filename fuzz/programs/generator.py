@@ -13,7 +13,7 @@ from random import Random
 from fuzz.parts import Part
 from fuzz.programs import accesses, addresses, calls, control, objects, plots
 from fuzz.programs.builder import Program, Statement, assemble
-from fuzz.programs.functions import add_function, add_main
+from fuzz.programs.functions import add_function, add_main, add_relay
 from fuzz.programs.model import Pointer, Record
 
 WEIGHTS: dict[Statement, float] = {
@@ -132,6 +132,8 @@ def generate(seed: int, target: tuple[str, str], without: Collection[Statement] 
         _add_records(program)
     for index in range(random.choice((0, 1, 1, 2, 2, 3))):
         add_function(program, f"@f{index}", random.randint(3, 12))
+        if random.random() < 0.3:
+            add_relay(program, f"@relay{index}")
     add_main(program, random.randint(6, 16))
     if program.virtual_functions:
         _add_vtable(program)
