@@ -128,8 +128,7 @@ def walk(b: Builder) -> bool:
             _load(b, inner)
             _store(b, outer, 1)
         for _ in range(b.pick((2, 3, 4))):
-            access = _load if b.chance(0.5) else _store
-            _perhaps_nested(b, partial(access, b, b.pick(cells)), 0.2)
+            _perhaps_nested(b, partial(b.pick(_BYTE_ACCESSES), b, b.pick(cells)), 0.2)
 
     control.loop(b, body)
     if cells[-1] in b.scope.pointers and b.chance(0.5):
@@ -173,6 +172,9 @@ def _perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> Non
 
 def _store(b: Builder, pointer: Pointer, size: int = 1) -> None:
     b.do(f"store i{8 * size} {b.random.getrandbits(8 * size - 1)}, ptr {pointer.name}, align 1")
+
+
+_BYTE_ACCESSES: tuple[Callable[[Builder, Pointer], None], ...] = (_load, _store)
 
 
 def _perhaps_nested(b: Builder, step: Callable[[], object], probability: float = 0.3) -> None:
