@@ -253,6 +253,12 @@ def test_a_compiler_without_poison(saved):
     assert "call void @f(i8* undef)" in saved(module)
 
 
+def test_text_without_pointers_goes_by_its_compiler(saved):
+    module = optpy.parse('!llvm.ident = !{!0}\n!0 = !{!"clang version 14.0.6"}')
+    module.add(ir.GlobalVariable("p", ir.PTR, ir.Null(ir.PTR)))
+    assert "@p = global i8* null" in saved(module, syntax="input")
+
+
 def test_an_unknown_syntax(saved):
     with pytest.raises(OutputError, match="'current' or 'input', not 'old'"):
         saved(optpy.parse(TYPED), syntax="old")

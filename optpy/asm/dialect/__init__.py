@@ -5,12 +5,14 @@ what our printer says *now*. What is the same before and now keeps the user's sp
 difference is translated into the user's dialect.
 
     lexing, scanner, parts, user_text    reading any dialect, without judging it
-    upgrade, removed                     old IR that LLVM 22 refuses
-    bodies, nodes                        which of the user's lines and nodes is which
+    upgrade, folding, removed            old IR that LLVM 22 refuses
+    names, bodies, markers, nodes        which of the user's globals, lines and nodes is which
     terms, inference                     the pointee types, which the IR does not have
-    vocabulary, words, spelling          attributes, constants and names in the user's dialect
-    instructions, headers                lines that changed
-    answer, top_level, garbage, check    the whole text, and the proof that it is the module
+    vocabulary, words, spelling          attributes and constants in the user's dialect
+    mending                              kept text that names something changed
+    instructions, headers, functions     lines that changed
+    edits, top_level, garbage            the whole text
+    answer, check                        the way in, and the proof that the text is the module
 """
 
 from __future__ import annotations

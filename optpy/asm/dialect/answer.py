@@ -11,7 +11,7 @@ from optpy.asm.decoding import Input
 from optpy.asm.dialect import Unwritable
 from optpy.asm.dialect.lexing import in_code, without_comments
 from optpy.asm.dialect.user_text import UserText
-from optpy.asm.dialect.vocabulary import Vocabulary
+from optpy.asm.dialect.vocabulary import LAST_TYPED, Vocabulary, stated_version
 from optpy.asm.loading import canonicalize
 from optpy.asm.rewrites import apply_rewrites, quote_live_on_call
 from optpy.asm.saving import convert_draft, draft_bytes
@@ -32,7 +32,9 @@ class Answer:
     @cached_property
     def _user(self) -> UserText:
         data = apply_rewrites(self._given.data, quote_live_on_call(self._given.data))
-        return UserText(without_comments(data.decode("latin-1")), self._has_stars)
+        text = without_comments(data.decode("latin-1"))
+        # Text without any pointer has only its compiler's name to say which kind a new one is.
+        return UserText(text, self._has_stars or 0 < stated_version(text) <= LAST_TYPED)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from optpy import ir
 from optpy.asm.bodies import one_line_each
@@ -27,6 +28,8 @@ _TERMINATORS = frozenset(
 _INTRINSIC = re.compile(r'@"?llvm\.(\w+)[^(@]*\(')
 _HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?(\w+)", re.ASCII)
 _NO_OP_CASTS = ("bitcast", "addrspacecast", "getelementptr")
+# An opcode, the name of the result unless it is a number, and the family of an intrinsic.
+Likeness = tuple[str, str, str]
 
 
 class Body:
@@ -122,18 +125,15 @@ class Body:
         ):
             yield from enumerate(places)
             return
-        from difflib import SequenceMatcher
-
         ours = [_likeness(own[place][3], own[place][4], own[place][1]) for place in places]
         heads = [(_HEAD.match(line), line) for line in self.lines]
         theirs = [_likeness(head[1], head[2], line) for head, line in heads if head]
-        matcher = SequenceMatcher(None, theirs, ours, autojunk=False)
-        for _, first, last, low, high in matcher.get_opcodes():
-            if last - first == high - low:
-                yield from zip(range(first, last), places[low:high], strict=True)
-            elif high - low == 1 and last > first:
-                self.expansions[last - 1] = range(first, last - 1)
-                yield last - 1, places[low]
+        for origins, indices in _differences(theirs, ours):
+            if len(origins) == len(indices):
+                yield from zip(origins, [places[index] for index in indices], strict=True)
+            elif len(indices) == 1 and origins:
+                self.expansions[origins[-1]] = origins[:-1]
+                yield origins[-1], places[indices[0]]
 
     def _is_dropped(self, statement: Statement, made: dict[str, Statement]) -> bool:
         if statement[4] != "call" or _intrinsic(statement[1]) != "lifetime":
@@ -187,6 +187,23 @@ def _intrinsic(call: str) -> str:
     return found[1] if found and "@" not in call[: found.start()] else ""
 
 
-def _likeness(name: str | None, opcode: str, text: str) -> tuple[str, str, str]:
+def _likeness(name: str | None, opcode: str, text: str) -> Likeness:
     is_named = name and not name[1].isdigit()
     return opcode, normal(name) if name and is_named else "", _intrinsic(text)
+
+
+def _differences(first: list[Likeness], second: list[Likeness]) -> Iterator[tuple[range, range]]:
+    """Stretches that correspond. Going block by block keeps the quadratic comparison short."""
+    from difflib import SequenceMatcher
+
+    ends = [
+        [0, *(place for place, each in enumerate(side, 1) if each[0] in _TERMINATORS)]
+        for side in (first, second)
+    ]
+    for (start, end), (low, high) in zip(*map(pairwise, ends), strict=True):
+        if first[start:end] == second[low:high]:
+            yield range(start, end), range(low, high)
+            continue
+        matcher = SequenceMatcher(None, first[start:end], second[low:high], autojunk=False)
+        for _, a, b, c, d in matcher.get_opcodes():
+            yield range(start + a, start + b), range(low + c, low + d)

@@ -179,18 +179,12 @@ class ChangedInstruction:
         else:
             is_in_full = signature[1] or (own.slots and shape(own.slots[0].type)[:2] == ("(", ""))
             type = self._type(0, self._subject if is_in_full else signature[2])
-            callee = f"{type} {self._callee()}"
+            callee = f"{type} {speller.value(self._instruction.operands[-1], self._terms[0])}"
         listed = ", ".join(arguments + ["..."] * now.forwards_varargs)
         lead = words.merge(own.lead, before.lead, now.lead, signature[2])
         tail = words.merge_with_group(own.tail, before.tail, now.tail)
         opcode = speller.vocabulary.require(f"{now.tail_kind} {now.opcode}".strip())
         return " ".join([opcode, *lead, f"{callee}({listed})", *tail])
-
-    def _callee(self) -> str:
-        """A callee is written without its pointer type, so the user's is of no use for a cast."""
-        callee, twin = self._values[0], self._twins[0]
-        assert callee is not None
-        return self._speller.value(callee, self._terms[0], twin if callee._users is None else None)
 
     def _as_before_upgrade(self, arguments: list[str]) -> list[str]:
         own, before, now = self._versions()

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from optpy.asm.dialect.lexing import NAME, normal, splice
+from optpy.asm.dialect.lexing import NAME, STRING, normal, splice
 from optpy.asm.dialect.names import Names
 from optpy.asm.dialect.scanner import END, Scanner, Slot, opens_node
 from optpy.asm.dialect.user_text import UserText
 
 _GLOBAL = re.compile(rf"@{NAME}", re.ASCII)
+_GLOBAL_OR_STRING = re.compile(rf"@{NAME}|{STRING}", re.ASCII)
 _WRAPPERS = ("dso_local_equivalent", "no_cfi")
 Edit = tuple[int, int, str]
 
@@ -36,12 +37,9 @@ class Mender:
             return True
         if not (self._changed or (is_metadata and self.erased)) or "@" not in text:
             return False
-        # An `@` in a string could hide a name from this search only by swallowing a quote.
-        named = set(map(normal, set(_GLOBAL.findall(text))))
-        return (
-            not self._changed.isdisjoint(named)
-            or (is_metadata and not self.erased.isdisjoint(named))
-            or '@"' in text
+        named = _globals_in(text)
+        return not self._changed.isdisjoint(named) or (
+            is_metadata and not self.erased.isdisjoint(named)
         )
 
     def mend(self, text: str, is_metadata: bool = False) -> str:
@@ -54,7 +52,7 @@ class Mender:
         free: dict[int, Slot] = {}
         edits: list[Edit] = []
         for slot in self._user.scan(text).slots_within() if is_metadata else ():
-            if self.erased.intersection(map(normal, _GLOBAL.findall(slot.value))):
+            if self.erased.intersection(_globals_in(slot.value)):
                 edits.append((slot.start, slot.end, "null"))
             free[slot.value_start] = slot
         if edits:
@@ -97,3 +95,9 @@ class Mender:
                 if (wrapper := scanner.tokens[scanner.position - 2]) in _WRAPPERS:
                     start, name = before, f"{wrapper} {name}"
                 yield start, scanner.end, f"bitcast ({new} {name} to {old})"
+
+
+def _globals_in(text: str) -> set[str]:
+    """And perhaps words from strings, which is harmless unless an `@` swallows a closing quote."""
+    pattern = _GLOBAL_OR_STRING if '@"' in text else _GLOBAL
+    return {normal(name) for name in set(pattern.findall(text)) if name[0] == "@"}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import NamedTuple
 
 from optpy import ir
@@ -54,7 +55,7 @@ class Speller:
         # Nodes that the user's text lacks. The list grows as they are written.
         self.new_nodes: list[tuple[str, ir.MDNode]] = []
         self._node_names: dict[ir.MDNode, str] = {}
-        self._last_number = -1
+        self._numbers_taken = count()
 
     def typed(self, value: ir.Value, term: Term, twin: Twin | None = None) -> str:
         text = self.value(value, term, twin)
@@ -172,17 +173,13 @@ class Speller:
         """Our name for what the plain printer calls `text`."""
         if not text[1:].isdigit():
             return self.vocabulary.require(text)
-        number, count = int(text[1:]), self.source.node_table.count
-        if number < count:
+        number, first_new = int(text[1:]), self.source.node_table.count
+        if number < first_new:
             return self.node(self.source.node(number))
-        return self.node(self.printer.new_nodes[number - count])
+        return self.node(self.printer.new_nodes[number - first_new])
 
     def new_number(self) -> str:
-        if self._last_number < 0:
-            keys = [key for key in self.user.places if key[0] == "!" and key[1].isdigit()]
-            self._last_number = max([int(key[1:]) for key in keys], default=-1)
-        self._last_number += 1
-        return f"!{self._last_number}"
+        return f"!{self.user.first_free('!') + next(self._numbers_taken)}"
 
     def node_text(self, node: ir.MDNode, own_text: str = "") -> str:
         """What follows `!7 = `, for a new node or for one that the user wrote as `own_text`."""

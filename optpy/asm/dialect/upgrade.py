@@ -60,7 +60,7 @@ def find_upgrades(data: bytes, with_target: bytes) -> list[Rewrite]:
 class _Upgrader:
     def __init__(self, text: str, layout: ir.DataLayout) -> None:
         self._text = text
-        self._user = UserText(text, has_stars=False)
+        self._user = UserText(text, may_be_typed=False)
         self._user.is_typed = True
         self._layout = layout
         self._structs: dict[str, ir.Type] = {}

@@ -13,11 +13,12 @@ from optpy.asm.dialect.terms import Term, resolved, shape, show
 class UserText:
     """`text` has no comments."""
 
-    def __init__(self, text: str, has_stars: bool) -> None:
+    def __init__(self, text: str, may_be_typed: bool) -> None:
         self.text = text
         # One `ptr` makes every pointer opaque, to the versions of LLVM that know both kinds.
-        self.is_typed = has_stars and not any(in_code(keyword("ptr"), text))
+        self.is_typed = may_be_typed and not any(in_code(keyword("ptr"), text))
         self._definitions: dict[str, Term] = {}
+        self._first_free: dict[str, int] = {}
         self._headers: dict[str, HeaderParts] = {}
 
     @cached_property
@@ -39,6 +40,13 @@ class UserText:
     def get(self, key: str) -> Entity | None:
         place = self.places.get(key)
         return None if place is None else self.entities[place]
+
+    def first_free(self, sigil: str) -> int:
+        """The number after those of all nodes (`!`), or of all attribute groups (`#`)."""
+        if sigil not in self._first_free:
+            taken = [int(key[1:]) for key in self.places if key[0] == sigil and key[1].isdigit()]
+            self._first_free[sigil] = max(taken, default=-1) + 1
+        return self._first_free[sigil]
 
     def scan(self, text: str) -> Scanner:
         return Scanner(text, self._named, self.is_typed)

@@ -13,7 +13,7 @@ from optpy.asm.dialect import Unwritable
 from optpy.asm.dialect.lexing import STRING, in_code, keyword
 from optpy.asm.dialect.user_text import UserText
 
-_LAST_TYPED, _FIRST_OPAQUE = 14, 15
+LAST_TYPED, _FIRST_OPAQUE = 14, 15
 _NEW_WORDS = {
     9: "immarg nofree nosync willreturn DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
     10: "freeze DW_OP_LLVM_entry_value",
@@ -80,12 +80,12 @@ class Vocabulary:
     @cached_property
     def version(self) -> int:
         text = self._user.text
-        stated = _stated_version(text)
+        stated = stated_version(text)
         if not self._user.is_typed:
             proved = next((v for v, proof in _PROOFS if any(in_code(proof, text))), 0)
             has_pointers = any(in_code(keyword("ptr"), text))
-            return max(proved, stated or _LAST_TYPED, _FIRST_OPAQUE * has_pointers)
-        aged = next((v for v, sign in _SIGNS_OF_AGE if any(in_code(sign, text))), _LAST_TYPED)
+            return max(proved, stated or LAST_TYPED, _FIRST_OPAQUE * has_pointers)
+        aged = next((v for v, sign in _SIGNS_OF_AGE if any(in_code(sign, text))), LAST_TYPED)
         return min(stated, 16) or aged
 
     def knows(self, word: str) -> bool:
@@ -122,7 +122,7 @@ class Vocabulary:
         return self.version >= 19 and not any(in_code(r"@llvm\.dbg\.", text))
 
 
-def _stated_version(text: str) -> int:
+def stated_version(text: str) -> int:
     """The LLVM behind the compiler that the text names, or 0."""
     if found := re.search(_COMPILER, text):
         # Apple's numbers run ahead of LLVM's by one or two.

@@ -122,8 +122,7 @@ class Words:
         )
         text = " ".join(words)
         if text not in self.new_groups:
-            taken = [int(key[1:]) for key in user.places if key[0] == "#"]
-            self.new_groups[text] = f"#{max(taken, default=-1) + 1 + len(self.new_groups)}"
+            self.new_groups[text] = f"#{user.first_free('#') + len(self.new_groups)}"
         return self.new_groups[text]
 
     def _plain_group(self, name: str) -> list[Item]:
