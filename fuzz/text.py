@@ -7,6 +7,7 @@ is not must be refused with one of optpy's own errors.
 from __future__ import annotations
 
 import difflib
+import os
 import re
 import subprocess
 import warnings
@@ -165,7 +166,12 @@ def read_and_write(data: bytes, passes: str) -> Failure | None:
         return Failure("printing from objects changes the module", "\n".join(edits[2:40]))
     optpy.verify(module)
     # The passes get a module that is still unopened, as they do in use.
-    module = optpy.parse(data)
-    optpy.run(module, passes)
-    optpy.verify(module)
+    for syntax in ("current", "input"):
+        module = optpy.parse(data)
+        optpy.run(module, passes, syntax=syntax)
+        try:
+            optpy.save(module, os.devnull, syntax=syntax)
+        except optpy.OutputError:
+            if syntax == "current":  # Only this one can express every result.
+                raise
     return None

@@ -174,9 +174,10 @@ def _store(b: Builder, pointer: Pointer, size: int = 1) -> None:
     b.do(f"store i{8 * size} {b.random.getrandbits(8 * size - 1)}, ptr {pointer.name}, align 1")
 
 
-_BYTE_ACCESSES: tuple[Callable[[Builder, Pointer], None], ...] = (_load, _store)
+_BYTE_ACCESSES: tuple[Callable[..., None], ...] = (_load, _store)
+_WRAPPERS: tuple[Callable[..., bool], ...] = (control.loop, control.maybe)
 
 
 def _perhaps_nested(b: Builder, step: Callable[[], object], probability: float = 0.3) -> None:
-    if not (b.chance(probability) and b.pick((control.loop, control.maybe))(b, step)):
+    if not (b.chance(probability) and b.pick(_WRAPPERS)(b, step)):
         step()
