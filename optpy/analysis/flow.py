@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from optpy.analysis.cfg import CFG
+from optpy.analysis.cfg import CFG, strong_components
 from optpy.analysis.dominators import DominatorTree, PostDominatorTree
 from optpy.analysis.loops import LoopInfo
 from optpy.analysis.reachability import Reachability
 from optpy.ir import Block, ConstantInt, Function, Instruction, Value, strip_pointer_casts
+
+# Up to here, a bit for each pair of blocks is quicker than `Reachability`, which stays linear.
+_MAX_BLOCKS_IN_MASK = 2048
 
 
 class Flow:
@@ -55,6 +58,23 @@ class Flow:
                 lowest[number] = lowest[low]
         return lowest
 
+    @cached_property
+    def _masks(self) -> dict[Block, int]:
+        """For each block, a bit for the number of each block that it reaches."""
+        masks = {block: 1 << number for block, number in self.order.items()}
+        successors = self.cfg.successors
+        has_cycles = any(low <= number for number, low in enumerate(self._spans))
+        last_first = self.cfg.post_order
+        for blocks in strong_components(self.order, successors) if has_cycles else zip(last_first):
+            mask = 0
+            for block in blocks:
+                mask |= masks[block]
+                for target in successors[block]:
+                    mask |= masks[target]
+            for block in blocks:
+                masks[block] = mask
+        return masks
+
     def in_cycle(self, block: Block) -> bool:
         """Whether a reachable block can run twice in one call."""
         number = self.order[block]
@@ -77,6 +97,8 @@ class Flow:
             return True
         if self._spans[number] > self.order[second]:
             return False
+        if len(self.order) <= _MAX_BLOCKS_IN_MASK:
+            return bool(self._masks[first] >> self.order[second] & 1)
         return self.reachability.block_reaches(first, second)
 
     def is_loop_invariant(self, pointer: Value) -> bool:

@@ -28,7 +28,7 @@ from optpy.ir import (
 )
 from optpy.passes.dse.coverage import ALL, coverage
 from optpy.passes.dse.noop import REDUNDANT
-from optpy.passes.dse.state import OTHER_COUNTER, State
+from optpy.passes.dse.state import OTHER_COUNTER, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
 
 _ANY_BYTE = -1
@@ -70,7 +70,7 @@ def _last_write(state: State, write: Write) -> Write | None:
         write.access
     )
     access = write.access.defining
-    for _ in range(state.context.limit("dse-memoryssa-walklimit") if looks_further else 0):
+    for _ in range(state.context.limit(WALK_LIMIT) if looks_further else 0):
         if access.kind != DEFINITION or state.memory.may_write(access.instruction, write.location):
             break
         access = access.defining

@@ -16,13 +16,8 @@ from optpy.ir import Block, Fence, Instruction
 from optpy.passes.dse import reasons
 from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_turn
 from optpy.passes.dse.reasons import Reason
-from optpy.passes.dse.state import State
+from optpy.passes.dse.state import PARTIAL_LIMIT, PATH_LIMIT, SCAN_LIMIT, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
-
-_SCAN_LIMIT = "dse-memoryssa-scanlimit"
-_WALK_LIMIT = "dse-memoryssa-walklimit"
-_PARTIAL_LIMIT = "dse-memoryssa-partial-store-limit"
-_PATH_LIMIT = "dse-memoryssa-path-check-limit"
 
 
 class Search:
@@ -33,12 +28,8 @@ class Search:
         self._killer = killer
         self._written = written
         self._initializes = initializes
-        limit = state.context.limit
-        self._scans_left = limit(_SCAN_LIMIT)
-        self._steps_left = limit(_WALK_LIMIT)
-        self._partials_left = limit(_PARTIAL_LIMIT)
-        self._near_cost = limit("dse-memoryssa-samebb-cost")
-        self._far_cost = limit("dse-memoryssa-otherbb-cost")
+        self._scans_left, self._steps_left, self._partials_left = state.budgets
+        self._near_cost, self._far_cost = state.step_costs
         self._is_private = state.is_dead_on_unwind(written.object)
 
     def killed(self, floor: int) -> Iterator[tuple[Write, int]]:
@@ -78,12 +69,12 @@ class Search:
         home, is_private, target = killer.access.block, self._is_private, written.object
         unseen = state.ssa.unseen_throws
         if not self._scans_left:
-            return self._stop(start, reasons.limit_reached(_SCAN_LIMIT))
+            return self._stop(start, reasons.limit_reached(SCAN_LIMIT))
         current = start
         while current.position >= floor:
             cost = self._near_cost if current.block is home else self._far_cost
             if self._steps_left <= cost:
-                return self._stop(current, reasons.limit_reached(_WALK_LIMIT))
+                return self._stop(current, reasons.limit_reached(WALK_LIMIT))
             self._steps_left -= cost
             if current.kind == PHI:
                 return current, 0
@@ -119,7 +110,7 @@ class Search:
             if covered == PART:
                 if self._partials_left <= 1:
                     self._steps_left -= 1
-                    state.reasons.keep(write, reasons.limit_reached(_PARTIAL_LIMIT))
+                    state.reasons.keep(write, reasons.limit_reached(PARTIAL_LIMIT))
                     continue
                 self._partials_left -= 1
             return below, covered
@@ -151,7 +142,7 @@ class Search:
     def _explain(self, at: Access, obstacle: Reason | Instruction) -> None:
         state = self._state
         pending, seen = [at], {at}
-        for access in islice(pending, 4 * state.context.limit(_WALK_LIMIT) + 100):
+        for access in islice(pending, 4 * state.context.limit(WALK_LIMIT) + 100):
             write = state.writes.located.get(access)
             if write is not None and write.is_removable and self._coverage(write):
                 if not isinstance(obstacle, Instruction):
@@ -178,12 +169,12 @@ class Search:
         killing_blocks = {killer.block: None}
         pending = list(reversed(origin.users)) if len(origin.users) <= self._scans_left else None
         if pending is None:
-            keep(dead, reasons.limit_reached(_SCAN_LIMIT))
+            keep(dead, reasons.limit_reached(SCAN_LIMIT))
             return False
         seen = set(pending)
         for index, access in enumerate(pending):
             if self._scans_left < len(pending) - index:
-                keep(dead, reasons.limit_reached(_SCAN_LIMIT))
+                keep(dead, reasons.limit_reached(SCAN_LIMIT))
                 return False
             self._scans_left -= 1
             if access.kind != PHI:
@@ -239,7 +230,7 @@ class Search:
         meeting: Block | None = self._killer.access.block
         for block in killing_blocks:
             meeting = meeting and tree.nearest_common_dominator(meeting, block)
-        limit = state.context.limit(_PATH_LIMIT)
+        limit = state.context.limit(PATH_LIMIT)
         if meeting is not None and tree.dominates(meeting, home):
             pending = [meeting]
         else:
@@ -255,6 +246,6 @@ class Search:
                 pending += [source for source in sources[: limit + 1] if source not in seen]
                 seen.update(sources[: limit + 1])
             if len(pending) >= limit and (len(pending) > 1 or block not in killing_blocks):
-                state.reasons.keep(dead, reasons.limit_reached(_PATH_LIMIT))
+                state.reasons.keep(dead, reasons.limit_reached(PATH_LIMIT))
                 return False
         return True

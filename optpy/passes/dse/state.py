@@ -19,6 +19,11 @@ from optpy.transforms.dead_code import erase_and_salvage
 # does. `dse-other` counts every other edit.
 KILL_COUNTER, OTHER_COUNTER = "dse-memoryssa", "dse-other"
 
+SCAN_LIMIT = "dse-memoryssa-scanlimit"
+WALK_LIMIT = "dse-memoryssa-walklimit"
+PARTIAL_LIMIT = "dse-memoryssa-partial-store-limit"
+PATH_LIMIT = "dse-memoryssa-path-check-limit"
+
 
 class Edit(NamedTuple):
     """A kind of edit: the name of its remark, and its line of `-stats`."""
@@ -43,6 +48,9 @@ class State:
             tracks_earliest_escape=context.flag("dse-earliest-escape"),
             max_uses=context.limit("capture-tracking-max-uses-to-explore"),
         )
+        limit = context.limit
+        self.budgets = limit(SCAN_LIMIT), limit(WALK_LIMIT), limit(PARTIAL_LIMIT)
+        self.step_costs = limit("dse-memoryssa-samebb-cost"), limit("dse-memoryssa-otherbb-cost")
         self.flow = self.memory.flow
         self.ssa = MemorySSA(self.memory)
         self.writes = Writes(self.memory, self.ssa)

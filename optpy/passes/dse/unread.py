@@ -16,15 +16,14 @@ from optpy.analysis.locations import Location
 from optpy.analysis.memory_ssa import PHI, USE
 from optpy.ir import Alloca
 from optpy.passes.dse import reasons
-from optpy.passes.dse.state import OTHER_COUNTER, Edit, State
+from optpy.passes.dse.state import OTHER_COUNTER, SCAN_LIMIT, Edit, State
 from optpy.passes.dse.writes import Write
 
 _UNREAD = Edit("NeverRead", "Number of stores dead at the end of the function")
-_SCAN_LIMIT = "dse-memoryssa-scanlimit"
 
 
 def remove_unread_writes(state: State) -> None:
-    limit = state.context.limit(_SCAN_LIMIT)
+    limit = state.context.limit(SCAN_LIMIT)
     writes = state.in_post_order[::-1]
     while writes:
         state.released.clear()
@@ -65,7 +64,7 @@ def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
     is_invariant = False
     for access in pending:
         if len(pending) >= limit:
-            state.reasons.keep(write, reasons.limit_reached(_SCAN_LIMIT))
+            state.reasons.keep(write, reasons.limit_reached(SCAN_LIMIT))
             return False
         if access.kind == PHI:
             is_invariant = is_invariant or state.flow.is_loop_invariant(location.pointer)
