@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from optpy.analysis.loop_metadata import is_parallel, loop_attributes
     from optpy.analysis.loops import Loop, LoopInfo
     from optpy.analysis.memory_access import may_read_memory, may_write_memory
+    from optpy.analysis.memory_queries import MemoryQueries
     from optpy.analysis.reachability import Reachability
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "DominatorTree",
     "Loop",
     "LoopInfo",
+    "MemoryQueries",
     "PostDominatorTree",
     "Reachability",
     "is_parallel",
@@ -32,6 +34,7 @@ export_lazily(
         "loop_metadata": "is_parallel loop_attributes",
         "loops": "Loop LoopInfo",
         "memory_access": "may_read_memory may_write_memory",
+        "memory_queries": "MemoryQueries",
         "reachability": "Reachability",
     },
 )
