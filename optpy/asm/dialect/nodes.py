@@ -11,7 +11,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain
 
 from optpy import ir
 from optpy.asm.dialect.bodies import Body
@@ -25,6 +24,9 @@ from optpy.ir.names import spell_metadata_name
 
 _REFERENCE = re.compile(rf"(!\d+|{STRING})")
 _ATTACHED = re.compile(rf"!(?:dbg !|([-\w$.]++) !)?(\d++)|{STRING}")
+_NOT_A_LOCATION = re.compile(r"!(?!dbg |\d)[-\w$.]+ !(\d+)")
+# Text with more was printed by LLVM, so two of its nodes are equal only if their pointees differ.
+_MOST_NODES_BY_HAND = 20_000
 _IN_PLACE = re.compile(r"!(?!DIExpression|DIArgList)(?:\s*\{|[A-Z]\w*\s*\()")
 
 
@@ -36,21 +38,38 @@ class NodePairs:
         self.twins: dict[int, list[str]] = {}
         self._pending: deque[tuple[str, int]] = deque()
         self._paired_bodies: set[ir.Function] = set()
-        self._headers = self._pair_headers()
+        self._has_paired_headers = False
         self._bodies = map(self._pair_body, source.body_spans)
 
     def twin(self, number: int, near: ir.Function | None = None) -> str | None:
         if number not in self.twins and near is not None:
             self._pair_body(near)
-        self._explore(chain(self._headers, self._bodies), lambda: number in self.twins)
+        if number not in self.twins:
+            self._explore(self._bodies, lambda: number in self.twins)
         return self.twins[number][0] if number in self.twins else None
 
     def all_twins(self, number: int) -> list[str]:
         """A node that is not `distinct` may stand for several of the user's."""
         if not self.line(number).partition("= ")[2].startswith("distinct"):
-            self._explore(self._headers, lambda: False)
-        self.twin(number)
+            for function in self._attachers.get(str(number), ()):
+                self._pair_body(function)
+            if self._user.is_typed or self._source.node_table.count < _MOST_NODES_BY_HAND:
+                self._explore(iter(()), lambda: False)
+        if twin := self.twin(number):
+            # What replaces a part of an edited node tends to name the parts of that part.
+            waiting = len(self._pending)
+            self._pair_operands(twin, number)
+            self._pending.rotate(len(self._pending) - waiting)
         return self.twins.get(number, [])
+
+    @cached_property
+    def _attachers(self) -> dict[str, list[ir.Function]]:
+        """The functions whose instructions attach each node, other than as their location."""
+        found: dict[str, list[ir.Function]] = {}
+        for function, span in self._source.body_spans.items():
+            for number in set(_NOT_A_LOCATION.findall(self._source.text, *span)):
+                found.setdefault(number, []).append(function)
+        return found
 
     def line(self, number: int) -> str:
         return self._lines[number]
@@ -94,6 +113,9 @@ class NodePairs:
 
     def _explore(self, anchors: Iterator[object], is_done: Callable[[], bool]) -> None:
         pending = self._pending
+        if not self._has_paired_headers:
+            self._has_paired_headers = True
+            self._pair_headers()
         while not is_done():
             if pending:
                 self._pair_operands(*pending.popleft())
@@ -114,7 +136,7 @@ class NodePairs:
                     if name in written.fields:
                         self.pair(written.fields[name], text)
 
-    def _pair_headers(self) -> Iterator[None]:
+    def _pair_headers(self) -> None:
         """All at once, so that the nodes nearest to an anchor are met first."""
         for name, nodes in self._source.outline.named_metadata:
             for own, node in zip(self.own_list(name), nodes, strict=False):
@@ -125,7 +147,6 @@ class NodePairs:
                 entity = self._user.entities[self._user.places[key]]
                 if not self._pair_in_order(entity.text[: entity.body or None], line):
                     self.pair_header(self._user.header(key), HeaderParts(Scanner(line)))
-        yield
 
     def own_list(self, name: str) -> list[str]:
         """The operands of named metadata, which may be given in instalments."""
