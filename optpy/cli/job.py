@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import io
 import os
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
-from optpy.asm.decoding import Input, decode_input
-from optpy.asm.files import write_file
-from optpy.asm.loading import load_module, read_file
+from optpy.asm.decoding import Input
+from optpy.asm.loading import load_module
 from optpy.asm.saving import verify_with_llvm
 from optpy.asm.syntax import OutputSyntax
 from optpy.asm.writer import is_as_read
 from optpy.cli.console import Console, Table
 from optpy.cli.listener import ConsoleListener, describe
 from optpy.cli.settings import Settings
+from optpy.cli.streams import read_input, write_output
 from optpy.cli.watching import observers_for
-from optpy.errors import InputError, OutputError
 from optpy.ir import Module
 from optpy.native.conversion import LARGE_MODULE_BYTES
 from optpy.passapi import Remark
@@ -156,42 +154,6 @@ def _early_run(job: _Job, given: Input) -> AbstractContextManager[EarlyRun | Non
     from optpy.cli.early_run import early_run
 
     return early_run(job.settings, job.stages, given, job.transform_early)
-
-
-def read_input(path: str) -> Input:
-    if path != "-":
-        return decode_input(path, read_file(path))
-    try:
-        return decode_input("<stdin>", sys.stdin.buffer.read())
-    except (OSError, AttributeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "it is closed"
-        raise InputError(f"cannot read the input: {cause}", path="<stdin>") from None
-
-
-def write_output(destination: str | None, data: bytes) -> None:
-    if destination is not None and destination != "-":
-        write_file(destination, data)
-        return
-    try:
-        if sys.stdout is not None:
-            sys.stdout.flush()
-        rest = memoryview(data)
-        while rest:
-            rest = rest[_write_some(rest) :]
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise OutputError(f"cannot write the output: {error.strerror}", path="<stdout>") from None
-
-
-def _write_some(data: memoryview) -> int:
-    try:
-        return os.write(1, data)
-    except BlockingIOError:  # Some runners hand their children a pipe that does not block.
-        import select
-
-        select.select([], [1], [])
-        return 0
 
 
 def _load(inputs: Sequence[Input], settings: Settings, console: Console) -> Module:

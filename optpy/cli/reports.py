@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from optpy.cli.console import Console, Table
-from optpy.cli.job import Outcome, write_output
+from optpy.cli.job import Outcome
 from optpy.cli.settings import Settings
+from optpy.cli.streams import write_output
 from optpy.errors import OutputError
 
 _RULE = "===" + "-" * 73 + "==="
