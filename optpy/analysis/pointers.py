@@ -80,6 +80,8 @@ class Pointers:
         self.calls = calls
         self.addresses: dict[Value, Address] = {}
         self._origins: dict[MemoryObject, tuple[MemoryObject, ...] | None] = {}
+        # The usual pointer type, if small offsets need no look at the width of its index.
+        self._wide_type = PointerType(0) if layout.index_bits(0) >= 16 else None
 
     def trace(self, pointer: Value) -> Address:
         addresses = self.addresses
@@ -102,7 +104,8 @@ class Pointers:
                 offset += address[2]
             # Offsets wrap in the index type. These are small enough that no difference does.
             if offset is None or (
-                abs(offset) >> 12 and abs(offset) >> self.index_bits(pointer) - 2
+                (abs(offset) >> 12 or pointer.type is not self._wide_type)
+                and abs(4 * offset) >> self.index_bits(pointer)
             ):
                 address = (address[0], pointer, 0)
             else:
