@@ -8,7 +8,7 @@ from optpy.analysis.flow import Flow
 from optpy.analysis.locations import EXACT, MEMORY_INTRINSICS, Location
 from optpy.analysis.memory import MemoryAnalysis
 from optpy.analysis.memory_ssa import Access
-from optpy.ir import CallBase, VectorType
+from optpy.ir import CallBase, Value, VectorType
 from optpy.passes.dse.writes import LIFETIME_END, Write
 
 NOTHING, PART, ALL = range(3)
@@ -76,11 +76,28 @@ def _has_same_shape(memory: MemoryAnalysis, later: Write, earlier: Write) -> boo
         return False
     first, second = earlier.instruction.operands, later.instruction.operands
     if later.name in MEMORY_INTRINSICS and earlier.name in MEMORY_INTRINSICS:
-        return first[2] is second[2]
+        return first[2] is second[2] and _are_steady(memory.flow, first[2:3], later, earlier)
     if later.name != earlier.name or later.name not in ("llvm.masked.store", "llvm.vp.store"):
         return False
     old, new = cast(VectorType, first[0].type), cast(VectorType, second[0].type)
     bits = memory.layout.size_in_bits
     # What follows the value and the pointer is the mask, and the length if there is one.
     rest = slice(2, len(cast(CallBase, later.instruction).arguments))
-    return bits(old.element) == bits(new.element) and first[rest] == second[rest]
+    return (
+        bits(old.element) == bits(new.element)
+        and first[rest] == second[rest]
+        and _are_steady(memory.flow, first[rest], later, earlier)
+    )
+
+
+def _are_steady(flow: Flow, operands: tuple[Value, ...], later: Write, earlier: Write) -> bool:
+    """Whether operands that two writes share have the same values at both.
+
+    After `for (n...) memset(p, 1, n);`, a `memset(p, 2, n)` may be shorter than some of those.
+    """
+    block = earlier.access.block
+    return (
+        block is later.access.block
+        or not flow.in_cycle(block)
+        or all(map(flow.is_loop_invariant, operands))
+    )
