@@ -22,7 +22,11 @@ if TYPE_CHECKING:
     from optpy.asm.source import Source
 
 # A name, a string, the attachments, a comment, or a whole debug record.
-_HOLE = re.compile(r'([%@](?:[-\w$.]+|"[^"]*")|"[^"]*"|!(?<=, !).*|;.*|#d.*)', re.ASCII)
+# Each choice starts with a plain character, which lets the engine skip ahead to the next one.
+_HOLE = re.compile(
+    r'(%[-a-zA-Z0-9_$.]++|!(?<=, !).*+|;.*+|@[-a-zA-Z0-9_$.]++|#d.*+|%"[^"]*+"|@"[^"]*+"|"[^"]*+")'
+)
+_CONTINUATION = re.compile(r"\n(?:(?=\n)| {9}(?= )|   (?= i)| (?= \]))")
 _CUT = "\0"
 
 
@@ -89,10 +93,9 @@ def _tuple_getter(places: list[int]) -> Any:
 
 def one_line_each(body: str) -> str:
     """Join the lines of `invoke`, `landingpad` and `switch`, and drop the blank ones."""
-    if " ; (" in body:  # LLVM says which pointers a `gc.relocate` is about.
+    if "@llvm.experimental.gc.relocate" in body:  # LLVM adds a comment on its pointers.
         body = re.sub(r'("[^"]*")| ; \(.*', r"\1", body)
-    body = body.replace("\n\n", "\n").replace("\n          ", " ")
-    return body.replace("\n    i", " i").replace("\n  ]", " ]") if "\n  ]" in body else body
+    return _CONTINUATION.sub("", body)
 
 
 def read_body(source: Source, function: Function, body: str) -> list[DebugRecord]:

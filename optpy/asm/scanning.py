@@ -11,7 +11,7 @@ _GLOBAL_OR_STRING = re.compile(rf'@{_NAME}|"[^"\n]*"|"', re.ASCII)
 _ALSO_RECORDS = rf'@{_NAME}|"[^"\n]*"|#dbg.*'
 _VALUE_AS_METADATA = re.compile(r'metadata (?!![\d"])')
 _GLOBAL_IN_BRACKETS = r"@[^!\n]*[)\]}>]"
-_ANY_NAME = rf'[%@]{_NAME}|"[^"\n]*"'
+_ANY_NAME = rf'%{_NAME}|@{_NAME}|"[^"\n]*"'
 
 
 class Names(NamedTuple):
