@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint bench fuzz clean
+.PHONY: demo test lint bench fuzz clean compiled
 
-demo: $(READY)
+demo: compiled
 	mkdir -p build
 	$(BIN)/optpy -globaldce -deadargelim -dse -pass-remarks=. -summary examples/inventory.ll -o build/inventory.ll
 
-test: $(READY)
+test: compiled
 	$(BIN)/pytest -q -n auto
 
 lint: $(READY)
@@ -16,11 +16,15 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(READY)
+bench: compiled
 	$(BIN)/python -m benchmarks $(BENCH)
 
-fuzz: $(READY)
+fuzz: compiled
 	$(BIN)/python -m fuzz $(FUZZ)
+
+# With PYTHONDONTWRITEBYTECODE set, as in many containers, each run would compile optpy anew.
+compiled: $(READY)
+	@$(BIN)/python -m compileall -q optpy
 
 clean:
 	rm -rf .venv build dist *.egg-info

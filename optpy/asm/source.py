@@ -61,6 +61,8 @@ class Source:
         self.node_table = NodeTable(text, len(text))
         # How the module stood when it was read, apart from its globals and nodes.
         self.outline: Outline
+        # The final text of functions that another process edited; see `optpy.pipeline.sharing`.
+        self.printed_elsewhere: dict[Function, str] = {}
         self.structs: dict[str, NamedStructType] = {}
         self.groups: dict[str, AttributeSet] = {}
         self.nodes: dict[int, MDNode] = {}

@@ -19,6 +19,7 @@ def is_as_read(module: Module) -> bool:
     source = source_of(module)
     return (
         source is not None
+        and not source.printed_elsewhere
         and len(module._globals) == len(source.lines)
         and all(value.origin is not None and not value.revision for value in module._globals)
         and not any(node._is_edited for node in source.nodes.values())

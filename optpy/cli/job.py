@@ -58,6 +58,7 @@ class _Job:
         self.wants_output = _wants_output(settings, destination, console)
         # How many functions were skipped as optnone, if nothing changed.
         self.idle_optnone_functions = 0
+        self._run_stages: Callable[[Driver, Module, Sequence[Stage]], None] = Driver.run
 
     def transform(self, module: Module) -> bytes | None:
         """Run the passes, and give the verified output if any is to be written."""
@@ -73,7 +74,7 @@ class _Job:
         driver = Driver(self.session, observers, is_exact=settings.flag("fail-if-changed"))
         syntax = self._syntax(module)
         self.session.may_create = syntax.may_create
-        driver.run(module, self.stages)
+        self._run_stages(driver, module, self.stages)
         self.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
         if settings.flag("fail-if-changed") and driver.changed_by:
             console.write(_list_changes(module, driver, self.listener.done))
@@ -104,6 +105,10 @@ class _Job:
         """In the child of an early run: `transform`, with all else that `adopt` needs."""
         messages = io.StringIO()
         self.console.redirect(messages)
+        if self.settings.text("output-syntax") != "input" and self.stages[-1][0].name == "dse":
+            from optpy.pipeline.sharing import run_sharing_last_stage
+
+            self._run_stages = run_sharing_last_stage
         output = self.transform(module)
         facts = (messages.getvalue(), self.session.statistics, self.idle_optnone_functions)
         return (is_as_read(module), *facts), output

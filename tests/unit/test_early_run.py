@@ -1,7 +1,9 @@
 """Running ahead on the user's text must change nothing but the time."""
 
+import sys
+
 import pytest
-from support import run_optpy
+from support import essence, run, run_optpy
 
 import optpy
 from optpy.asm.presumption import intrinsic_rewrites, is_equivalent
@@ -62,3 +64,43 @@ def test_the_result_is_that_of_an_ordinary_run(tmp_path, passes, old, new):
     assert (early.returncode, early.stderr) == (ordinary.returncode, ordinary.stderr)
     assert early.stdout == ordinary.stdout
     assert early.returncode == ("i32 %b" in new)
+
+
+def many_functions():
+    """Dead stores everywhere; some edits also need a new declaration, or a new node."""
+    bodies = [
+        "store i8 0, ptr %p\n store i8 1, ptr %p\n ret ptr %p",
+        "ret ptr %p",
+        "call void @llvm.memset.p0.i64(ptr align 4 %p, i8 0, i64 32, i1 false)\n"
+        " store i64 1, ptr %p\n ret ptr %p",
+        "%m = call ptr @malloc(i64 8)\n"
+        " call void @llvm.memset.p0.i64(ptr %m, i8 0, i64 8, i1 false)\n ret ptr %m",
+    ]
+    functions = [
+        f"define ptr @f{n}(ptr %p) {{\n {bodies[3 if n % 97 == 96 else n % 3]}\n}}\n"
+        for n in range(600)
+    ]
+    declared = 'declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0)\n'
+    return str(optpy.parse(PADDING + declared + "".join(functions)))
+
+
+def test_two_processes_give_what_one_gives(tmp_path):
+    path = tmp_path / "many.ll"
+    path.write_text(many_functions())
+    shared, alone = (run_optpy("-dse", "-stats", path, *flags) for flags in ([], ["-j1"]))
+    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
+    assert alone.stdout.count("call ptr @calloc") == 6
+
+
+def test_sharing_without_an_ordinary_run_to_fall_back_on():
+    program = (
+        "import sys, optpy\n"
+        "from optpy.passapi.session import Session\n"
+        "from optpy.pipeline import driver, plan, sharing\n"
+        "module = optpy.parse(sys.stdin.read())\n"
+        "sharing.run_sharing_last_stage(driver.Driver(Session()), module, plan.plan(['dse']))\n"
+        "print(module)\n"
+    )
+    text = many_functions()
+    shared = run(sys.executable, "-c", program, input=text).stdout
+    assert essence(shared)[1:] == essence(run_optpy("-dse", input=text).stdout)[1:]

@@ -1,0 +1,116 @@
+"""Sharing a pipeline's last function passes with a second process.
+
+Both take functions from one queue, the largest first. The helper hands back the text of each
+function that it changed, which only the writer can use: afterwards the module is fit to be
+written in LLVM 22's syntax, and for nothing else. The passes must look at no other function's
+body, and say nothing.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from optpy.asm.print_globals import GlobalPrinter
+from optpy.asm.reader import source_of
+from optpy.asm.source import Source
+from optpy.errors import PassError
+from optpy.ir import Module
+from optpy.native.channel import open_pipe, receive, send
+from optpy.native.processes import Child
+from optpy.passapi import Context
+from optpy.pipeline.driver import Driver
+from optpy.pipeline.plan import Stage
+
+# A ticket is one byte, so that two readers of a pipe cannot tear one.
+_TICKETS = 256
+
+
+def run_sharing_last_stage(driver: Driver, module: Module, stages: Sequence[Stage]) -> None:
+    """As `driver.run`. It raises `PassError` if the result might differ from that."""
+    *earlier, last = stages
+    driver.run(module, earlier)
+    source = source_of(module)
+    # A `blockaddress` in other text would have to follow a function's new numbers.
+    if source is None or not last[0].definition.is_function_pass or source.addressed_blocks:
+        driver.run(module, [last])
+        return
+    count = len(module.global_values)
+    _SharedStage(driver, module, source, last).run()
+    if len(module.global_values) > count + 1:
+        raise PassError("the order of the new declarations depends on which process was quicker")
+
+
+class _SharedStage:
+    def __init__(self, driver: Driver, module: Module, source: Source, stage: Stage) -> None:
+        self._driver, self._module, self._source, self._stage = driver, module, source, stage
+        self._contexts = [Context(module, s.name, s.parameters, driver.session) for s in stage]
+        spans = source.body_spans
+        defined = [function for function in module.functions if not function.is_declaration]
+        self._functions = sorted(defined, key=lambda each: spans[each][0] - spans[each][1])
+        self._queue, feed = os.pipe()
+        os.write(feed, bytes(range(_TICKETS)))
+        os.close(feed)
+
+    def run(self) -> None:
+        results, sink = open_pipe()
+        with sink:
+            helper = Child(lambda: self._help(sink))
+        left = dict.fromkeys(range(len(self._functions)))
+        try:
+            for index in self._take():
+                self._run_on(index)
+                del left[index]
+            done, statistics, changed_by = receive(results)
+        finally:
+            helper.kill()
+            results.close()
+            os.close(self._queue)
+        totals = self._driver.session.statistics
+        totals.update({key: totals.get(key, 0) + amount for key, amount in statistics.items()})
+        self._driver.changed_by.update(changed_by)
+        for index, text in done.items():
+            del left[index]
+            if text is not None:
+                self._source.printed_elsewhere[self._functions[index]] = text
+        for index in left:
+            self._run_on(index)
+        helper.wait()
+
+    def _take(self) -> Iterator[int]:
+        while ticket := os.read(self._queue, 1):
+            yield from range(ticket[0], len(self._functions), _TICKETS)
+
+    def _run_on(self, index: int) -> None:
+        self._driver.run_on_functions(self._stage, self._contexts, [self._functions[index]])
+
+    def _help(self, sink: IO[bytes]) -> None:
+        """What needs more than a function's own text is left for the other process to do again."""
+        session, count = self._driver.session, len(self._module._globals)
+        edited_nodes = self._edited_nodes()
+        done: dict[int, str | None] = {}
+        session.statistics.clear()
+        for index in self._take():
+            function, counted = self._functions[index], dict(session.statistics)
+            revision = function.revision
+            self._run_on(index)
+            if function.revision == revision:
+                if function not in self._driver.skipped_optnone:
+                    done[index] = None
+                continue
+            printer = GlobalPrinter(self._module, reuses_text=True)
+            text = printer.definition(function)
+            if len(self._module._globals) != count:
+                session.statistics = counted
+                break
+            if printer.new_nodes or printer.new_groups or printer.new_structs:
+                session.statistics = counted
+            else:
+                done[index] = text
+        if self._edited_nodes() != edited_nodes:
+            done, session.statistics = {}, {}
+        send(sink, (done, session.statistics, self._driver.changed_by))
+
+    def _edited_nodes(self) -> list[object]:
+        return [node._operands for node in self._source.nodes.values() if node._is_edited]
