@@ -2,7 +2,12 @@ import sys
 
 from benchmarks import real_modules, small_runs
 
-PARTS = {"speed": real_modules.speed, "escape": real_modules.escape, "small": small_runs.main}
+PARTS = {
+    "speed": real_modules.speed,
+    "syntax": real_modules.syntax,
+    "escape": real_modules.escape,
+    "small": small_runs.main,
+}
 
 for name in sys.argv[1:] or PARTS:
     if name not in PARTS:

@@ -15,7 +15,7 @@ from benchmarks.corpus import OPT, modules
 
 OPTPY = str(Path(sys.executable).with_name("optpy"))
 PIPELINES = ("globaldce", "deadargelim", "dse", "globaldce,deadargelim,dse")
-_ROUNDS = 5
+_ROUNDS = 3
 _WRITE = re.compile(rb"^  (?:store |(?:tail )?call void @llvm\.mem(?:set|cpy|move))", re.MULTILINE)
 
 
@@ -63,6 +63,15 @@ def speed() -> None:
             shown = "".join(f"{share:7.2f}x" for share in shares)
             print(f"{path.name:18}{theirs.seconds:7.2f}s{ours.seconds:7.2f}s{shown}", flush=True)
         print(f"{'geometric mean':34}{statistics.geometric_mean(ratios):7.2f}x")
+
+
+def syntax() -> None:
+    print(f"\n-output-syntax, with {PIPELINES[-1]}\n{'module':18}{'current':>8}{'input':>8}")
+    for path in modules():
+        command = [OPTPY, f"-passes={PIPELINES[-1]}", str(path)]
+        costs = median_costs(*([*command, f"-output-syntax={s}"] for s in ("current", "input")))
+        current, given = (cost.seconds for cost in costs)
+        print(f"{path.name:18}{current:7.2f}s{given:7.2f}s{given / current:7.2f}x", flush=True)
 
 
 def escape() -> None:

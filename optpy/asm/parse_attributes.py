@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from optpy.asm.parse_constants import VALUE_WORDS, ConstantParser
 from optpy.asm.parse_types import starts_type
 from optpy.ir import AttributeSet, Captures, IntRange, IntType, MemoryEffects
@@ -12,6 +14,7 @@ _INTEGER_LISTS = frozenset({"allocsize", "vscale_range"})
 _NOT_ATTRIBUTES = VALUE_WORDS | {"addrspace"}
 
 
+@lru_cache(maxsize=4096)
 def _starts_attribute(token: str) -> bool:
     if token[0] == '"':
         return True

@@ -41,7 +41,9 @@ def convert_draft(
 ) -> bytes:
     """`result` is `text`, `bitcode` or `nothing`."""
     try:
-        reply = convert(draft, verify=verify, result=result, meanwhile=meanwhile)
+        reply = convert(
+            draft, verify=verify, result=result, meanwhile=meanwhile, has_idle_core=not meanwhile
+        )
     except NativeError as failure:
         raise _draft_error(draft, failure) from None
     # The parser strips invalid debug info with a warning. On the way out, that is a failure.

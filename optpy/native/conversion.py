@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from optpy.native.failure import NativeError
 from optpy.native.processes import can_overlap
@@ -20,24 +19,19 @@ def convert(
     verify: bool = True,
     result: str = "text",
     meanwhile: Callable[[], object] | None = None,
+    has_idle_core: bool = False,
 ) -> Reply:
     """Parse, verify and write a module. `result` is `text`, `bitcode` or `nothing`."""
-    plain = ("modules.convert", data, is_bitcode, verify, result)
-    first = _first_attempt(data) if plain[2:] == (False, True, "text") else plain
+    worker, arguments = shared_worker(), (data, is_bitcode, verify, result)
+    may_split = arguments[1:] == (False, True, "text") and len(data) >= LARGE_MODULE_BYTES
+    if not (may_split and has_idle_core and can_overlap()):
+        return worker.call("modules.convert", *arguments, meanwhile=meanwhile)
     try:
-        return shared_worker().call(*first, meanwhile=meanwhile)
-    except NativeError as failure:
-        if first == plain or failure.stage == "parse":
-            raise
-    return shared_worker().call(*plain)
+        return worker.call("modules.verify_while_printing", data, meanwhile=meanwhile)
+    except NativeError:
+        return worker.call("modules.convert", *arguments)
 
 
 def prefetch_conversion(text: bytes) -> None:
     """Begin `convert(text)`."""
-    shared_worker().prefetch(*_first_attempt(text))
-
-
-def _first_attempt(text: bytes) -> tuple[Any, ...]:
-    if len(text) >= LARGE_MODULE_BYTES and can_overlap():
-        return ("modules.verify_while_printing", text)
-    return ("modules.convert", text, False, True, "text")
+    shared_worker().prefetch("modules.convert", text, False, True, "text")
