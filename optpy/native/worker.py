@@ -6,7 +6,7 @@ import atexit
 import os
 import signal
 import sys
-from _thread import allocate_lock
+from _thread import allocate_lock, get_ident
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO, Any, NamedTuple, Protocol
@@ -50,6 +50,7 @@ class Worker:
         self.may_fork = may_fork
         self._process: _Process | None = None
         self._lock = allocate_lock()
+        self._calling_thread: int | None = None
         self._prefetched: Request | None = None
         self._own_log: IO[bytes] | None = None
         self._unfinished: list[Iterator[Any]] = []
@@ -57,12 +58,22 @@ class Worker:
     def call(
         self, operation: str, *arguments: Any, meanwhile: Callable[[], object] | None = None
     ) -> Reply:
-        """Run `optpy.native.<operation>(*arguments)`, and `meanwhile` here while it works."""
+        """Run `optpy.native.<operation>(*arguments)`, and `meanwhile` here while it works.
+
+        A call from within `meanwhile` gets a process of its own, so the two overlap.
+        """
         request = (operation, arguments)
         if self._own_log is not None:
             self._unfinished.append(begin(request))
             return Reply(next(self._unfinished[-1]), _drain(self._own_log))
+        if self._calling_thread == get_ident():
+            second = Worker(self.may_fork)
+            try:
+                return second.call(operation, *arguments, meanwhile=meanwhile)
+            finally:
+                second.stop()
         with self._lock:
+            self._calling_thread = get_ident()
             try:
                 process = self._submit(request)
                 if meanwhile is not None:
@@ -73,6 +84,8 @@ class Worker:
             except BaseException:
                 self.stop()  # Its reply is still to come, and would be taken for the next one.
                 raise
+            finally:
+                self._calling_thread = None
 
     def prefetch(self, operation: str, *arguments: Any) -> None:
         """Begin the call that will probably be the next. A wrong guess costs only time."""
@@ -101,7 +114,7 @@ class Worker:
 
     def forget(self) -> None:
         """In the child of a fork: the process, and the lock, are the parent's."""
-        self._process = self._prefetched = None
+        self._process = self._prefetched = self._calling_thread = None
         self._lock = allocate_lock()
 
     def _submit(self, request: Request) -> _Process:

@@ -104,3 +104,11 @@ def test_sharing_without_an_ordinary_run_to_fall_back_on():
     text = many_functions()
     shared = run(sys.executable, "-c", program, input=text).stdout
     assert essence(shared)[1:] == essence(run_optpy("-dse", input=text).stdout)[1:]
+
+
+@pytest.mark.parametrize("flags", [[], ["-j1"]])
+def test_a_large_answer_in_the_inputs_syntax(tmp_path, flags):
+    path = tmp_path / "many.ll"
+    path.write_text(many_functions())
+    given = run_optpy("-dse", "-output-syntax=input", path, *flags).stdout
+    assert essence(run_optpy(input=given).stdout) == essence(run_optpy("-dse", path).stdout)

@@ -20,6 +20,7 @@ from optpy.asm.target import infer_data_layout
 from optpy.asm.writer import is_as_read
 from optpy.errors import OptpyError, VerifyError
 from optpy.ir.names import quote, unescape
+from optpy.native.conversion import LARGE_MODULE_BYTES
 
 _DIRECTIVE = r'(?:target\s+(triple|datalayout)|(source_filename))\s*=\s*"([^"]*)"'
 _HEAD = rf"(?:\s*{_DIRECTIVE})*"
@@ -66,33 +67,41 @@ class Answer:
         from optpy.asm.dialect.check import check_same
 
         try:
-            expected, text = self._edit(module, prologue, verify)
+            expected, text, found = self._edit(module, prologue, verify)
         except (LookupError, StopIteration, ValueError) as error:
             raise Unwritable(f"optpy lost its way in the input's text ({error!r})") from error
-        try:
-            # Some typed IR is known to need an upgrade only when the verifier refuses it.
-            verifies = verify and self._has_stars
-            found = canonicalize(Input(module.name, text), verifies, None, None, lambda _: None)
-        except OptpyError as error:
-            line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
-            raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
+        found = found or self._read_back(module, text, verify)
         check_same(expected, found, has_poison=self._vocabulary.knows("poison"))
         return text
 
+    def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
+        try:
+            # Some typed IR is known to need an upgrade only when the verifier refuses it.
+            verifies = verify and self._has_stars
+            return canonicalize(Input(module.name, text), verifies, None, None, lambda _: None)
+        except OptpyError as error:
+            line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
+            raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
+
     def _edit(
         self, module: ir.Module, prologue: dict[str, str], verify: bool
-    ) -> tuple[bytes, bytes]:
-        """What LLVM prints for the module, and our text. The two are made side by side."""
+    ) -> tuple[bytes, bytes, bytes | None]:
+        """What LLVM prints for the module, our text, and what it prints for that, side by side.
+
+        For a small text the last is left out, not being worth a second process.
+        """
         from optpy.asm.dialect.edits import Edits
         from optpy.asm.dialect.markers import OLD_CALL
 
         undo = ExitStack()
         prepare = cache(lambda: Edits(module, self._source, self._user, self._vocabulary, undo))
-        outcome: list[bytes | Exception] = []
+        outcome: list[tuple[bytes, bytes | None] | Exception] = []
 
         def edit() -> None:
             try:
-                outcome.append(_finished(prepare().text(prologue)))
+                text = _finished(prepare().text(prologue))
+                is_large = len(text) >= LARGE_MODULE_BYTES
+                outcome.append((text, self._read_back(module, text, verify) if is_large else None))
             except Exception as error:  # If the module is broken, LLVM's word on that comes first.
                 outcome.append(error)
 
@@ -106,7 +115,7 @@ class Answer:
             raise Unwritable(f"a lifetime marker has lost its cast: {error.message}") from None
         if isinstance(outcome[0], Exception):
             raise outcome[0]
-        return expected, outcome[0]
+        return expected, *outcome[0]
 
     def _prologue(self, module: ir.Module, states_layout: bool) -> dict[str, str]:
         """The lines of the target and its kin that must change. An inferred layout stays unsaid."""
