@@ -42,10 +42,11 @@ _ENTITY_START = (
 _ENTITY_REST = rf"(?:\s*+(?!{_ENTITY_START})(?:!{_nested('{', '}', 2)}|{_WORD}|[^\s{{]))*+"
 _ENTITY = re.compile(
     rf"\s*+(?:([@%$!^]{NAME})\s*+=|attributes\s*+(#\d+)|(?:target|module)\s++(\w+)|(\w+))"
-    + _ENTITY_REST
-    + r"(?=(\s*+\{)?)",
+    + _ENTITY_REST,
     re.ASCII,
 )
+# Most of a module with debug info: a node alone on its line, with another on the next.
+_NODE_LINE = re.compile(r'\s*+(!\d++) =(?:[^"\n=]++|"[^"\n]*+")*+(?<=[)}])(?=\n!\d++ =)')
 _MORE_OF_ENTITY = re.compile(_ENTITY_REST, re.ASCII)
 _OPEN_BRACE = re.compile(r"\s*+\{")
 _TO_BRACE = re.compile(rf'(?:[^{{}}"]++|{STRING}|{_nested("{", "}", 1)})*+([{{}}])')
@@ -79,12 +80,14 @@ _make_entity = partial(tuple.__new__, Entity)
 
 def entities(text: str) -> Iterator[Entity]:
     position = 0
-    while found := _ENTITY.match(text, position):
+    while True:
+        while line := _NODE_LINE.match(text, position):
+            yield _make_entity((line[1], line[0], 0))
+            position = line.end()
+        found = _ENTITY.match(text, position)
+        if found is None:
+            return
         key, end, body = found[1] or found[2] or found[3] or found[4], found.end(), 0
-        if key[0] == "!" and not found[5] and key[1].isdigit():  # Most of a module with debug info.
-            yield _make_entity((key, found[0], 0))
-            position = end
-            continue
         while brace := _OPEN_BRACE.match(text, end):
             body, end = brace.end() - 1 - position, _past_brace(text, brace.end())
             end = more.end() if (more := _MORE_OF_ENTITY.match(text, end)) else end
