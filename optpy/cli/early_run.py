@@ -27,11 +27,11 @@ from optpy.pipeline.plan import Stage
 
 # These touch nothing but the module, so running them in vain leaves no trace.
 _PURE_PASSES = frozenset(
-    "globaldce dse deadargelim dce internalize strip-dead-prototypes verify".split()
+    "globaldce dse deadargelim dce internalize strip-dead-prototypes verify print<why-live>".split()
 )
 _PLAIN_FLAGS = frozenset(
     "passes o S emit-bitcode disable-output stats stats-json info-output-file aa-pipeline "
-    "internalize-public-api-list enable-vfe ignore-optnone output-syntax".split()
+    "internalize-public-api-list enable-vfe ignore-optnone output-syntax why-live".split()
 )
 
 Work = Callable[[Module], tuple[Any, bytes | None]]

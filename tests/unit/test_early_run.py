@@ -59,7 +59,8 @@ def test_the_result_is_that_of_an_ordinary_run(tmp_path, passes, old, new):
     path = tmp_path / "large.ll"
     path.write_text(PRINTED.replace(old, new).replace("@note", PADDING + "@note"))
     early, ordinary = (
-        run_optpy("-p", passes, "-stats", path, *flags, check=False) for flags in ([], ["-j1"])
+        run_optpy("-p", passes, "-stats", "-why-live=*", path, *flags, check=False)
+        for flags in ([], ["-j1"])
     )
     assert (early.returncode, early.stderr) == (ordinary.returncode, ordinary.stderr)
     assert early.stdout == ordinary.stdout
