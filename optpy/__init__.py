@@ -5,6 +5,8 @@ Names are imported on first use, because the command pays for every import each 
 
 from __future__ import annotations
 
+from optpy.exports import export_lazily
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from optpy import analysis, ir, transforms
@@ -51,18 +53,12 @@ __all__ = [
     "verify",
 ]
 
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        from importlib import import_module
-
-        if name in ("analysis", "ir", "transforms"):
-            return import_module(f"optpy.{name}")
-        if name in __all__:
-            for home in map(import_module, ("optpy.errors", "optpy.passapi", "optpy.library")):
-                if name in home.__all__:
-                    return getattr(home, name)
-        raise AttributeError(f"module 'optpy' has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return sorted(__all__)
+export_lazily(
+    __name__,
+    {
+        "errors": "IRError InputError OptpyError OptpyWarning OutputError ParseError PassError "
+        "PipelineError VerifyError",
+        "library": "Result link load parse run save to_llvmlite verify",
+        "passapi": "Context Pass Remark function_pass module_pass",
+    },
+)

@@ -16,6 +16,7 @@ from optpy.analysis.library import (
     Library,
     disabled_builtins,
 )
+from optpy.analysis.memory_access import ACCESS_BY_WORD, BUNDLE_ACCESS, READ, READ_WRITE, WRITE
 from optpy.ir import (
     Attributes,
     AttributeSet,
@@ -35,17 +36,11 @@ from optpy.ir import (
 from optpy.ir.attributes import LIVE_ON_CALL, AttributeValue
 from optpy.ir.types import VOID, ArrayType, VectorType
 
-READ, WRITE = 1, 2
-READ_WRITE = READ | WRITE
-_ACCESS = {"none": 0, "read": READ, "write": WRITE, "readwrite": READ_WRITE}
 _KINDS_OF_MEMORY = ("argmem", "errnomem", "other", "inaccessiblemem", "target_mem0", "target_mem1")
 
 # What a call may do with a pointer's provenance. Its address alone gives no access to memory.
 ESCAPES, IS_RETURNED = 1, 2
 
-# What a bundle adds to the callee's effects. Any other tag may read and write.
-_BUNDLE_ACCESS = dict.fromkeys(["convergencectrl", "deactivation-symbol", "kcfi", "ptrauth"], 0)
-_BUNDLE_ACCESS.update(deopt=READ, funclet=READ)
 
 # These claim effects only to stay where they are.
 _NO_ACCESS = frozenset(
@@ -175,7 +170,7 @@ class CallEffects:
         by_bundles = 0
         if self.name != "llvm.assume":
             for tag, _ in call.bundle_sizes:
-                by_bundles |= _BUNDLE_ACCESS.get(tag, READ_WRITE)
+                by_bundles |= BUNDLE_ACCESS.get(tag, READ_WRITE)
         accesses = _accesses(callee)
         if self.name in ("llvm.experimental.guard", "llvm.experimental.deoptimize"):
             accesses = (READ, READ, READ, READ_WRITE)
@@ -330,7 +325,7 @@ def _accesses(attributes: AttributeSet) -> tuple[int, ...]:
     if not isinstance(effects, MemoryEffects):
         return (READ_WRITE,) * 4
     listed = dict(effects.locations)
-    found = [_ACCESS[listed.get(kind, effects.default)] for kind in _KINDS_OF_MEMORY]
+    found = [ACCESS_BY_WORD[listed.get(kind, effects.default)] for kind in _KINDS_OF_MEMORY]
     return (*found[:3], found[3] | found[4] | found[5])
 
 

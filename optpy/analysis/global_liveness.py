@@ -23,7 +23,7 @@ from optpy.ir import Comdat, GlobalObject, GlobalValue, MDTuple, Module
 
 USED_LISTS = ("llvm.used", "llvm.compiler.used")
 # LLVM's verifier insists that these attachments name a global, so they cannot be given `null`.
-_BINDING_ATTACHMENTS = ("associated", "implicit.ref")
+BINDING_ATTACHMENTS = ("associated", "implicit.ref")
 
 
 class Reason(NamedTuple):
@@ -126,7 +126,7 @@ class GlobalLiveness:
             for callee, table in virtual.callees.get(holder, {}).items():
                 yield callee, Reason("virtual", holder, table)
         if isinstance(holder, GlobalObject):
-            for kind in _BINDING_ATTACHMENTS:
+            for kind in BINDING_ATTACHMENTS:
                 for node in holder.all_metadata(kind):
                     operands = node.operands if isinstance(node, MDTuple) else ()
                     for held in filter(None, map(named_global, operands)):

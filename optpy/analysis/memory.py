@@ -10,11 +10,12 @@ from typing import cast
 
 from optpy.analysis.alias_tags import AliasTags
 from optpy.analysis.aliasing import Aliasing
-from optpy.analysis.call_effects import READ, WRITE, CallEffects, CallTables
+from optpy.analysis.call_effects import CallEffects, CallTables
 from optpy.analysis.escapes import Escapes
 from optpy.analysis.flow import Flow
 from optpy.analysis.library import ALLOCATORS
 from optpy.analysis.locations import AFTER, AT_MOST, EXACT, Location, Locations
+from optpy.analysis.memory_access import READ, WRITE
 from optpy.analysis.pointers import MemoryObject, Pointers
 from optpy.errors import IRError
 from optpy.ir import (

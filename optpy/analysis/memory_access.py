@@ -17,20 +17,20 @@ from optpy.ir import (
     Store,
 )
 
-_READ, _WRITE = 1, 2
-_BOTH = _READ | _WRITE
-_ACCESS = {"none": 0, "read": _READ, "write": _WRITE, "readwrite": _BOTH}
+READ, WRITE = 1, 2
+READ_WRITE = READ | WRITE
+ACCESS_BY_WORD = {"none": 0, "read": READ, "write": WRITE, "readwrite": READ_WRITE}
 
 _READS_AND_WRITES = frozenset(["atomicrmw", "catchpad", "catchret", "cmpxchg", "fence", "va_arg"])
 
 # What a bundle adds to the callee's effects. Any other tag may read and write.
-_BUNDLE_ACCESS = {
+BUNDLE_ACCESS = {
     "convergencectrl": 0,
     "deactivation-symbol": 0,
     "kcfi": 0,
     "ptrauth": 0,
-    "deopt": _READ,
-    "funclet": _READ,
+    "deopt": READ,
+    "funclet": READ,
 }
 
 # The argument that makes an intrinsic volatile. The element-wise atomic ones have none.
@@ -43,11 +43,11 @@ _VOLATILE_ARGUMENT = {
 
 
 def may_read_memory(instruction: Instruction) -> bool:
-    return bool(_access(instruction) & _READ) or has_live_on_call_argument(instruction)
+    return bool(_access(instruction) & READ) or has_live_on_call_argument(instruction)
 
 
 def may_write_memory(instruction: Instruction) -> bool:
-    return bool(_access(instruction) & _WRITE)
+    return bool(_access(instruction) & WRITE)
 
 
 def may_access_memory(instruction: Instruction) -> bool:
@@ -69,27 +69,27 @@ def has_live_on_call_argument(instruction: Instruction) -> bool:
 def _access(instruction: Instruction) -> int:
     # A volatile or ordered access also orders the accesses around it.
     if isinstance(instruction, Load):
-        return _READ if instruction.is_unordered else _BOTH
+        return READ if instruction.is_unordered else READ_WRITE
     if isinstance(instruction, Store):
-        return _WRITE if instruction.is_unordered else _BOTH
+        return WRITE if instruction.is_unordered else READ_WRITE
     if isinstance(instruction, CallBase):
         return _call_access(instruction)
-    return _BOTH if instruction.opcode in _READS_AND_WRITES else 0
+    return READ_WRITE if instruction.opcode in _READS_AND_WRITES else 0
 
 
 def _call_access(call: CallBase) -> int:
     """What both the call and the callee allow, for some kind of memory."""
-    at_call, declared = _effects(call.attributes.function), {"": _BOTH}
+    at_call, declared = _effects(call.attributes.function), {"": READ_WRITE}
     callee = call.callee
     if isinstance(callee, Function):
         declared = _effects(callee.attributes.function)
         intrinsic = call.intrinsic
         if intrinsic != "llvm.assume":
             for bundle in call.bundles:
-                added = _BUNDLE_ACCESS.get(bundle.tag, _BOTH)
+                added = BUNDLE_ACCESS.get(bundle.tag, READ_WRITE)
                 declared = {kind: access | added for kind, access in declared.items()}
         if intrinsic and _is_volatile(call, intrinsic):
-            declared["inaccessiblemem"] = _BOTH
+            declared["inaccessiblemem"] = READ_WRITE
     access = 0
     for kind in at_call | declared:
         access |= at_call.get(kind, at_call[""]) & declared.get(kind, declared[""])
@@ -100,8 +100,10 @@ def _effects(attributes: AttributeSet) -> dict[str, int]:
     """The access to each kind of memory that is named, and under "" to the rest."""
     effects = attributes.get("memory")
     if not isinstance(effects, MemoryEffects):
-        return {"": _BOTH}
-    return {kind: _ACCESS[access] for kind, access in (("", effects.default), *effects.locations)}
+        return {"": READ_WRITE}
+    return {
+        kind: ACCESS_BY_WORD[access] for kind, access in (("", effects.default), *effects.locations)
+    }
 
 
 def _is_volatile(call: CallBase, intrinsic: str) -> bool:

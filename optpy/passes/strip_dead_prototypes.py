@@ -12,11 +12,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from optpy.analysis.conditional_used import conditional_entries, named_global
+from optpy.analysis.global_liveness import BINDING_ATTACHMENTS
 from optpy.ir import Function, GlobalObject, GlobalValue, MDTuple, Module
 from optpy.passapi import Context, module_pass
-
-# LLVM's verifier insists that these name a global.
-_BINDING_ATTACHMENTS = ("associated", "implicit.ref")
 
 
 @module_pass("strip-dead-prototypes", parameters=())
@@ -48,7 +46,7 @@ def run(module: Module, context: Context) -> bool:
 def _held_by(value: GlobalValue) -> Iterator[GlobalValue]:
     yield from value.referenced_globals()
     if isinstance(value, GlobalObject):
-        for kind in _BINDING_ATTACHMENTS:
+        for kind in BINDING_ATTACHMENTS:
             for node in value.all_metadata(kind):
                 if isinstance(node, MDTuple):
                     yield from filter(None, map(named_global, node.operands))

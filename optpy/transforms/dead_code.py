@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from optpy.analysis.call_effects import WRITE, CallEffects, CallTable
+from optpy.analysis.call_effects import CallEffects, CallTable
 from optpy.analysis.math_calls import cannot_set_errno
+from optpy.analysis.memory_access import WRITE
 from optpy.ir import (
     Alloca,
     Argument,
