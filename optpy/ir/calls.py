@@ -1,4 +1,4 @@
-"""`call`, `invoke` and `callbr`."""
+"""`call`, `invoke` and `callbr`, and the ways by which they reach a function."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from typing import NamedTuple
 from optpy.errors import IRError
 from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES, Attributes, AttributeSet
 from optpy.ir.block import Block
+from optpy.ir.constants import BlockAddress
 from optpy.ir.fields import Field
 from optpy.ir.function import Function
-from optpy.ir.globals import GlobalAlias
+from optpy.ir.globals import GlobalAlias, GlobalValue
 from optpy.ir.instruction import Form, Instruction
 from optpy.ir.types import FunctionType
 from optpy.ir.values import Value
@@ -115,12 +116,8 @@ class CallBase(Instruction):
         if LIVE_ON_CALL in self._form.attributes.parameter(index).strings:
             return True
         # The mark holds for every call, so also through an alias or through another type.
-        callee = self.operands[-1]
-        target = callee.aliased_object if isinstance(callee, GlobalAlias) else callee
-        return (
-            isinstance(target, Function)
-            and LIVE_ON_CALL in target.attributes.parameter(index).strings
-        )
+        target = function_behind(self.operands[-1])
+        return target is not None and LIVE_ON_CALL in target.attributes.parameter(index).strings
 
     def retarget(
         self, function_type: FunctionType, arguments: Iterable[Value], attributes: Attributes
@@ -205,3 +202,36 @@ class CallBr(CallBase):
     def successors(self) -> tuple[Block, ...]:
         start = self._form.argument_count + sum(count for _, count in self._form.bundles)
         return self.operands[start:-1]  # type: ignore[return-value]
+
+
+def calls_in(function: Function) -> list[CallBase]:
+    return [each for each in function.instructions() if isinstance(each, CallBase)]
+
+
+def edited_calls(function: Function) -> list[CallBase]:
+    """At least the calls that differ from the text that was read. It opens no body."""
+    return calls_in(function) if function._is_body_edited else []
+
+
+def function_behind(callee: Value) -> Function | None:
+    """The function that `callee` names, itself or through aliases, whatever type a call uses."""
+    target = callee.aliased_object if isinstance(callee, GlobalAlias) else callee
+    return target if isinstance(target, Function) else None
+
+
+def names_of(function: Function) -> list[GlobalValue]:
+    """The function, and the aliases that point straight at it or at one another."""
+    names: list[GlobalValue] = [function]
+    for name in names:
+        names += [user for user in name.users() if isinstance(user, GlobalAlias)]
+    return names
+
+
+def is_address_taken(function: Function) -> bool:
+    """Whether the function, or an alias of it, is used otherwise than as a callee."""
+    return any(
+        not isinstance(user, CallBase) or name in user.operands[:-1]
+        for name in names_of(function)
+        for user in name.users()
+        if not isinstance(user, (GlobalAlias, BlockAddress))
+    )
