@@ -25,6 +25,8 @@ def load() -> CDLL:
         raise NativeError("setup", "llvmlite is not installed")
     name = _FILE_NAMES.get(sys.platform, "libllvmlite.so")
     try:
+        if sys.platform == "win32":
+            import llvmlite  # noqa: F401  It registers the folder of the DLLs that its own needs.
         return CDLL(os.path.join(os.path.dirname(package.origin), "binding", name))
     except OSError as error:
         raise NativeError("setup", f"cannot load llvmlite: {error}") from error
