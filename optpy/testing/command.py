@@ -21,6 +21,7 @@ from lit import Test
 from optpy import __version__
 from optpy.errors import OptpyError
 from optpy.testing.discovery import find_tests
+from optpy.testing.junit import escape_junit_reports
 from optpy.testing.toolbox import FILECHECKS
 
 _FAILURE, _USAGE, _CLOSED_PIPE = 1, 2, 141
@@ -117,6 +118,7 @@ def _run_lit(options: Any, updates: bool) -> int:
 
     lit.cl_arguments.parse_args = lambda: options
     lit.discovery.find_tests_for_inputs = discover
+    escape_junit_reports()
     try:
         lit.main.main()
     except SystemExit as leaving:
@@ -136,7 +138,10 @@ def _stopping_if_output_fails() -> Iterator[None]:
         except OSError as error:
             failures.append(error)
             _discard_output()
-            os.kill(os.getpid(), signal.SIGTERM)
+            if sys.platform == "win32":
+                signal.raise_signal(signal.SIGTERM)  # There, `os.kill` would skip the handler.
+            else:
+                os.kill(os.getpid(), signal.SIGTERM)
 
     lit.display.Display.update = update
     try:
@@ -165,6 +170,10 @@ def _interrupt_on_signals(received: list[int]) -> None:
         if len(received) > 2:  # `timeout` sends two. Three mean that stopping has not worked.
             os._exit(128 + number)
 
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    if sys.platform == "win32":
+        hang_up = signal.SIGBREAK
+    else:
+        hang_up = signal.SIGHUP
+    for number in (signal.SIGINT, signal.SIGTERM, hang_up):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, interrupt)

@@ -11,7 +11,19 @@ from lit import Test, discovery
 from lit.TestingConfig import TestingConfig
 
 from optpy.errors import OptpyError
-from optpy.testing.suite import adopt, set_up
+from optpy.testing.suite import adopt, furnish, set_up
+
+
+class _Suites(dict[str, Any]):
+    """lit's cache of suites. A suite enters it before any of its `lit.local.cfg` files is read."""
+
+    def __init__(self, lit_config: Any) -> None:
+        self._lit_config = lit_config
+
+    def __setitem__(self, folder: str, found: Any) -> None:
+        if found[0] is not None:
+            furnish(found[0].config, self._lit_config)
+        super().__setitem__(folder, found)
 
 
 def find_tests(lit_config: Any, paths: Sequence[str]) -> list[Any]:
@@ -19,7 +31,7 @@ def find_tests(lit_config: Any, paths: Sequence[str]) -> list[Any]:
     for path in paths:
         if not os.path.exists(path):
             raise OptpyError(f"{path} does not exist")
-    suites: dict[str, Any] = {}
+    suites = _Suites(lit_config)
     local_configs: dict[Any, Any] = {}
     bare = [path for path in paths if not _has_configuration(path, lit_config)]
     if bare:

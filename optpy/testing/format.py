@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -16,8 +17,10 @@ from lit import Test, TestRunner
 from lit.formats import ShTest
 
 from optpy.testing.containment import contain_worker
+from optpy.testing.llvm_site import SUBSTITUTIONS
+from optpy.testing.shell import our_shell
 from optpy.testing.toolbox import Toolbox
-from optpy.testing.warm import LostStatusError, warm_starts
+from optpy.testing.warm import LostStatusError, warm_popen
 
 _OUTSIDE_QUOTES = r"""(?=(?:[^'"]|'[^']*'|"[^"]*")*$)"""
 
@@ -43,13 +46,15 @@ class GoldenTest(ShTest):  # type: ignore[misc]
         search_path = filter(None, [toolbox.folder, shared.environment.get("PATH")])
         environment = {**shared.environment, "PATH": os.pathsep.join(search_path)}
         config.environment = {**environment, **variables}
-        config.substitutions = [*shared.substitutions, *_quoted_paths(test)]
+        config.substitutions = [*shared.substitutions, *SUBSTITUTIONS, *_quoted_paths(test)]
         try:
-            if not lit_config.params.get("cold"):
-                with suppress(LostStatusError), warm_starts(toolbox, environment):
+            if sys.platform != "win32" and not lit_config.params.get("cold"):
+                warm = warm_popen(toolbox, environment)
+                with suppress(LostStatusError), our_shell(toolbox, warm):
                     return super().execute(test, lit_config)
                 remove_temporary_files(test)
-            return super().execute(test, lit_config)
+            with our_shell(toolbox):
+                return super().execute(test, lit_config)
         finally:
             test.config = shared
 
@@ -68,5 +73,7 @@ def _quoted_paths(test: Any) -> Iterator[tuple[str, str]]:
     source = test.getSourcePath()
     scratch = TestRunner.getTempPaths(test)[1] + ".tmp"
     for letters, path in (("s", source), ("Sp", os.path.dirname(source)), ("t", scratch)):
-        if re.search(r"""[\s'"|&;<>*?]""", path):
-            yield f"%/?[{letters}]{_OUTSIDE_QUOTES}", shlex.quote(path)
+        portable = path.replace(os.sep, "/")
+        if re.search(r"""[\s'"|&;<>*?\\]""", portable):
+            yield f"%[{letters}]{_OUTSIDE_QUOTES}", shlex.quote(path)
+            yield f"%/[{letters}]{_OUTSIDE_QUOTES}", shlex.quote(portable)

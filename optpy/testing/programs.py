@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 def negate() -> int:
     """`not [--crash] COMMAND`. A crash is not the failure that a plain `not` asks for."""
+    import shutil
     import subprocess
 
     wants_crash = sys.argv[1:2] == ["--crash"]
@@ -18,12 +19,15 @@ def negate() -> int:
     if not command:
         _fail("usage: not [--crash] COMMAND...", 1)
     try:
-        status = subprocess.call(command)
+        status = subprocess.call([shutil.which(command[0]) or command[0], *command[1:]])
     except OSError as error:
         _fail(f"not: cannot run {command[0]}: {error.strerror}", 1)
-    if status < 0 and not wants_crash:
-        _fail(f"not: {command[0]} was killed by signal {-status}", 1)
-    if status >= 0 and wants_crash:
+    # On Windows a crash ends a program with an NTSTATUS error, and `abort` with 3.
+    has_crashed = status == 3 or status >= 0xC0000000 if sys.platform == "win32" else status < 0
+    if has_crashed and not wants_crash:
+        cause = f"signal {-status}" if status < 0 else f"status {status:#x}"
+        _fail(f"not: {command[0]} was killed by {cause}", 1)
+    if wants_crash and not has_crashed:
         _fail(f"not: {command[0]} did not crash; its exit status is {status}", 1)
     return int(status == 0)
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import os
-import platform
 import shutil
 import tempfile
 from typing import Any, NamedTuple
@@ -12,8 +11,11 @@ from typing import Any, NamedTuple
 from lit.formats import ShTest
 
 from optpy.errors import OptpyError
+from optpy.native.failure import NativeError
+from optpy.testing.containment import fork_workers
 from optpy.testing.format import GoldenTest
-from optpy.testing.toolbox import FILECHECKS, Toolbox, make_toolbox, programs_on_path
+from optpy.testing.llvm_site import describe_site
+from optpy.testing.toolbox import EXE, FILECHECKS, Toolbox, make_toolbox, programs_on_path
 
 # `REQUIRES: clang-22` holds if that program is on PATH. A bare `opt` is always ours.
 _FEATURE_PROGRAMS = r"opt-\d+|(clang|clang\+\+|llc|lli|lld|llvm-[a-z-]+|rustc|swiftc|csmith)(-\d+)?"
@@ -39,14 +41,30 @@ def set_up(config: Any, lit_config: Any) -> None:
         parent = os.path.abspath(kept) if kept else workshop(lit_config).scratch
         os.makedirs(parent, exist_ok=True)
         config.test_exec_root = tempfile.mkdtemp(prefix="suite-", dir=parent)
-    _equip(config, lit_config, ShTest())
+    config.test_format = ShTest()
+    furnish(config, lit_config)
+    adopt(config, lit_config)
+
+
+def furnish(config: Any, lit_config: Any) -> None:
+    """Give a suite what its `lit.local.cfg` files may read, or take away."""
+    if hasattr(config, "optpy_furnished"):
+        return
+    config.optpy_furnished = True
+    try:
+        describe_site(config)
+    except NativeError as error:
+        lit_config.fatal(str(error))
+    config.available_features |= workshop(lit_config).features
+    if os.environ.get(_SEARCH_PATH):
+        folders = map(os.path.abspath, os.environ[_SEARCH_PATH].split(os.pathsep))
+        config.environment.setdefault(_SEARCH_PATH, os.pathsep.join(folders))
 
 
 def adopt(config: Any, lit_config: Any) -> None:
     """A suite with a configuration of its own keeps it, and gains the tools."""
-    given = config.test_format
-    if type(given) is ShTest:
-        _equip(config, lit_config, given)
+    if type(config.test_format) is ShTest:
+        config.test_format = GoldenTest(workshop(lit_config).toolbox, config.test_format)
 
 
 def workshop(lit_config: Any) -> Workshop:
@@ -64,16 +82,7 @@ def _open_workshop(filecheck: str) -> Workshop:
         raise OptpyError(f"filecheck={filecheck} is not one of {', '.join(FILECHECKS)}")
     scratch = os.path.realpath(tempfile.mkdtemp(prefix="optpy-test-"))
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-    features = {os.path.basename(path) for path in programs_on_path(_FEATURE_PROGRAMS)}
-    features.add(f"system-{platform.system().lower()}")
-    toolbox = make_toolbox(os.path.join(scratch, "bin"), filecheck)
-    return Workshop(scratch, toolbox, frozenset(features))
-
-
-def _equip(config: Any, lit_config: Any, like: Any) -> None:
-    shared = workshop(lit_config)
-    config.test_format = GoldenTest(shared.toolbox, like)
-    config.available_features = {*config.available_features, *shared.features}
-    if os.environ.get(_SEARCH_PATH):
-        folders = map(os.path.abspath, os.environ[_SEARCH_PATH].split(os.pathsep))
-        config.environment.setdefault(_SEARCH_PATH, os.pathsep.join(folders))
+    fork_workers()
+    programs = map(os.path.basename, programs_on_path(_FEATURE_PROGRAMS))
+    features = frozenset(name.removesuffix(EXE) for name in programs)
+    return Workshop(scratch, make_toolbox(os.path.join(scratch, "bin"), filecheck), features)

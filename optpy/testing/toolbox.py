@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from optpy.errors import OptpyError
@@ -19,6 +20,7 @@ OPTPY = "optpy.cli:main"
 PYPI_FILECHECK = "filecheck.main:main"
 FILECHECKS = ("auto", "llvm", "pypi")
 SERVER = "optpy-warm-server"
+EXE = ".exe" if sys.platform == "win32" else ""
 
 _ALWAYS = {
     "optpy": OPTPY,
@@ -38,49 +40,69 @@ sys.exit(main())
 
 
 class Toolbox(NamedTuple):
-    """`entries` gives the `module:function` of each program in `folder` that is Python."""
+    """The programs in `folder`: Python's by their `module:function`, and others by their path."""
 
     folder: str
     entries: Mapping[str, str]
+    binaries: Mapping[str, str]
 
     def entry(self, executable: str) -> str | None:
-        folder, name = os.path.split(executable)
-        return self.entries.get(name) if folder == self.folder else None
+        return self.entries.get(self._name(executable))
+
+    def command(self, executable: str) -> list[str] | None:
+        """What a program of ours comes down to."""
+        name = self._name(executable)
+        if name in self.entries:
+            return [sys.executable, os.path.join(self.folder, name)]
+        return [self.binaries[name]] if name in self.binaries else None
+
+    def _name(self, executable: str) -> str:
+        wanted = os.path.normcase(executable).removesuffix(".bat")
+        for name in (*self.entries, *self.binaries):
+            if os.path.normcase(os.path.join(self.folder, name)) == wanted:
+                return name
+        return ""
 
 
 def make_toolbox(folder: str, filecheck: str) -> Toolbox:
     """`filecheck` is one of `FILECHECKS`."""
-    binary = None if filecheck == "pypi" else llvm_filecheck()
-    if binary is None and filecheck == "llvm":
+    entries, binaries = dict(_ALWAYS), {}
+    if filecheck != "pypi" and (binary := llvm_filecheck()):
+        binaries["FileCheck"] = binary
+    elif filecheck == "llvm":
         raise OptpyError("LLVM's FileCheck is not on PATH, and llvm-testing-tools has none to run")
-    if binary is None and find_spec("filecheck") is None:
+    elif find_spec("filecheck") is None:
         raise OptpyError(f"FileCheck is missing; {INSTALL_HINT}")
-    toolbox = _write_programs(folder, {} if binary else {"FileCheck": PYPI_FILECHECK})
-    for name, path in (("FileCheck", binary), ("split-file", _bundled("split-file"))):
-        if path is not None and (name == "FileCheck" or not any(programs_on_path(name))):
-            os.symlink(path, os.path.join(folder, name))
-    return toolbox
+    else:
+        entries["FileCheck"] = PYPI_FILECHECK
+    if not any(programs_on_path("split-file")) and (binary := _bundled("split-file")):
+        binaries["split-file"] = binary
+    return _written(Toolbox(folder, entries, binaries))
 
 
 def variant_of(toolbox: Toolbox, name: str, entries: Mapping[str, str]) -> Toolbox:
     """A toolbox beside this one, with `entries` in the place of some programs."""
-    variant = _write_programs(f"{toolbox.folder}-{name}", entries)
-    for program in sorted(set(os.listdir(toolbox.folder)) - set(os.listdir(variant.folder))):
-        os.symlink(os.path.join(toolbox.folder, program), os.path.join(variant.folder, program))
-    return variant
+    binaries = {each: path for each, path in toolbox.binaries.items() if each not in entries}
+    return _written(Toolbox(f"{toolbox.folder}-{name}", {**toolbox.entries, **entries}, binaries))
 
 
-def _write_programs(folder: str, entries: Mapping[str, str]) -> Toolbox:
-    """The programs that every toolbox has, with `entries` added or in their place."""
-    toolbox = Toolbox(folder, {**_ALWAYS, **entries})
-    os.makedirs(folder)
+def _written(toolbox: Toolbox) -> Toolbox:
+    folder = Path(toolbox.folder)
+    folder.mkdir()
+    python = shlex.quote(Path(sys.executable).as_posix())
     for name, entry in {**toolbox.entries, SERVER: "optpy.testing.warm_server:serve"}.items():
         module, _, function = entry.partition(":")
-        path = os.path.join(folder, name)
-        with open(path, "w", encoding="utf-8") as script:
-            python = shlex.quote(sys.executable)
-            script.write(_LAUNCHER.format(python=python, module=module, function=function))
-        os.chmod(path, 0o755)
+        script = _LAUNCHER.format(python=python, module=module, function=function)
+        (folder / name).write_bytes(os.fsencode(script))
+        (folder / name).chmod(0o755)
+    if sys.platform == "win32":
+        for name in (*toolbox.entries, *toolbox.binaries):
+            words = [f'"{word}"' for word in toolbox.command(str(folder / name)) or ()]
+            line = " ".join(words).replace("%", "%%")
+            (folder / f"{name}.bat").write_text(f"@{line} %*\n", "oem", "replace")
+    else:
+        for name, path in toolbox.binaries.items():
+            (folder / name).symlink_to(path)
     return toolbox
 
 
@@ -91,7 +113,7 @@ def llvm_filecheck() -> str | None:
 
 def programs_on_path(pattern: str) -> Iterator[str]:
     """The programs whose whole name matches. Of one folder, the last by name comes first."""
-    matches = re.compile(pattern).fullmatch
+    matches = re.compile(f"(?:{pattern}){re.escape(EXE)}").fullmatch
     for folder in os.get_exec_path():
         with suppress(OSError):
             for name in sorted(filter(matches, os.listdir(folder)), reverse=True):
@@ -110,7 +132,7 @@ def _bundled(name: str) -> str | None:
     package = find_spec("llvm_testing_tools")
     if package is None or package.origin is None:
         return None
-    path = os.path.join(os.path.dirname(package.origin), "binaries", name)
+    path = os.path.join(os.path.dirname(package.origin), "binaries", name + EXE)
     return path if os.access(path, os.X_OK) else None
 
 

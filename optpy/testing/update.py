@@ -10,6 +10,7 @@ import copy
 import os
 import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from lit import Test
@@ -86,9 +87,11 @@ class _Updater:
 
     def _record(self, test: Any, lit_config: Any, toolbox: Toolbox) -> tuple[Any, list[Record]]:
         remove_temporary_files(test)
-        with tempfile.NamedTemporaryFile() as log:
-            result = self._golden.run(test, lit_config, toolbox, **{RECORD_VARIABLE: log.name})
-            records = read_records(log.name)
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "records")
+            log.touch()
+            result = self._golden.run(test, lit_config, toolbox, **{RECORD_VARIABLE: str(log)})
+            records = read_records(str(log))
         path = os.path.realpath(test.getSourcePath())
         return result, [record for record in records if record.check_file == path]
 

@@ -1,6 +1,5 @@
 """Starting our programs by a fork of a process that has imported them already.
 
-lit's shell starts every command through `subprocess.Popen`, and we stand in for that one name.
 The server is started as the program itself would be, in the suite's environment, and it never
 runs a test's command, so no test can leave anything in it. A command with another environment
 is started the ordinary way, as is any command if the server is gone.
@@ -13,13 +12,10 @@ import selectors
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from functools import cache
-from types import SimpleNamespace
 from typing import IO, Any
-
-from lit import TestRunner
 
 from optpy.native.channel import receive, send
 from optpy.testing.recording import RECORD_VARIABLE
@@ -33,8 +29,8 @@ class LostStatusError(Exception):
     """The server died while a command ran, and only the server could know how that ended."""
 
 
-@contextmanager
-def warm_starts(toolbox: Toolbox, environment: Mapping[str, str]) -> Iterator[None]:
+def warm_popen(toolbox: Toolbox, environment: Mapping[str, str]) -> Callable[..., Any]:
+    """What lit's shell calls in place of `subprocess.Popen`."""
     usual = _lasting(environment)
 
     def start(arguments: Sequence[str], **options: Any) -> Any:
@@ -45,11 +41,7 @@ def warm_starts(toolbox: Toolbox, environment: Mapping[str, str]) -> Iterator[No
                 return _WarmProcess(server, entry, arguments, options)
         return subprocess.Popen(arguments, **options)
 
-    TestRunner.subprocess = SimpleNamespace(**{**vars(subprocess), "Popen": start})
-    try:
-        yield
-    finally:
-        TestRunner.subprocess = subprocess
+    return start
 
 
 def _lasting(environment: Mapping[str, str]) -> frozenset[tuple[str, str]]:
