@@ -1,14 +1,17 @@
-"""What a call may do, from its attributes, its callee's, its bundles and the library.
+"""What a call may do, from its attributes, its callee's, its bundles, the library and `BodyFacts`.
 
-Calls that say the same share one `CallEffects`, so the attributes are read once.
+This is the one place that decodes `memory(...)`. Calls that say the same share one `CallEffects`,
+so the attributes are read once.
 
 A `liveoncall` argument overrides all else: a runtime may follow it before the callee starts. Such
-a call may read whatever its marked arguments lead to, and is no longer known as a library function
-or an intrinsic, so that nothing removes or rewrites it.
+a call may read whatever its marked arguments lead to, and is not known as a library function or an
+intrinsic, so that nothing removes or rewrites it. If the callee may itself make such a call, every
+operand counts as marked.
 """
 
 from __future__ import annotations
 
+from optpy.analysis.body_facts import BodyFacts
 from optpy.analysis.library import (
     ALLOCATORS,
     DEALLOCATORS,
@@ -16,7 +19,6 @@ from optpy.analysis.library import (
     Library,
     disabled_builtins,
 )
-from optpy.analysis.memory_access import ACCESS_BY_WORD, BUNDLE_ACCESS, READ, READ_WRITE, WRITE
 from optpy.ir import (
     Attributes,
     AttributeSet,
@@ -36,11 +38,23 @@ from optpy.ir import (
 from optpy.ir.attributes import LIVE_ON_CALL, AttributeValue
 from optpy.ir.types import VOID, ArrayType, VectorType
 
+READ, WRITE = 1, 2
+READ_WRITE = READ | WRITE
+_ACCESS_BY_WORD = {"none": 0, "read": READ, "write": WRITE, "readwrite": READ_WRITE}
 _KINDS_OF_MEMORY = ("argmem", "errnomem", "other", "inaccessiblemem", "target_mem0", "target_mem1")
 
 # What a call may do with a pointer's provenance. Its address alone gives no access to memory.
 ESCAPES, IS_RETURNED = 1, 2
 
+# What a bundle adds to the callee's effects. Any other tag may read and write.
+_BUNDLE_ACCESS = {
+    "convergencectrl": 0,
+    "deactivation-symbol": 0,
+    "kcfi": 0,
+    "ptrauth": 0,
+    "deopt": READ,
+    "funclet": READ,
+}
 
 # These claim effects only to stay where they are.
 _NO_ACCESS = frozenset(
@@ -106,10 +120,10 @@ class CallEffects:
         "errno",
         "freed",
         "has_by_value",
+        "has_liveoncall",
         "hidden",
         "initializes",
         "is_intrinsic",
-        "is_marked",
         "is_marker",
         "is_noalias",
         "is_pinned_only",
@@ -139,9 +153,13 @@ class CallEffects:
             for index, facts in enumerate(either)
             if facts & _MARKED or (callee is None and call.is_live_on_call(index))
         ]
-        self.is_marked = bool(marked)
+        if table.bodies.leads_to_liveoncall(call):
+            marked = list(range(count + sum(size for _, size in call.bundle_sizes)))
+            self.has_liveoncall = True
+        else:
+            self.has_liveoncall = bool(marked)
         self.is_intrinsic = bool(intrinsic)
-        self.name = "" if marked else intrinsic or table.library.called_by(call)
+        self.name = "" if self.has_liveoncall else intrinsic or table.library.called_by(call)
         self.is_marker = self.name in _MARKERS
         self.is_pinned_only = self.name in _NO_ACCESS
         words = {*here.function, *there.function}
@@ -152,32 +170,26 @@ class CallEffects:
         self.is_noalias = "noalias" in here.result or "noalias" in there.result
         self.same_address = 0 if intrinsic in _SAME_ADDRESS else _first(either, _RETURNED)
         self.same_object = 0 if intrinsic in _SAME_OBJECT else self.same_address
-        self.initializes = not marked and _first(either, _INITIALIZES) is not None
+        self.initializes = not self.has_liveoncall and _first(either, _INITIALIZES) is not None
         self.destinations: list[int] = []
-        self._find_accesses(call, there.function, at_call, declared)
+        self._find_accesses(call, at_call, declared)
         self._find_captures(call, either)
         self._find_allocation(call, either)
         for index in marked:
             self.operands[index] |= READ
             self.captures[index] |= ESCAPES
+        if self.has_liveoncall:
             self.other |= READ
             self.visible |= READ
             self.destinations = []
 
-    def _find_accesses(
-        self, call: CallBase, callee: AttributeSet, at_call: list[int], declared: list[int]
-    ) -> None:
-        by_bundles = 0
-        if self.name != "llvm.assume":
-            for tag, _ in call.bundle_sizes:
-                by_bundles |= BUNDLE_ACCESS.get(tag, READ_WRITE)
-        accesses = _accesses(callee)
+    def _find_accesses(self, call: CallBase, at_call: list[int], declared: list[int]) -> None:
+        by_bundles = _bundle_access(call)
+        through_operands, errno, other, self.hidden = claimed_accesses(call, call.called_function)
         if self.name in ("llvm.experimental.guard", "llvm.experimental.deoptimize"):
-            accesses = (READ, READ, READ, READ_WRITE)
-        through_operands, self.errno, self.other, self.hidden = [
-            here & (there | by_bundles)
-            for here, there in zip(_accesses(call.attributes.function), accesses, strict=True)
-        ]
+            # These claim to write only in order to stay where they are.
+            through_operands, errno, other = through_operands & READ, errno & READ, other & READ
+        self.errno, self.other = errno, other
         self.has_by_value = False
         self.operands: list[int] = []
         for here, there in zip(at_call, declared, strict=True):
@@ -220,10 +232,16 @@ class CallEffects:
             kind, self.is_noalias = kind or "zeroed", True
         elif self.name in DUPLICATORS:
             kind = "alloc"
-        self.allocation = kind.split(",") if isinstance(kind, str) and not self.is_marked else []
+        self.allocation = (
+            kind.split(",") if isinstance(kind, str) and not self.has_liveoncall else []
+        )
         self.freed = _first(parameters, _ALLOCPTR) if "free" in self.allocation else None
         if self.name in DEALLOCATORS or (self.name == "free" and "free" in self.allocation):
             self.freed = 0
+
+    def access(self, call: CallBase) -> int:
+        """To any memory at all. A volatile call also orders the accesses around it."""
+        return READ_WRITE if self.is_volatile(call) else self.visible | self.hidden
 
     def is_volatile(self, call: CallBase) -> bool:
         if self.volatile is None:
@@ -235,8 +253,9 @@ class CallEffects:
 class CallTable:
     """The effects of the calls in those functions of a module that see the same library."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, bodies: BodyFacts) -> None:
         self.library = library
+        self.bodies = bodies
         self._effects: dict[tuple[object, ...], CallEffects] = {}
         self._parameters: dict[int, tuple[int, AttributeSet]] = {}
 
@@ -270,8 +289,9 @@ class CallTable:
 class CallTables:
     """A `CallTable` for each function of a module."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, bodies: BodyFacts | None = None) -> None:
         self._module = module
+        self._bodies = bodies or BodyFacts(module)
         self._by_attributes: dict[AttributeSet, CallTable] = {}
         self._by_disabled: dict[tuple[str, ...], CallTable] = {}
 
@@ -280,9 +300,21 @@ class CallTables:
         table = self._by_attributes.get(attributes)
         if table is None:
             disabled = disabled_builtins(caller)
-            table = self._by_disabled.get(disabled) or CallTable(Library(self._module, disabled))
+            table = self._by_disabled.get(disabled) or CallTable(
+                Library(self._module, disabled), self._bodies
+            )
             self._by_attributes[attributes] = self._by_disabled[disabled] = table
         return table
+
+
+def claimed_accesses(call: CallBase, callee: Function | None) -> list[int]:
+    """What `memory(...)` allows both at the call and on `callee`, in the order of `_accesses`."""
+    declared = _accesses((_UNKNOWN if callee is None else callee.attributes).function)
+    by_bundles = _bundle_access(call)
+    return [
+        here & (there | by_bundles)
+        for here, there in zip(_accesses(call.attributes.function), declared, strict=True)
+    ]
 
 
 def function_attribute(call: CallBase, name: str) -> AttributeValue:
@@ -319,13 +351,20 @@ def _first(parameters: list[int], fact: int) -> int | None:
     return None
 
 
+def _bundle_access(call: CallBase) -> int:
+    access = 0
+    for tag, _ in call.bundle_sizes:
+        access |= _BUNDLE_ACCESS.get(tag, READ_WRITE)
+    return 0 if access and call.intrinsic == "llvm.assume" else access
+
+
 def _accesses(attributes: AttributeSet) -> tuple[int, ...]:
     """Through arguments, to `errno`, to other memory, and to memory that has no name here."""
     effects = attributes.get("memory")
     if not isinstance(effects, MemoryEffects):
         return (READ_WRITE,) * 4
     listed = dict(effects.locations)
-    found = [ACCESS_BY_WORD[listed.get(kind, effects.default)] for kind in _KINDS_OF_MEMORY]
+    found = [_ACCESS_BY_WORD[listed.get(kind, effects.default)] for kind in _KINDS_OF_MEMORY]
     return (*found[:3], found[3] | found[4] | found[5])
 
 

@@ -6,16 +6,16 @@
 A runtime may follow `%this` at the inner call, so what `@wrapper` claims about memory is false, and
 so is what its callers claim. Each of them may read all that it is passed and all that has escaped.
 
-An indirect call may run any function that is visible outside the module or has its address taken.
-A declaration may call back those that have their address taken. Otherwise its claims are believed,
-as they must be in a module that has no mark at all.
+An indirect call, or assembly, may run any function that is visible outside the module or has its
+address taken. A declaration may call back those that have their address taken. Otherwise its claims
+are believed, as they must be in a module that has no mark at all.
 """
 
 from __future__ import annotations
 
 from optpy.analysis.library import Library
 from optpy.asm.reader import text_has_string_attribute
-from optpy.ir import Attributes, CallBase, Function, GlobalValue, InlineAsm, Module
+from optpy.ir import Attributes, CallBase, Function, GlobalValue, Module
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.ir.calls import calls_in, edited_calls, function_behind, is_address_taken, names_of
 
@@ -44,6 +44,7 @@ class LiveOnCallReach:
     def __init__(self, module: Module) -> None:
         self.functions: dict[Function, None] = {}
         self.calls: dict[CallBase, None] = {}
+        self.includes_indirect_calls = self.includes_callbacks = False
         if module_has_marks(module):
             self._propagate(module)
 
@@ -65,26 +66,29 @@ class LiveOnCallReach:
                 direct.setdefault(target, []).append(call)
                 if has_mark(call.attributes):
                     reach([call])
-                elif target is None and not isinstance(call.callee, InlineAsm):
+                elif target is None:
                     indirect.append(call)
-                elif _may_call_back(call, target, library):
+                elif may_call_back(call, target, library):
                     calling_back.append(call)
         while pending:
             function = pending.pop()
             if function not in self.functions:
                 self.functions[function] = None
                 reach(direct.get(function, []))
-                if is_address_taken(function):
-                    reach(indirect)
+                if not self.includes_callbacks and is_address_taken(function):
+                    self.includes_callbacks = True
                     reach(calling_back)
-                elif not all(name.has_local_linkage for name in names_of(function)):
+                if self.includes_callbacks or not all(
+                    name.has_local_linkage for name in names_of(function)
+                ):
+                    self.includes_indirect_calls = True
                     reach(indirect)
 
 
-def _may_call_back(call: CallBase, target: Function | None, library: Library) -> bool:
+def may_call_back(call: CallBase, target: Function, library: Library) -> bool:
     """Whether a direct call runs code that the module does not show, and that may call into it."""
     callee = call.callee
-    if target is None or (isinstance(callee, GlobalValue) and callee.is_interposable):
+    if isinstance(callee, GlobalValue) and callee is not target and callee.is_interposable:
         return True
     if not (target.is_declaration or target.is_interposable) or call.has_attribute("nocallback"):
         return False

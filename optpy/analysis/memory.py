@@ -10,12 +10,12 @@ from typing import cast
 
 from optpy.analysis.alias_tags import AliasTags
 from optpy.analysis.aliasing import Aliasing
-from optpy.analysis.call_effects import CallEffects, CallTables
+from optpy.analysis.body_facts import BodyFacts, remembered_body_facts
+from optpy.analysis.call_effects import READ, WRITE, CallEffects, CallTables
 from optpy.analysis.escapes import Escapes
 from optpy.analysis.flow import Flow
 from optpy.analysis.library import ALLOCATORS
 from optpy.analysis.locations import AFTER, AT_MOST, EXACT, Location, Locations
-from optpy.analysis.memory_access import READ, WRITE
 from optpy.analysis.pointers import MemoryObject, Pointers
 from optpy.errors import IRError
 from optpy.ir import (
@@ -49,8 +49,8 @@ _BARRIER: _Footprint = ((), _EVERYTHING, None)
 class ModuleFacts:
     """What the memory analyses of a module's functions can share."""
 
-    def __init__(self, module: Module) -> None:
-        self.calls = CallTables(module)
+    def __init__(self, module: Module, bodies: BodyFacts | None = None) -> None:
+        self.calls = CallTables(module, bodies)
         self.tags = AliasTags()
 
 
@@ -71,7 +71,7 @@ class MemoryAnalysis:
         module = function.module
         if module is None or function.is_declaration:
             raise IRError(f"{function.reference()} must have a body and be in a module")
-        shared = shared or ModuleFacts(module)
+        shared = shared or ModuleFacts(module, remembered_body_facts(module))
         self.function = function
         self.layout = module.data_layout
         self.flow = Flow(function)
@@ -208,7 +208,7 @@ class MemoryAnalysis:
                 if allowed & access and operands[index].type.is_pointer
             ]
         )
-        if effects.is_marked:
+        if effects.has_liveoncall:
             for location in locations:
                 location.tagged = location.scoped = None
         rest = (
@@ -233,7 +233,7 @@ class MemoryAnalysis:
             is_unknown = effects is None or not effects.name
             if not self.escapes.has_escaped(target, instruction, or_at=is_unknown):
                 return False
-        if effects is None or effects.is_marked:
+        if effects is None or effects.has_liveoncall:
             return True
         if effects.name in ALLOCATORS and not self.aliasing.may_be_same_object(
             self.pointers.trace(instruction)[0], target
@@ -258,5 +258,5 @@ def _outlives_frame(call: Instruction, effects: CallEffects, target: MemoryObjec
         isinstance(call, Call)
         and call.tail in ("tail", "musttail")
         and isinstance(target.value, Alloca)
-        and not (effects.has_by_value or effects.is_marked)
+        and not (effects.has_by_value or effects.has_liveoncall)
     )

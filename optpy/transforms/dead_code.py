@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from optpy.analysis.call_effects import CallEffects, CallTable
+from optpy.analysis.call_effects import WRITE, CallEffects, CallTable
 from optpy.analysis.math_calls import cannot_set_errno
-from optpy.analysis.memory_access import WRITE
 from optpy.ir import (
     Alloca,
     Argument,
@@ -36,7 +35,7 @@ _LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 
 
 def is_trivially_dead(instruction: Instruction, calls: CallTable) -> bool:
-    """Whether it has no uses and no effect. A call with a `liveoncall` argument always stays."""
+    """Whether it has no uses and no effect. A call that may reach `liveoncall` always stays."""
     if instruction.is_used or instruction.is_terminator:
         return False
     if isinstance(instruction, CallBase):
@@ -63,7 +62,7 @@ def erase_and_salvage(
 
 
 def _has_no_effect(call: CallBase, effects: CallEffects) -> bool:
-    if effects.is_marked:
+    if effects.has_liveoncall:
         return False
     name = effects.name
     if "alloc" in effects.allocation or name in _NEEDED_ONLY_IF_USED:
@@ -72,8 +71,7 @@ def _has_no_effect(call: CallBase, effects: CallEffects) -> bool:
         return _is_true(call.operands[0])
     if not effects.will_return:
         return False
-    writes = (effects.visible | effects.hidden) & WRITE or effects.is_volatile(call)
-    if not writes and not effects.may_throw:
+    if not effects.access(call) & WRITE and not effects.may_throw:
         return True
     if name in _LIFETIME_MARKERS:
         return _is_only_marked(call.operands[0])

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import pytest
 
 import optpy
@@ -8,6 +11,10 @@ declare void @unknown(ptr)
 declare void @pure(ptr) memory(none)
 declare void @reads_argument(ptr) memory(argmem: read)
 declare void @resolved(ptr "liveoncall") memory(none)
+define void @wrapper(ptr %p) memory(none) {
+  call void @resolved(ptr %p)
+  ret void
+}
 """
 
 
@@ -40,6 +47,10 @@ def instruction(line):
         ('call void @llvm.assume(i1 true) [ "nonnull"(ptr %p) ]', "w"),
         ("call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i1 false)", "w"),
         ("call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 1, i1 true)", "rw"),
+        ("call void @llvm.experimental.memset.pattern(ptr %p, i8 0, i64 1, i1 false)", "w"),
+        ("call void @llvm.experimental.memset.pattern(ptr %p, i8 0, i64 1, i1 true)", "rw"),
+        ("call void @pure(ptr byval(i8) %p)", "r"),
+        ("call void @wrapper(ptr %p)", "r"),
         ('call void @pure(ptr "liveoncall" %p)', "r"),
         ("call void @resolved(ptr %p) memory(none)", "r"),
     ],
@@ -51,3 +62,12 @@ def test_reads_and_writes(line, access):
 
 def test_llvm_ignores_the_mark():
     assert not llvm_sees_access(instruction("call void @resolved(ptr %p)"))
+
+
+def test_asking_keeps_no_module_alive():
+    call = instruction("call void @wrapper(ptr %p)")
+    assert may_read_memory(call)
+    module = weakref.ref(call.function.module)
+    del call
+    gc.collect()
+    assert module() is None

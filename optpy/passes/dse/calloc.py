@@ -61,7 +61,7 @@ def fold_into_calloc(state: State, write: Write) -> None:
         return
     allocator, byte, length = malloc.called_function, memset.operands[1], memset.operands[2]
     effects = state.memory.calls.effects(malloc)
-    if allocator is None or effects.is_marked or malloc.operands[0] is not length:
+    if allocator is None or effects.has_liveoncall or malloc.operands[0] is not length:
         return
     is_malloc = effects.name == "malloc"
     name = "calloc" if is_malloc else _zeroed_variant(malloc, allocator)
