@@ -173,6 +173,8 @@ class Aliasing:
             return False
         if unknown.offset < known.offset + known.size or isinstance(target.value, Argument):
             return False
+        if not self._pointers.is_whole(target):
+            return False
         step = unknown.pointer
         while step is not unknown.anchor:
             if not isinstance(step, GetElementPtr) or "inbounds" not in step.flags:

@@ -136,10 +136,27 @@ class Pointers:
         self._origins[merge] = origins
         return origins
 
+    def is_whole(self, target: MemoryObject) -> bool:
+        """Whether the object's value is the start of an allocation whose extent is known here.
+
+        `noalias` and `allocsize` do not say so: an allocator may keep a header before its result,
+        and spare bytes after it. A symbol that another module defines may be an alias into a
+        larger variable.
+        """
+        value = target.value
+        if isinstance(value, GlobalVariable):
+            return not value.is_declaration and not value.is_interposable
+        if isinstance(value, Argument):
+            return "byval" in value.attributes
+        if isinstance(value, CallBase):
+            effects = self.calls.effects(value)
+            return target.is_identified and (bool(effects.allocation) or effects.name == "malloc")
+        return isinstance(value, Alloca)
+
     def size_of(self, target: MemoryObject) -> int | None:
-        """In bytes, if the object is identified and its size is a constant."""
+        """In bytes, if the object is whole and its size is a constant."""
         if target._size == _UNMEASURED:
-            target._size = self._measure(target.value) if target.is_identified else None
+            target._size = self._measure(target.value) if self.is_whole(target) else None
         return target._size
 
     def _step(self, pointer: Value) -> tuple[Value | None, int | None]:
@@ -164,7 +181,10 @@ class Pointers:
                 if source.type.is_pointer:
                     return source, None if effects.same_address is None else 0
         elif isinstance(pointer, GlobalAlias) and not pointer.is_interposable:
-            return pointer.aliasee, 0
+            # The alias keeps this module's definition if the linker chooses another for the name.
+            target = pointer.aliased_object
+            if target is not None and target.has_exact_definition:
+                return pointer.aliasee, 0
         return None, None
 
     def _changes_thread(self, intrinsic: str) -> bool:
@@ -210,8 +230,7 @@ class Pointers:
             if size is not None and isinstance(count, ConstantInt):
                 return size * count.unsigned
         elif isinstance(value, GlobalVariable):
-            if not value.is_declaration and not value.is_interposable:
-                return fixed_size(value.value_type, self.layout)
+            return fixed_size(value.value_type, self.layout)
         elif isinstance(value, Argument):
             copied = value.attributes.get("byval")
             if isinstance(copied, Type):
