@@ -1,8 +1,8 @@
 """Whether two memory locations can overlap.
 
 The answer is about one moment: a value that both addresses use is taken to be the same in both.
-So `a[i]` and `a[i - 1]` do not alias, although they do across two turns of a loop. A client that
-follows a back edge must first ask `Flow.is_loop_invariant`.
+So `a[i]` and `a[i - 1]` do not alias, although they do across two iterations of a loop. A client
+that follows a back edge must ask `Flow.is_loop_invariant` there, before any other question.
 """
 
 from __future__ import annotations
@@ -195,7 +195,7 @@ class Aliasing:
             return MAY_ALIAS
         others = [other] * len(values)
         if isinstance(merge, Phi):
-            # Along a back edge comes a value of the turn before, which `other` knows nothing of.
+            # Along a back edge comes a value of the iteration before, which `other` is not from.
             order = self._flow.order
             here = order.get(cast(Block, merge.parent), -1)
             if isinstance(twin, Phi) and twin.parent is merge.parent:

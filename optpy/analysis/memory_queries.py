@@ -20,7 +20,7 @@ class MemoryQueries:
     `(pointer, size)` pair. With a size of None, it is all that the pointer leads to.
 
     Two places are compared at one moment: an address that varies in a loop is the same only
-    within one turn.
+    within one iteration.
     """
 
     def __init__(self, function: Function) -> None:

@@ -136,14 +136,14 @@ class MemorySSA:
                 return False
             else:
                 if any(source.position >= access.position for source in access.incoming):
-                    wider = self._across_turns(location, since)
+                    wider = self._across_iterations(location, since)
                     if wider is not location:
                         return self.is_unchanged(wider, since, until)
                 pending += access.incoming
         return False
 
-    def _across_turns(self, location: Location, since: Access) -> Location:
-        """A location that stands for this one in any turn of a loop that lies after `since`."""
+    def _across_iterations(self, location: Location, since: Access) -> Location:
+        """A location that stands for this one in any iteration of a loop after `since`."""
         anchor, flow = location.anchor, self._memory.flow
         varies = (
             location.extent != ANYWHERE
@@ -151,7 +151,7 @@ class MemorySSA:
             and flow.order[cast(Block, anchor.parent)] > flow.order[since.block]
             and not flow.is_loop_invariant(anchor)
         )
-        # A scope holds within one turn only, if it is declared in the loop.
+        # A scope holds within one iteration only, if it is declared in the loop.
         if not varies and location.scoped is None:
             return location
         wider = location.copy()

@@ -17,7 +17,7 @@ NOTHING, PART, ALL = range(3)
 _CHECKED = ("__memset_chk", "__memcpy_chk")
 
 
-def is_same_turn(flow: Flow, earlier: Write, later: Access) -> bool:
+def is_same_iteration(flow: Flow, earlier: Write, later: Access) -> bool:
     """Whether the two can be compared as if no loop had gone round in between.
 
     After `for (i...) a[i] = 0;`, a store to `a[i]` overwrites only the last of those stores.
@@ -55,7 +55,7 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
             if size > 0 < end and start < size
             else NOTHING
         )
-    return found if found and is_same_turn(memory.flow, earlier, later.access) else NOTHING
+    return found if found and is_same_iteration(memory.flow, earlier, later.access) else NOTHING
 
 
 def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> bool:

@@ -14,7 +14,7 @@ from optpy.analysis.locations import Location
 from optpy.analysis.memory_ssa import DEFINITION, PHI, Access
 from optpy.ir import Block, Fence, Instruction
 from optpy.passes.dse import reasons
-from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_turn
+from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_iteration
 from optpy.passes.dse.reasons import Reason
 from optpy.passes.dse.state import PARTIAL_LIMIT, PATH_LIMIT, SCAN_LIMIT, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
@@ -121,7 +121,7 @@ class Search:
         if not killer.ends_object:
             return coverage(state.memory, killer, self._written, write)
         is_ended = ends_object(state.memory, killer.access, write.location)
-        return ALL if is_ended and is_same_turn(state.flow, write, killer.access) else 0
+        return ALL if is_ended and is_same_iteration(state.flow, write, killer.access) else 0
 
     def _thrower(self, access: Access) -> Instruction | None:
         """This access if it may unwind, or an instruction near it that may and has no access."""
@@ -165,7 +165,7 @@ class Search:
         memory, flow, keep = state.memory, state.flow, state.reasons.keep
         origin, location = dead.access, dead.location
         if origin.block is not killer.block:
-            location = state.across_turns(dead)
+            location = state.across_iterations(dead)
         killing_blocks = {killer.block: None}
         pending = list(reversed(origin.users)) if len(origin.users) <= self._scans_left else None
         if pending is None:
@@ -177,9 +177,14 @@ class Search:
                 keep(dead, reasons.limit_reached(SCAN_LIMIT))
                 return False
             self._scans_left -= 1
+            # Every way back to the address's computation leads through a phi above the write.
+            # Past it, `a[i - 1]` may be what was written as `a[i]`, so no alias answer holds.
+            if access.position < origin.position and not flow.is_loop_invariant(location.pointer):
+                keep(dead, reasons.VARIES_IN_LOOP)
+                return False
             if access.kind != PHI:
                 instruction = access.instruction
-                if access.effects is not None and self._ends(access, dead):
+                if access.effects is not None and ends_object(memory, access, location):
                     continue
                 if access.may_throw and not self._is_private:
                     keep(dead, reasons.may_unwind(instruction))
@@ -191,9 +196,6 @@ class Search:
                 ):
                     dead.reader = access
                     state.reasons.keep_for_reader(dead, instruction)
-                    return False
-                if access is origin and not flow.is_loop_invariant(location.pointer):
-                    keep(dead, reasons.VARIES_IN_LOOP)
                     return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue
@@ -210,12 +212,6 @@ class Search:
                     pending.append(user)
         return state.is_dead_on_return(self._written.object) or self._is_killed_on_all_paths(
             dead, killing_blocks
-        )
-
-    def _ends(self, access: Access, dead: Write) -> bool:
-        return ends_object(self._state.memory, access, dead.location) and (
-            access.position > dead.access.position
-            or self._state.flow.is_loop_invariant(dead.location.object.value)
         )
 
     def _is_initialized(self, dead: Write) -> bool:

@@ -89,8 +89,8 @@ class State:
         escape = self.memory.escapes.of(target)
         return not (escape.happens or escape.is_returned)
 
-    def across_turns(self, write: Write) -> Location:
-        """What a write wrote, as later turns of its loop see it: a scope may hold for one only."""
+    def across_iterations(self, write: Write) -> Location:
+        """The write's location without its scopes, if they may be valid for one iteration only."""
         location, instruction = write.location, write.instruction
         if not self.memory.tags.has_scopes(instruction) or not self.flow.in_cycle(
             write.access.block

@@ -53,8 +53,8 @@ def _is_never_read(state: State, write: Write, limit: int) -> bool:
         return False
     if not _scan(state, write, location, limit):
         return False
-    across_turns = state.across_turns(write)
-    return across_turns is location or _scan(state, write, across_turns, limit)
+    across_iterations = state.across_iterations(write)
+    return across_iterations is location or _scan(state, write, across_iterations, limit)
 
 
 def _scan(state: State, write: Write, location: Location, limit: int) -> bool:

@@ -39,7 +39,7 @@ define i32 @is_only_exchanged() {
   ret i32 %seen
 }
 
-; `%cell` and `%left` never meet, but the `%cell` of the turn before is this turn's `%left`.
+; `%cell` and `%left` never meet, but the `%cell` of the iteration before is this one's `%left`.
 ; CHECK-LABEL: define i32 @trails_by_one_turn(
 ; CHECK: store i32 1, ptr %left
 define i32 @trails_by_one_turn() {

@@ -156,7 +156,7 @@ done:
   ret i32 %v
 }
 
-; The scope is declared anew in each turn, so it does not part the store from the next load.
+; The scope is declared anew in each iteration, so it does not part the store from the next load.
 
 ; CHECK-LABEL: @scope_of_one_turn(
 ; CHECK: entry:
