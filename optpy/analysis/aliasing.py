@@ -3,10 +3,13 @@
 The answer is about one moment: a value that both addresses use is taken to be the same in both.
 So `a[i]` and `a[i - 1]` do not alias, although they do across two iterations of a loop. A client
 that follows a back edge must ask `Flow.is_loop_invariant` there, before any other question.
+
+No answer depends on the order of the two locations, except for the sign of a distance.
 """
 
 from __future__ import annotations
 
+from itertools import product, starmap
 from typing import cast
 
 from optpy.analysis.alias_tags import AliasTags
@@ -84,9 +87,10 @@ class Aliasing:
         if (a.is_identified and b.is_identified) or a.is_nothing or b.is_nothing:
             return False
         if a.is_merge or b.is_merge:
-            merge, other = (a, b) if a.is_merge else (b, a)
-            origins = self._pointers.origins(merge)
-            return origins is None or any(self.may_be_same_object(each, other) for each in origins)
+            first, second = self._origins(a), self._origins(b)
+            if first is None or second is None:
+                return True
+            return any(starmap(self.may_be_same_object, product(first, second)))
         local, other = (a, b) if a.is_local else (b, a)
         if not local.is_local or not other.is_foreign:
             return True
@@ -108,11 +112,17 @@ class Aliasing:
                 return NO_ALIAS
         elif second.is_identified and self._misses(a, b):
             return NO_ALIAS
-        if depth < MAX_MERGE_DEPTH and ANYWHERE not in (a.extent, b.extent):
-            if first.is_merge and a.anchor is first.value and self._share_origin(first, second):
-                return self._compare_merged(a, b, depth + 1)
-            if second.is_merge and b.anchor is second.value and self._share_origin(second, first):
-                return self._compare_merged(b, a, depth + 1)
+        if (
+            (first.is_merge or second.is_merge)
+            and depth < MAX_MERGE_DEPTH
+            and ANYWHERE not in (a.extent, b.extent)
+            and self._share_origin(first, second)
+        ):
+            # Given `%q = phi [%p], [%p]` and a `phi` `%p`, only splitting `%q` shows anything.
+            sides = [(a, b)] if _are_twins(a.anchor, b.anchor) else [(a, b), (b, a)]
+            results = {self._compare_merged(*side, depth + 1) for side in sides} - {MAY_ALIAS}
+            if len(results) == 1:
+                return results.pop()
         return MAY_ALIAS
 
     def _compare_offsets(self, a: Location, b: Location) -> int:
@@ -182,28 +192,32 @@ class Aliasing:
             step = step.base
         return True
 
-    def _share_origin(self, merge: MemoryObject, other: MemoryObject) -> bool:
-        origins = self._pointers.origins(merge) or ()
-        others = self._pointers.origins(other) or () if other.is_merge else (other,)
-        return any(origin in others for origin in origins)
+    def _origins(self, target: MemoryObject) -> tuple[MemoryObject, ...] | None:
+        return self._pointers.origins(target) if target.is_merge else (target,)
+
+    def _share_origin(self, a: MemoryObject, b: MemoryObject) -> bool:
+        others = self._origins(b) or ()
+        return any(origin in others for origin in self._origins(a) or ())
 
     def _compare_merged(self, merged: Location, other: Location, depth: int) -> int:
         """Compare each value that a `phi` or `select` may have."""
         merge, twin = merged.anchor, other.anchor
+        if not merged.object.is_merge or merge is not merged.object.value:
+            return MAY_ALIAS
         values = merged_values(merge)
-        if len(values) > MAX_MERGE_WIDTH:
+        # Offsets add up from one merge to the next, and their differences must still not wrap.
+        farthest = max(abs(merged.offset), abs(other.offset))
+        if len(values) > MAX_MERGE_WIDTH or 8 * farthest >> self._pointers.index_bits(merge):
             return MAY_ALIAS
         others = [other] * len(values)
-        if isinstance(merge, Phi):
+        if _are_twins(merge, twin):
+            others = [self._moved(other, value) for value in _values_beside(twin, merge)]
+        elif isinstance(merge, Phi):
             # Along a back edge comes a value of the iteration before, which `other` is not from.
             order = self._flow.order
             here = order.get(cast(Block, merge.parent), -1)
-            if isinstance(twin, Phi) and twin.parent is merge.parent:
-                others = [self._moved(other, twin.value_from(block)) for _, block in merge.incoming]
-            elif any(order.get(block, here) >= here for _, block in merge.incoming):
+            if any(order.get(block, here) >= here for _, block in merge.incoming):
                 return MAY_ALIAS
-        elif isinstance(twin, Select) and twin.operands[0] is cast(Select, merge).operands[0]:
-            others = [self._moved(other, value) for value in merged_values(twin)]
         results = {
             self._compare(self._moved(merged, value), against, depth)
             for value, against in zip(values, others, strict=True)
@@ -217,6 +231,20 @@ class Aliasing:
             moved.offset += location.offset
             moved.pointer = location.pointer
         return moved
+
+
+def _are_twins(a: Value, b: Value) -> bool:
+    """Whether two `phi`s or two `select`s always make the same choice."""
+    if isinstance(a, Phi) and isinstance(b, Phi):
+        return a.parent is b.parent
+    return isinstance(a, Select) and isinstance(b, Select) and a.operands[0] is b.operands[0]
+
+
+def _values_beside(twin: Value, merge: Value) -> tuple[Value, ...]:
+    """What `twin` is for each of the values of `merge`."""
+    if isinstance(twin, Phi):
+        return tuple(twin.value_from(block) for _, block in cast(Phi, merge).incoming)
+    return merged_values(twin)
 
 
 def _least_extent(location: Location) -> int:

@@ -84,14 +84,16 @@ def sum_of(anchor: Value, pointers: Pointers) -> Sum:
     return Sum(anchor, constant, terms, is_exact, minimum)
 
 
-def difference(first: Sum, second: Sum, extra: int, bits: int) -> Difference:
-    """`second + extra - first`, for sums with one base."""
+def difference(first: Sum, second: Sum, extra: int, bits: int) -> Difference | None:
+    """`second + extra - first`, for sums with one base. None if it has no sign."""
     terms = dict(second.terms)
     for variable, scale in first.terms.items():
         terms[variable] = terms.get(variable, 0) - scale
     terms = {variable: scale for variable, scale in terms.items() if scale % (1 << bits)}
     constant = second.constant + extra - first.constant
     half = 1 << bits - 1
+    if constant % (2 * half) == half:
+        return None
     is_exact = first.is_exact and second.is_exact and -half <= constant < half
     return Difference((constant + half) % (2 * half) - half, terms, is_exact, bits)
 
