@@ -13,6 +13,7 @@ from optpy.asm.rewrites import Rewrite, apply_rewrites, quote_live_on_call
 from optpy.asm.target import target_rewrites
 from optpy.errors import InputError, VerifyError
 from optpy.ir import Module
+from optpy.ir.layout import is_known
 from optpy.native import NativeError
 from optpy.native.conversion import convert
 
@@ -42,7 +43,13 @@ def load_module(
         check_nesting(printed)
         if target_rewrites(given.name, text, triple, data_layout):
             text = canonicalize(printed, verify, triple, data_layout, warn)
-    return module_from_canonical(text, given, verify)
+    module = module_from_canonical(text, given, verify)
+    if not is_known(module.data_layout):
+        warn(
+            f"no data layout is known for '{module.triple}', so optpy's passes do without what "
+            "depends on it; -data-layout states one"
+        )
+    return module
 
 
 def module_from_canonical(text: bytes, given: Input, is_verified: bool) -> Module:

@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 from optpy.asm.node_table import NodeTable
 from optpy.asm.parse_metadata import MetadataParser
 from optpy.asm.source import Source
+from optpy.asm.triples import names_architecture
 from optpy.errors import ParseError
 from optpy.ir import (
     DataLayout,
@@ -21,6 +22,7 @@ from optpy.ir import (
     PointerType,
 )
 from optpy.ir.globals import LINKAGES
+from optpy.ir.layout import set_alternatives
 from optpy.ir.names import name_of, quote, unescape, unquote
 
 _NAME = r'(?:[-\w$.]+|"[^"]*")'
@@ -102,6 +104,9 @@ class _Reader:
             nodes = self.module.named_metadata[unescape(name[1:])] = []
             while parser.continues_until("}"):
                 nodes.append(cast(MDNode, parser.metadata()))
+        if not self.module.data_layout.text and names_architecture(self.module.triple):
+            # One would have been inferred, if LLVM had a layout for this target.
+            set_alternatives(self.module.data_layout, None)
         source.outline = outline(self.module)
         return self.module
 

@@ -54,6 +54,7 @@ class OutputSyntax:
             from optpy.asm.dialect.answer import Answer
 
             self._answer = Answer(source, source.input, has_stars)
+            self._answer.limit_layout(module)
 
     def may_create(self, what: str, subject: Value) -> bool:
         return self._answer is None or self._answer.may_create(what, subject)

@@ -5,11 +5,25 @@ from __future__ import annotations
 import re
 
 from optpy.asm.rewrites import Rewrite
+from optpy.asm.triples import normalize_triple, triple_parts
 from optpy.errors import InputError
 from optpy.ir.names import quote
 from optpy.native import shared_worker
 
 _COMMON_ARCHITECTURES = (b"x86_64", b"aarch64", b"arm", b"i386", b"i686", b"riscv", b"wasm")
+_SPIR = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+# llvmlite can tell a layout only by asking the target's back end.
+_LAYOUTS_WITHOUT_BACK_END = {
+    "arc": "e-m:e-p:32:32-i1:8:32-i8:8:32-i16:16:32-i32:32:32-f32:32:32-i64:32-f64:32-a:0:32-n32",
+    "csky": "e-m:e-S32-p:32:32-i32:32:32-i64:32:32-f32:32:32-f64:32:32-v64:32:32-v128:32:32-a:0:32"
+    "-Fi32-n32",
+    "dxil": "e-m:e-p:32:32-i1:32-i8:8-i16:16-i32:32-i64:64-f16:16-f32:32-f64:64-n8:16:32:64"
+    "-v48:16:16-v96:32:32-v192:64:64",
+    "m68k": "E-m:e-p:32:16:32-i8:8:8-i16:16:16-i32:16:32-n8:16:32-a:0:16-S16",
+    "spir": f"{_SPIR}-n8:16:32:64-G1",
+    "spir64": f"{_SPIR}-n8:16:32:64-G1",
+    "xtensa": "e-m:e-p:32:32-i8:8:32-i16:16:32-i64:64-n32",
+}
 _GAP = rb"(?:\s+|;[^\n]*|/\*(?s:.*?)\*/)*+"
 _DIRECTIVE = re.compile(
     rb'%b(?:target\s+(triple|datalayout)|source_filename)\s*=\s*"([^"]*)"' % _GAP
@@ -45,39 +59,15 @@ def target_rewrites(
 
 
 def infer_data_layout(name: str, triple: bytes) -> str:
+    """Empty if opt has no layout for the triple either."""
     layout: bytes = shared_worker().call("targets.data_layout", triple).value
-    architecture = triple.partition(b"-")[0].decode("utf-8", "replace")
-    if not layout and architecture not in ("", "unknown") and _parts(triple)[0] == "unknown":
-        raise InputError(f"unrecognized architecture '{architecture}' in the triple", path=name)
-    return layout.decode()
-
-
-def normalize_triple(triple: str) -> str:
-    """Move each part to its place, as `-mtriple` does: `x86_64-linux` has no vendor."""
-    architecture, *rest = triple.split("-")
-    placed = [architecture]
-    for part in rest:
-        place = next(
-            (slot for slot in range(len(placed), 4) if _fits(part, slot)),
-            len(placed),
-        )
-        placed += ["unknown"] * (place - len(placed)) + [part or "unknown"]
-    system = placed[2] if len(placed) > 2 else ""
-    if system in ("windows", "win32") and len(placed) == 3:
-        placed[2:] = ["windows", "msvc"]
-    elif system.startswith(("mingw", "cygwin")):
-        placed[2:] = ["windows", "gnu" if system.startswith("mingw") else "cygnus"]
-    elif system == "win32":
-        placed[2] = "windows"
-    return "-".join(placed)
-
-
-def _fits(part: str, slot: int) -> bool:
-    if slot == 2 and part.startswith(("mingw", "cygwin")):
-        return True
-    return _parts(("unknown-" * slot + part).encode())[slot] != "unknown"
-
-
-def _parts(triple: bytes) -> tuple[str, ...]:
-    parts: tuple[str, ...] = shared_worker().call("targets.triple_parts", triple).value
-    return parts
+    spelled, dash, rest = triple.partition(b"-")
+    if layout or spelled in (b"", b"unknown"):
+        return layout.decode()
+    architecture = triple_parts(spelled)[0]
+    if architecture == "unknown":
+        shown = spelled.decode("utf-8", "replace")
+        raise InputError(f"unrecognized architecture '{shown}' in the triple", path=name)
+    if architecture in ("tce", "tcele"):  # opt gives them the layout of 32-bit x86.
+        return infer_data_layout(name, b"i386" + dash + rest + b"-elf")
+    return _LAYOUTS_WITHOUT_BACK_END.get(architecture, "")

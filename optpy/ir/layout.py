@@ -32,12 +32,19 @@ class _Measure(NamedTuple):
     def allocated(self) -> int:
         return _round_up((self.bits + 7) // 8, self.alignment)
 
+    @property
+    def footprint(self) -> tuple[int, int, tuple[int, ...]]:
+        return self.bits, self.allocated, self.offsets
+
 
 class DataLayout:
     """Sizes are in bytes unless named otherwise. Those of scalable types are for `vscale` 1.
 
     Asking for the size of a type that `is_sized` turns down is an error. That includes target
     extension types, whose layout only their target knows.
+
+    A module may end up under another layout than this one, if it does not state it. `is_sized`
+    then also turns down the types that could be laid out otherwise, so that no pass relies on them.
     """
 
     def __init__(self, text: str = "") -> None:
@@ -55,6 +62,8 @@ class DataLayout:
         }
         self._aggregate_alignment = 1
         self._measures: dict[Type, _Measure | None] = {}
+        # The other layouts that may apply, or None if there is no telling.
+        self._alternatives: list[DataLayout] | None = []
         for specification in filter(None, text.split("-")):
             self._read(*specification.split(":"))
 
@@ -97,7 +106,12 @@ class DataLayout:
         return address_space in self._non_integral
 
     def is_sized(self, type: Type) -> bool:
-        return self._try_measure(type) is not None
+        measure = self._try_measure(type)
+        if measure is None or self._alternatives is None:
+            return False
+        return not self._alternatives or all(
+            measure.footprint == other._measure(type).footprint for other in self._alternatives
+        )
 
     def is_scalable(self, type: Type) -> bool:
         return self._measure(type).is_scalable
@@ -181,6 +195,16 @@ class DataLayout:
             any(field.is_scalable for field in fields),
             tuple(offsets),
         )
+
+
+def is_known(layout: DataLayout) -> bool:
+    """If not, even the byte order and the width of a pointer are in doubt."""
+    return layout._alternatives is not None
+
+
+def set_alternatives(layout: DataLayout, texts: list[str] | None) -> None:
+    """Name the other layouts that the module may end up under. None stands for any at all."""
+    layout._alternatives = None if texts is None else list(map(DataLayout, texts))
 
 
 def _round_up(size: int, alignment: int) -> int:

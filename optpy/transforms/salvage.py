@@ -179,7 +179,10 @@ def _recipe(instruction: Instruction, layout: DataLayout) -> _Recipe | None:
 def _cast_recipe(conversion: Cast, layout: DataLayout) -> _Recipe | None:
     if conversion.opcode not in ("trunc", "zext", "sext", "ptrtoint", "ptrtoaddr", "inttoptr"):
         return None
-    widths = [layout.size_in_bits(value.type) for value in (conversion.operands[0], conversion)]
+    types = conversion.operands[0].type, conversion.type
+    if any(type.is_pointer and not layout.is_sized(type) for type in types):
+        return None
+    widths = list(map(layout.size_in_bits, types))
     if widths[0] == widths[1]:
         return _Recipe([], [])
     encoding = "DW_ATE_signed" if conversion.opcode == "sext" else "DW_ATE_unsigned"

@@ -9,16 +9,18 @@ from functools import cache, cached_property
 from optpy import ir
 from optpy.asm.decoding import Input
 from optpy.asm.dialect import Unwritable
+from optpy.asm.dialect.layouts import older_layouts
 from optpy.asm.dialect.lexing import in_code, without_comments
 from optpy.asm.dialect.user_text import UserText
-from optpy.asm.dialect.vocabulary import LAST_TYPED, Vocabulary, stated_version
+from optpy.asm.dialect.vocabulary import CURRENT, LAST_TYPED, Vocabulary, stated_version
 from optpy.asm.loading import canonicalize
 from optpy.asm.rewrites import apply_rewrites, quote_live_on_call
 from optpy.asm.saving import convert_draft, draft_bytes
 from optpy.asm.source import Source
-from optpy.asm.target import infer_data_layout
+from optpy.asm.target import infer_data_layout, stated_target
 from optpy.asm.writer import is_as_read
 from optpy.errors import OptpyError, VerifyError
+from optpy.ir.layout import is_known, set_alternatives
 from optpy.ir.names import quote, unescape
 from optpy.native.conversion import LARGE_MODULE_BYTES
 
@@ -40,6 +42,15 @@ class Answer:
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self._user)
+
+    def limit_layout(self, module: ir.Module) -> None:
+        """A layout that stays unsaid is up to the LLVM that reads the answer."""
+        layout = module.data_layout
+        if stated_target(self._given.data)[0].get(b"datalayout") or not is_known(layout):
+            return
+        is_inferred = layout.text == infer_data_layout(module.name, module.triple.encode())
+        if is_inferred and self._vocabulary.version < CURRENT:
+            set_alternatives(layout, older_layouts(module.triple, layout.text))
 
     def may_create(self, what: str, subject: ir.Value) -> bool:
         knows = self._vocabulary.knows

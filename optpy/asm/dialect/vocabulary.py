@@ -13,7 +13,7 @@ from optpy.asm.dialect import Unwritable
 from optpy.asm.dialect.lexing import STRING, in_code, keyword
 from optpy.asm.dialect.user_text import UserText
 
-LAST_TYPED, _FIRST_OPAQUE = 14, 15
+LAST_TYPED, _FIRST_OPAQUE, CURRENT = 14, 15, 22
 _NEW_WORDS = {
     9: "immarg nofree nosync willreturn DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
     10: "freeze DW_OP_LLVM_entry_value",

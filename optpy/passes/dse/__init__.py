@@ -10,6 +10,7 @@ As in opt, one run is not a fixed point: a removal may make room for another in 
 from __future__ import annotations
 
 from optpy.ir import Function
+from optpy.ir.layout import is_known
 from optpy.passapi import Context, function_pass
 from optpy.passes.dse.calloc import fold_into_calloc
 from optpy.passes.dse.noop import NoopStores
@@ -24,6 +25,8 @@ from optpy.passes.dse.unread import remove_unread_writes
 def run(function: Function, context: Context) -> bool:
     """Remove stores that nothing reads, and stores of what memory already holds."""
     if not (function.may_contain("store") or function.may_contain("call")):
+        return False
+    if function.module is not None and not is_known(function.module.data_layout):
         return False
     revision = function.revision
     state = State(function, context)
