@@ -66,7 +66,8 @@ def salvage_debug_info(
     function = instruction.function
     layout = function.module.data_layout if function and function.module else DataLayout()
     recipe = _recipe(instruction, layout)
-    if recipe and recipe.steps and not may_create("debug-expression", instruction):
+    what = "debug-comparison" if isinstance(instruction, Compare) else "debug-expression"
+    if recipe and recipe.steps and not may_create(what, instruction):
         recipe = None
     for record in records:
         if record.kind == "dbg_assign" and record.operands[DebugRecord.ADDRESS] is instruction:

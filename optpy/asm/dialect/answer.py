@@ -58,6 +58,8 @@ class Answer:
             return knows("poison")
         if what == "debug-expression":
             return knows("DIArgList")
+        if what == "debug-comparison":
+            return knows("DW_OP_eq")
         if what == "calloc":  # A new declaration says what kind of allocator it is.
             return knows("allockind") or _has_calloc(subject)
         if what == "offset" and self._user.is_typed:

@@ -26,7 +26,7 @@ _NEW_WORDS = {
     "no_sanitize_hwaddress nosanitize_bounds presplitcoroutine sanitize_address_dyninit "
     "sanitize_memtag targetFuncName uwtable(",
     16: "DIAssignID memory skipprofile target udec_wrap uinc_wrap",
-    17: "nofpclass",
+    17: "nofpclass DW_OP_eq DW_OP_ge DW_OP_gt DW_OP_le DW_OP_lt DW_OP_ne",
     18: "code_model coro_only_destroy_when_complete dead_on_unwind disjoint nneg optdebug "
     "splat writable",
     19: "hybrid_patchable initializes inrange( nusw ptrauth range sanitize_numerical_stability "
