@@ -9,7 +9,7 @@ from collections.abc import Callable
 from optpy.asm.decoding import Input
 from optpy.asm.nesting import check_nesting
 from optpy.asm.reader import read_canonical, source_of
-from optpy.asm.rewrites import Rewrite, apply_rewrites, quote_live_on_call
+from optpy.asm.rewrites import Rewrite, apply_rewrites, count_lost_starts, quote_live_on_call
 from optpy.asm.target import target_rewrites
 from optpy.errors import InputError, VerifyError
 from optpy.ir import Module
@@ -93,6 +93,11 @@ def canonicalize(
             if upgrades := find_upgrades(given.data, data):
                 return canonicalize(given, verify, triple, data_layout, warn, upgrades)
         raise input_error(given, data, rewrites, failure) from None
+    if not given.is_bitcode and count_lost_starts(data, reply.value) > 0:
+        from optpy.asm.dialect.lifetimes import stranded_markers
+
+        if stranded := stranded_markers(data, reply.value):
+            reply = convert(apply_rewrites(data, stranded), verify=verify)
     if reply.messages:
         *details, last = reply.messages.replace(_UNNAMED_SOURCE, given.name).strip().split("\n")
         warn("\n".join([last.removeprefix("warning: "), *details]))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 # Put this first in a pattern over the user's text, and ignore what it matches.
 STRING_OR_COMMENT = rb'"[^"]*"|;[^\n]*|/\*(?s:.*?)\*/'
 _BARE_LIVE_ON_CALL = STRING_OR_COMMENT + rb"|(?<![-\w$.%@!#\\])(liveoncall)(?![-\w$.:])"
+_OLD_START = rb'llvm\.lifetime\.start[\w.]*"?\s*\(\s*i64\s+(?:[a-z]+\s+)*-?\d'
 
 
 class Rewrite(NamedTuple):
@@ -40,3 +41,9 @@ def quote_live_on_call(data: bytes) -> list[Rewrite]:
         return []
     found = re.finditer(_BARE_LIVE_ON_CALL, data)
     return [Rewrite(*word.span(), b'"liveoncall"') for word in found if word[1]]
+
+
+def count_lost_starts(data: bytes, canonical: bytes) -> int:
+    """How many of the old `llvm.lifetime.start` in the text LLVM's upgrade has dropped."""
+    count = len(re.findall(_OLD_START, data))
+    return count and count - canonical.count(b"call void @llvm.lifetime.start")

@@ -7,6 +7,7 @@ difference is translated into the user's dialect.
     lexing, scanner, parts, user_text    reading any dialect, without judging it
     upgrade, folding, removed            old IR that LLVM 22 refuses
     layouts                              what an older LLVM makes of a missing data layout
+    lifetimes                            the lifetime markers that do not reach the module
     names, bodies, markers, nodes        which of the user's globals, lines and nodes is which
     terms, inference                     the pointee types, which the IR does not have
     vocabulary, words, spelling          attributes and constants in the user's dialect

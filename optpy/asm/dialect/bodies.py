@@ -1,8 +1,8 @@
 """Which statement of the user's function is which of its blocks, instructions and records.
 
-LLVM's upgrade makes records of `llvm.dbg.*` calls, drops the lifetime markers that are not about
-an `alloca`, and expands some old intrinsics into several instructions. Everything else is in the
-canonical text one for one.
+LLVM's upgrade makes records of `llvm.dbg.*` calls, drops some lifetime markers (see `lifetimes`),
+and expands some old intrinsics into several instructions. Everything else is in the canonical text
+one for one.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from optpy import ir
 from optpy.asm.bodies import one_line_each
 from optpy.asm.dialect import Unwritable
 from optpy.asm.dialect.lexing import NAME, Statement, normal, statements
+from optpy.asm.dialect.lifetimes import Markers
 from optpy.asm.dialect.parts import CALLS
 from optpy.asm.dialect.terms import result_of
 from optpy.asm.dialect.user_text import UserText
@@ -27,7 +28,6 @@ _TERMINATORS = frozenset(
 )
 _INTRINSIC = re.compile(r'@"?llvm\.(\w+)[^(@]*\(')
 _HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?(\w+)", re.ASCII)
-_NO_OP_CASTS = ("bitcast", "addrspacecast", "getelementptr")
 # An opcode, the name of the result unless it is a number, and the family of an intrinsic.
 Likeness = tuple[str, str, str]
 
@@ -118,8 +118,9 @@ class Body:
     def _pairs(self, own: list[Statement], names: list[str]) -> Iterator[tuple[int, int]]:
         places = list(range(len(own)))
         if len(own) != len(self.lines):
-            made = dict(zip(map(normal, filter(None, names)), _named(own, names), strict=True))
-            places = [place for place in places if not self._is_dropped(own[place], made)]
+            named = [(*each[:3], name, each[4]) for each, name in zip(own, names, strict=True)]
+            markers = Markers(named, self._user)
+            places = sorted(set(places) - markers.dropped - markers.stranded)
         if len(places) == len(self.lines) and all(
             own[place][4] in line for place, line in zip(places, self.lines, strict=True)
         ):
@@ -134,21 +135,6 @@ class Body:
             elif len(indices) == 1 and origins:
                 self.expansions[origins[-1]] = origins[:-1]
                 yield origins[-1], places[indices[0]]
-
-    def _is_dropped(self, statement: Statement, made: dict[str, Statement]) -> bool:
-        if statement[4] != "call" or _intrinsic(statement[1]) != "lifetime":
-            return False
-        arguments = self._user.instruction(statement[1]).arguments
-        pointer = arguments[-1].value
-        for _ in range(len(made) + 1):  # Unreachable code may cast in a circle.
-            maker = made.get(normal(pointer))
-            if maker is None or maker[4] not in _NO_OP_CASTS:
-                return len(arguments) == 2 and (maker is None or maker[4] != "alloca")
-            values = [slot.value for slot in self._user.instruction(maker[1]).slots if slot.value]
-            pointer = values[0]
-            if any(index not in ("0", "zeroinitializer") for index in values[1:]):
-                break
-        return True
 
     @cached_property
     def origins(self) -> dict[str, int]:
@@ -175,10 +161,6 @@ class Body:
         if head is None:
             raise Unwritable(f"optpy cannot follow `{self.lines[origin].strip()[:200]}`")
         return head[1] or ""
-
-
-def _named(own: list[Statement], names: list[str]) -> Iterator[Statement]:
-    return (statement for statement, name in zip(own, names, strict=True) if name)
 
 
 def _intrinsic(call: str) -> str:
