@@ -9,19 +9,19 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from optpy.asm.decoding import decode_input
-from optpy.asm.files import write_file
-from optpy.asm.loading import load_module, read_file
-from optpy.asm.saving import verify_with_llvm, write_module
-from optpy.asm.syntax import OutputSyntax
+from optpy.asm.saving import write_module
 from optpy.errors import InputError, OptpyWarning
 from optpy.ir import Module
 from optpy.passapi import Remark
 from optpy.passapi.options import checked_options
 from optpy.passapi.session import Listener, Session
 from optpy.passes.verify import check_module
-from optpy.pipeline.checks import Suspects, check_input
+from optpy.pipeline.checks import check_input
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.plan import plan
+from optpy.pipeline.route import Route
+from optpy.support.files import MAX_INPUT_SIZE, OutputFile, read_file, write_file, write_files
+from optpy.support.printable import printable_lines
 
 __all__ = ["Result", "link", "load", "parse", "run", "save", "to_llvmlite", "verify"]
 
@@ -51,23 +51,20 @@ class Result:
         return f"Result(changed_by={self.changed_by}, statistics={self.statistics})"
 
 
-def load(path: str | os.PathLike[str], *, verify: bool = True) -> Module:
-    """Read a file of text or bitcode."""
-    return parse(read_file(path), name=os.fspath(path), verify=verify)
+def load(
+    path: str | os.PathLike[str], *, verify: bool = True, max_input_size: int = MAX_INPUT_SIZE
+) -> Module:
+    """Read a file of text or bitcode. A `max_input_size` of 0 lifts the limit on its bytes."""
+    return parse(read_file(path, max_input_size), name=os.fspath(path), verify=verify)
 
 
 def parse(source: object, *, name: str = "<string>", verify: bool = True) -> Module:
     """Read text, bytes of text or bitcode, or a module of `llvmlite.ir` or `llvmlite.binding`."""
-    module = load_module(decode_input(name, _as_bytes(source)), verify=verify, warn=_warn)
-    if verify:
-        check_input(module)
-    return module
+    return Route(_warn, verifies=verify).load(decode_input(name, _as_bytes(source)))
 
 
 def link(inputs: Iterable[Module | str | os.PathLike[str]], *, verify: bool = True) -> Module:
     """Link modules and files into a new module, as `-link` does. The inputs stay as they are."""
-    from optpy.pipeline.linking import link_modules
-
     if isinstance(inputs, (Module, str, bytes, os.PathLike)):
         raise InputError("optpy.link takes a list of modules or paths")
     modules = []
@@ -77,7 +74,7 @@ def link(inputs: Iterable[Module | str | os.PathLike[str]], *, verify: bool = Tr
         modules.append(given if isinstance(given, Module) else load(given, verify=verify))
         if verify:
             check_input(modules[-1])
-    return link_modules(modules, verify, _warn)
+    return Route(_warn, verifies=verify).link(modules)
 
 
 def run(
@@ -99,17 +96,11 @@ def run(
     stages = plan([pipeline])
     listener = _Collector(remarks)
     session = Session(checked_options(options or {}), listener)
-    session.may_create = OutputSyntax(module, syntax).may_create
     driver = Driver(session)
     if verify:
         check_input(module)
-        suspects = Suspects(module, stages, session)
-        with suspects.blaming():
-            driver.run(module, stages)
-            suspects.check_work_of_plugins()
-            verify_with_llvm(module)
-    else:
-        driver.run(module, stages)
+    Route(_warn, verifies=verify, syntax=syntax).transform(module, stages, driver, writes=False)
+    write_files(listener.files)
     statistics: dict[str, dict[str, int]] = {}
     for (pass_name, description), count in session.statistics.items():
         statistics.setdefault(pass_name, {})[description] = count
@@ -134,7 +125,7 @@ def save(
     """
     check_module(module, with_llvm=False)
     as_bitcode = os.fspath(path).endswith(".bc") if bitcode is None else bitcode
-    write_file(path, OutputSyntax(module, syntax, as_bitcode).write(_warn))
+    write_file(path, Route(_warn, syntax=syntax, writes_bitcode=as_bitcode).write(module))
 
 
 def to_llvmlite(module: Module, context: Any = None) -> Any:
@@ -166,6 +157,7 @@ def _warn(message: str) -> None:
 class _Collector(Listener):
     def __init__(self, keeps_remarks: bool) -> None:
         self.remarks: list[Remark] = []
+        self.files: list[OutputFile] = []
         self._keeps_remarks = keeps_remarks
 
     def wants_remarks(self, kind: str, pass_name: str) -> bool:
@@ -178,4 +170,7 @@ class _Collector(Listener):
         _warn(message)
 
     def report(self, text: str) -> None:
-        print(text.removesuffix("\n"), file=sys.stderr)
+        print(printable_lines(text.removesuffix("\n")), file=sys.stderr)
+
+    def file(self, path: str, data: bytes) -> None:
+        self.files.append(OutputFile(path, data))

@@ -20,22 +20,21 @@ def main() -> NoReturn:
     """Run the command line of this process, and end the process."""
     # The IR is one big cycle that lives until the end, so collecting and freeing it is all waste.
     gc.disable()
-    status = run_command(sys.argv, with_head_start=True)
+    status = run_command(sys.argv)
     if _has_foreign_code():
         sys.exit(status)
     os._exit(status)
 
 
-def run_command(argv: Sequence[str], with_head_start: bool = False) -> int:
+def run_command(argv: Sequence[str]) -> int:
     """The exit status of one command line. All is flushed, and no process is left behind."""
     try:
-        if with_head_start:
-            from optpy.cli.head_start import guess_and_begin
+        from optpy.cli.speculation import speculate
 
-            guess_and_begin(argv[1:])
+        run_job = speculate(argv[1:])
         from optpy.cli.command import invoke
 
-        status = invoke(argv)
+        status = invoke(argv, run_job)
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
     except KeyboardInterrupt:

@@ -7,11 +7,12 @@ from collections.abc import Mapping
 import click
 
 from optpy import __version__
-from optpy.cli.flags import OPTIONAL, SECTIONS, Flag, pass_option_flags
+from optpy.cli.flags import OPTIONAL, SECTIONS, Flag
 from optpy.cli.settings import Settings
+from optpy.cli.streams import write_standard_output
 from optpy.native import shared_worker
 from optpy.pipeline.plugins import plugin_summaries
-from optpy.pipeline.registry import OURS
+from optpy.registry import PASSES
 
 _INTRODUCTION = """\
 LLVM's opt, in Python. It reads IR as text or bitcode, from a file or standard input, runs passes \
@@ -30,14 +31,14 @@ def print_about(settings: Settings) -> None:
         page.write(f"optpy {__version__}\nLLVM version {llvm} (llvmlite)\n")
     else:
         _passes(page)
-    click.echo(page.getvalue(), nl=False)
+    write_standard_output(page.getvalue().encode("utf-8", "replace"))
 
 
 def _help(page: click.HelpFormatter) -> None:
     page.write_usage("optpy", "[flags and passes] [INPUT ...]")
     page.write_paragraph()
     page.write_text(_INTRODUCTION)
-    for title, flags in {**SECTIONS, "Options of passes": pass_option_flags()}.items():
+    for title, flags in SECTIONS.items():
         _section(page, title, {_spelling(name, flag): flag.help for name, flag in flags.items()})
 
 
@@ -50,13 +51,13 @@ def _spelling(name: str, flag: Flag) -> str:
 def _passes(page: click.HelpFormatter) -> None:
     from optpy.pipeline.llvm.catalog import LLVMS
 
-    _section(page, "Our passes, in Python", {name: row.summary for name, row in OURS.items()})
+    _section(page, "Our passes, in Python", {name: row.summary for name, row in PASSES.items()})
     theirs = {name: row.summary for name, row in LLVMS.items()}
     _section(page, "LLVM's passes, through llvmlite", theirs)
     _section(page, "Passes from plugins", plugin_summaries())
 
 
 def _section(page: click.HelpFormatter, title: str, rows: Mapping[str, str]) -> None:
-    if rows:
+    if title and rows:
         with page.section(title):
             page.write_dl(list(rows.items()))

@@ -11,14 +11,14 @@ from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import closing
 
-import click
-
 from optpy.cli.console import Console
-from optpy.cli.job import Outcome, run_job
+from optpy.cli.job import Job
+from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
+from optpy.cli.streams import write_outputs
 from optpy.errors import OptpyError, OutputError
 from optpy.native import shared_worker
-from optpy.native.processes import die_with_parent, usable_cores
+from optpy.native.processes import die_with_parent
 from optpy.pipeline.plan import Stage
 
 # An IR is freed only by the collector, which the command turns off. It runs after this much input.
@@ -26,10 +26,12 @@ _BYTES_BETWEEN_COLLECTIONS = 1 << 20
 
 
 class _Batch:
-    def __init__(self, settings: Settings, stages: Sequence[Stage]) -> None:
+    def __init__(
+        self, settings: Settings, stages: Sequence[Stage], destinations: Sequence[str | None]
+    ) -> None:
         self.settings = settings
         self.stages = stages
-        self.destinations = _destinations(settings)
+        self.destinations = destinations
         self._uncollected = 0
 
     def run_one(self, index: int) -> tuple[Outcome, str]:
@@ -37,7 +39,8 @@ class _Batch:
         path, messages = self.settings.inputs[index], io.StringIO()
         console = Console(messages)
         try:
-            outcome = run_job(self.settings, self.stages, [path], self.destinations[index], console)
+            job = Job(self.settings, self.stages, console, self.destinations[index] is not None)
+            outcome = job.run(job.read([path]))
             self._uncollected += os.path.getsize(path)
         except Exception as error:
             console.error(error, about=path)
@@ -48,46 +51,29 @@ class _Batch:
         return outcome, messages.getvalue()
 
 
-def run_batch(settings: Settings, stages: Sequence[Stage], console: Console) -> list[Outcome]:
-    batch, total = _Batch(settings, stages), len(settings.inputs)
-    folder = settings.text("output-dir")
-    if folder is not None:
-        try:
-            os.makedirs(folder, exist_ok=True)
-        except OSError as error:
-            raise OutputError(f"cannot make the folder: {error.strerror}", path=folder) from None
+def run_batch(
+    settings: Settings, stages: Sequence[Stage], destinations: list[str | None], console: Console
+) -> list[Outcome]:
+    """Only this process writes, so that no file is left half written when the others are killed."""
+    batch, total = _Batch(settings, stages, destinations), len(destinations)
     outcomes = []
     console.progress(f"0 of {total} files", 0)
-    with closing(_results(batch, min(total, settings.number("j") or usable_cores()))) as results:
-        for outcome, messages in results:
-            outcomes.append(outcome)
+    with closing(_results(batch, min(total, settings.cores))) as results:
+        for destination, (outcome, messages) in zip(destinations, results, strict=True):
             console.write(messages)
+            try:
+                write_outputs(outcome.files_with_output(destination))
+            except OutputError as error:
+                console.error(error)
+                outcome = Outcome(has_failed=True)
+            outcome.output = None
+            outcomes.append(outcome)
             console.progress(f"{len(outcomes)} of {total} files", len(outcomes) / total)
     console.end_progress()
     failures = sum(outcome.has_failed for outcome in outcomes)
     if failures and total > 1:
         console.error(OptpyError(f"{failures} of {total} files failed"))
     return outcomes
-
-
-def _destinations(settings: Settings) -> list[str | None]:
-    folder = settings.text("output-dir")
-    if "-" in settings.inputs:
-        raise click.UsageError("standard input has no name, so it cannot be one of a batch")
-    if folder is None:
-        return [None] * len(settings.inputs)
-    suffix = ".bc" if settings.writes_bitcode else ".ll"
-    destinations: list[str | None] = []
-    # An output must not land on another input either, which might not have been read yet.
-    taken = {os.path.realpath(path): index for index, path in enumerate(settings.inputs)}
-    for index, path in enumerate(settings.inputs):
-        destination = os.path.join(folder, os.path.splitext(os.path.basename(path))[0] + suffix)
-        other = taken.setdefault(os.path.realpath(destination), index)
-        if other != index:
-            first, second = (settings.inputs[each] for each in sorted((index, other)))
-            raise click.UsageError(f"{first} and {second} would both land on {destination}")
-        destinations.append(destination)
-    return destinations
 
 
 def _results(batch: _Batch, processes: int) -> Generator[tuple[Outcome, str], None, None]:

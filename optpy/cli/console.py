@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from optpy.errors import OptpyError
 from optpy.native import NativeError
+from optpy.support.printable import printable_lines
 
 if TYPE_CHECKING:
     from optpy.cli.terminal import Terminal
@@ -44,9 +45,6 @@ class Console:
         self._is_ticking = False
         self._is_writing = False
 
-    def redirect(self, stream: TextIO) -> None:
-        self._stream, self.is_terminal = stream, False
-
     def error(self, error: Exception, about: str = "optpy") -> None:
         known = _explained(error)
         self.write(str(known) if known.path else f"{about}: error: {known}")
@@ -58,6 +56,7 @@ class Console:
         """Whole lines. `style` is `message`, `ir` or `diff`."""
         if not text or self._stream is None:
             return
+        text = printable_lines(text)
         self._is_writing = True
         try:
             if self.is_terminal:

@@ -6,47 +6,62 @@ from collections import Counter
 from collections.abc import Sequence
 
 from optpy.cli.console import Console, Table
-from optpy.cli.job import Outcome
+from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
-from optpy.cli.streams import write_output
-from optpy.errors import OutputError
+from optpy.pipeline.driver import OPTNONE_CURE
+from optpy.support.files import OutputFile
+from optpy.support.printable import printable_lines
 
 _RULE = "===" + "-" * 73 + "==="
 
 
-def write_reports(settings: Settings, outcomes: Sequence[Outcome], console: Console) -> None:
-    remarks_path = settings.text("pass-remarks-output")
-    if remarks_path is not None:
-        from optpy.cli.remarks_yaml import remarks_as_yaml
+class Reports:
+    """`files` are to be written with the module. `show` prints the rest."""
 
-        remarks = [remark for outcome in outcomes for remark in outcome.remarks]
-        write_output(remarks_path, remarks_as_yaml(remarks).encode())
+    def __init__(self, settings: Settings, outcomes: Sequence[Outcome], console: Console) -> None:
+        self.files: list[OutputFile] = []
+        self._console = console
+        self._idle_functions = 0 if settings.is_batch else outcomes[0].idle_optnone_functions
+        if remarks_path := settings.text("pass-remarks-output"):
+            from optpy.cli.remarks_yaml import remarks_as_yaml
 
+            remarks = [remark for outcome in outcomes for remark in outcome.remarks]
+            self.files.append(OutputFile(remarks_path, remarks_as_yaml(remarks).encode()))
+        path = settings.text("info-output-file")
+        self._parts = _parts(settings, outcomes, is_drawn=console.is_terminal and not path)
+        if path:
+            text = "".join(p if isinstance(p, str) else p.plain() + "\n" for p in self._parts)
+            # As in opt, the file is added to, so that the runs of a build can share one.
+            self.files.append(OutputFile(path, printable_lines(text).encode(), appends=True))
+            self._parts = []
+
+    def show(self) -> None:
+        console, idle = self._console, self._idle_functions
+        if idle and console.is_terminal:
+            functions = "1 function is" if idle == 1 else f"{idle} functions are"
+            console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_CURE}", "ir")
+        for part in self._parts:
+            if isinstance(part, Table):
+                console.table(part)
+            else:
+                console.write(part, "ir")
+
+
+def _parts(settings: Settings, outcomes: Sequence[Outcome], is_drawn: bool) -> list[Table | str]:
     statistics: Counter[tuple[str, str]] = Counter()
     seconds: dict[str, float] = {}
     for outcome in outcomes:
         statistics.update(outcome.statistics)
-        seconds.update(
-            {name: seconds.get(name, 0) + more for name, more in outcome.seconds.items()}
-        )
-    path = settings.text("info-output-file")
+        for name, more in outcome.seconds.items():
+            seconds[name] = seconds.get(name, 0) + more
     parts: list[Table | str] = [table for outcome in outcomes for table in outcome.summary]
     if settings.flag("stats-json"):
-        parts.append(_json(statistics, seconds if settings.flag("time-passes") else {}))
-    else:
-        if settings.flag("stats") and statistics:
-            is_drawn = console.is_terminal and path is None
-            parts.append(_statistics_table(statistics) if is_drawn else _statistics(statistics))
-        if settings.flag("time-passes"):
-            parts.append(_timings(seconds))
-    if path is not None:
-        _append(path, "".join(p if isinstance(p, str) else p.plain() + "\n" for p in parts))
-        return
-    for part in parts:
-        if isinstance(part, Table):
-            console.table(part)
-        else:
-            console.write(part, "ir")
+        return [*parts, _json(statistics, seconds if settings.flag("time-passes") else {})]
+    if settings.flag("stats") and statistics:
+        parts.append(_statistics_table(statistics) if is_drawn else _statistics(statistics))
+    if settings.flag("time-passes"):
+        parts.append(_timings(seconds))
+    return parts
 
 
 def _statistics(statistics: Counter[tuple[str, str]]) -> str:
@@ -81,16 +96,3 @@ def _json(statistics: Counter[tuple[str, str]], seconds: dict[str, float]) -> st
     flat: dict[str, float] = {".".join(key): count for key, count in sorted(statistics.items())}
     flat.update({f"time.pass.{name}.wall": spent for name, spent in seconds.items()})
     return json.dumps(flat, indent="\t") + "\n"
-
-
-def _append(path: str, text: str) -> None:
-    """As in opt, the file is added to, so that the runs of a build can share one."""
-    data = text.encode("utf-8", "backslashreplace")
-    if path == "-":
-        write_output(path, data)
-        return
-    try:
-        with open(path, "ab") as file:
-            file.write(data)
-    except OSError as error:
-        raise OutputError(f"cannot write the report: {error.strerror}", path=path) from None

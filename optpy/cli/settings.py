@@ -8,43 +8,80 @@ from typing import Any
 
 import click
 
-from optpy.passapi.options import DEBUG_COUNTERS, PASS_OPTIONS, OptionValue
+from optpy.cli.flags import FLAGS
+from optpy.native.processes import usable_cores
 from optpy.passapi.session import DebugCounter
+from optpy.registry import DEBUG_COUNTERS, OPTIONS, OptionValue
 from optpy.suggestions import did_you_mean
+from optpy.support.files import MAX_INPUT_SIZE
+
+_POSIX_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "blank": r" \t",
+    "cntrl": r"\0-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": r"!-/:-@\[-`{-~",
+    "space": r"\s",
+    "upper": "A-Z",
+    "xdigit": "0-9A-Fa-f",
+}
 
 
 class Settings:
-    """`given` holds the flags that were on the command line, by name."""
+    """`given` holds the flags that were on the command line, by name.
+
+    To ask for a flag that does not exist raises `KeyError`.
+    """
 
     def __init__(self, given: Mapping[str, Any], inputs: Sequence[str], is_opt: bool) -> None:
-        self.given = given
+        self._values = {**dict.fromkeys(FLAGS), **given}
+        self.is_pure = all(FLAGS[name].is_pure for name in given)
+        self.asks_about_optpy = any(map(self.flag, ("help", "version", "print-passes")))
+        self.cores = self.number("j") or usable_cores()
+
         self.inputs = tuple(inputs) or ("-",)
-        self.verifies = not self.flag("disable-verify")
-        self.writes_bitcode = self.flag("emit-bitcode") or (is_opt and not self.flag("S"))
+        self.max_input_size: int = given.get("max-input-size", MAX_INPUT_SIZE)
+        self.triple, self.data_layout = self.text("mtriple"), self.text("data-layout")
+        self.links = self.flag("link")
+        self.is_batch = "output-dir" in given or (len(self.inputs) > 1 and not self.links)
+
+        self.pipelines = self.texts("passes")
         self.pass_options: dict[str, OptionValue] = {
-            name: given[name] for name in PASS_OPTIONS if name in given
+            name: given[name] for name in OPTIONS if name in given
         }
+        self.verifies = not self.flag("disable-verify")
+        self.fails_if_changed = self.flag("fail-if-changed")
+        self.sees_module_after_each_pass = self.flag("summary") or self.flag("verify-each")
         self.remark_patterns = {
             "Passed": self._pattern("pass-remarks"),
             "Missed": self._pattern("pass-remarks-missed"),
         }
         self.remark_file_pattern = self._pattern("pass-remarks-filter")
         self._counter_ranges = dict(map(_counter, self.names("debug-counter")))
-        self._check()
+
+        self.destination = self.text("o") or "-"
+        self.syntax = self.text("output-syntax")
+        self.writes_bitcode = self.flag("emit-bitcode") or (is_opt and not self.flag("S"))
+        self._check(given)
 
     def flag(self, name: str) -> bool:
-        return bool(self.given.get(name))
+        return bool(self._values[name])
 
     def text(self, name: str) -> str | None:
-        value: str | None = self.given.get(name)
+        value: str | None = self._values[name]
         return value
 
     def number(self, name: str) -> int | None:
-        value: int | None = self.given.get(name)
+        value: int | None = self._values[name]
         return value
 
     def texts(self, name: str) -> tuple[str, ...]:
-        return tuple(self.given.get(name, ()))
+        value = self._values[name]
+        return (value,) if isinstance(value, str) else tuple(value or ())
 
     def names(self, name: str) -> list[str]:
         """The values of a flag that is repeated, or holds a list with commas, or both."""
@@ -53,29 +90,41 @@ class Settings:
     def new_counters(self) -> dict[str, DebugCounter]:
         return {name: DebugCounter(ranges) for name, ranges in self._counter_ranges.items()}
 
-    @property
-    def is_batch(self) -> bool:
-        return "output-dir" in self.given or (len(self.inputs) > 1 and not self.flag("link"))
-
     def _pattern(self, name: str) -> re.Pattern[str] | None:
         text = self.text(name)
         try:
-            return re.compile(text) if text else None
+            return re.compile(_from_posix(text)) if text else None
         except re.error as error:
-            raise click.UsageError(f"-{name}={text} is not a regular expression: {error}") from None
+            message = f"-{name}={text} is not a regular expression: {error.msg}"
+            raise click.UsageError(message) from None
 
-    def _check(self) -> None:
-        given = self.given
+    def _check(self, given: Mapping[str, Any]) -> None:
         for first, second in (("o", "output-dir"), ("S", "emit-bitcode"), ("link", "output-dir")):
-            if given.get(first) and given.get(second):
+            if self.flag(first) and self.flag(second):
                 raise click.UsageError(f"-{first} and -{second} cannot be used together")
-        for name in ("o", "output-dir", "pass-remarks-output", "info-output-file"):
-            if given.get(name) == "":
+        for name in given:
+            if (FLAGS[name].is_output or name == "output-dir") and "" in self.texts(name):
                 raise click.UsageError(f"-{name} needs a file name")
-        has_no_output = self.flag("disable-output") or self.flag("fail-if-changed")
-        if self.is_batch and "output-dir" not in given and ("o" in given or not has_no_output):
+        has_no_output = self.flag("disable-output") or self.fails_if_changed
+        if self.is_batch and not self.flag("output-dir") and (self.flag("o") or not has_no_output):
             shown = ", ".join(self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
             raise click.UsageError(f"several inputs ({shown}) need -output-dir or -link")
+
+
+def _from_posix(pattern: str) -> str:
+    """opt's expressions have classes such as `[[:alpha:]]`, and `[[:<:]]` where a word starts."""
+
+    def members(found: re.Match[str]) -> str:
+        if found[1] not in _POSIX_CLASSES:
+            raise re.error(f"there is no class {found[0]}")
+        return _POSIX_CLASSES[found[1]]
+
+    pattern = pattern.replace("[[:<:]]", r"\b(?=\w)").replace("[[:>:]]", r"\b(?<=\w)")
+    return re.sub(
+        r"\\.|(\[\^?\]?)((?:\[:\w+:\]|\\.|[^\]])*\])",
+        lambda part: part[1] + re.sub(r"\[:(\w+):\]", members, part[2]) if part[1] else part[0],
+        pattern,
+    )
 
 
 def _counter(text: str) -> tuple[str, list[tuple[int, int]]]:

@@ -4,30 +4,32 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 
 from optpy.asm.decoding import Input, decode_input
-from optpy.asm.files import write_file
-from optpy.asm.loading import read_file
 from optpy.errors import InputError, OutputError
+from optpy.support.files import OutputFile, read_file, read_stream, write_files
 
 
-def read_input(path: str) -> Input:
+def read_input(path: str, max_size: int) -> Input:
     if path != "-":
-        return decode_input(path, read_file(path))
+        return decode_input(path, read_file(path, max_size))
     try:
-        return decode_input("<stdin>", sys.stdin.buffer.read())
+        return decode_input("<stdin>", read_stream(sys.stdin.buffer, "<stdin>", max_size))
     except (OSError, AttributeError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is closed"
         raise InputError(f"cannot read the input: {cause}", path="<stdin>") from None
 
 
-def write_output(destination: str | None, data: bytes) -> None:
-    if destination is not None and destination != "-":
-        write_file(destination, data)
-        return
+def write_outputs(files: Sequence[OutputFile]) -> None:
+    """All of them, or none."""
+    printed = b"".join([file.data for file in files if file.path == "-"])
+    named = [file for file in files if file.path != "-"]
+    write_files(named, last=lambda: write_standard_output(printed))
+
+
+def write_standard_output(data: bytes) -> None:
     try:
-        if sys.stdout is not None:
-            sys.stdout.flush()
         rest = memoryview(data)
         while rest:
             rest = rest[_write_some(rest) :]

@@ -12,6 +12,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from optpy.support.printable import printable
+
 if TYPE_CHECKING:
     from optpy.cli.console import Table
 
@@ -29,8 +31,6 @@ _HIGHLIGHTS = {
     },
     "diff": {r"^\+.*": "green", r"^-.*": "red", r"^@@.*": "cyan", r"^\*\*\* .*": "bold"},
 }
-_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "?")
-_CONTROLS.update(dict.fromkeys(range(0xD800, 0xE000), "?"))
 _NARROWEST_WRAP = 30
 _LONGEST_NAME = 48
 
@@ -45,7 +45,6 @@ class Terminal:
         self._progress: Progress | None = None
 
     def write(self, text: str, style: str) -> None:
-        text = text.translate(_CONTROLS)
         lines = (_abridge_repeats(text) if style == "message" else text).split("\n")
         # Wrapping would part a caret from its line.
         wraps = style == "message" and not any(line.strip() == "^" for line in lines)
@@ -69,7 +68,7 @@ class Terminal:
 
     def table(self, table: Table) -> None:
         drawn = RichTable(
-            title=Text(table.title, "bold"),
+            title=Text(printable(table.title), "bold"),
             title_justify="left",
             box=box.SIMPLE_HEAD,
             pad_edge=False,
@@ -80,7 +79,7 @@ class Terminal:
             else:
                 drawn.add_column(heading, justify="right", no_wrap=True)
         for row in table.rows:
-            drawn.add_row(*(Text(_abridge(cell.translate(_CONTROLS))) for cell in row))
+            drawn.add_row(*(Text(_abridge(printable(cell))) for cell in row))
         self._console.print(drawn)
 
     def show_progress(self, activity: str, done: float) -> None:
@@ -99,7 +98,7 @@ class Terminal:
             )
             self._progress.add_task("", total=1)
             self._progress.start()
-        task, words = self._progress.task_ids[0], activity.translate(_CONTROLS)[:32]
+        task, words = self._progress.task_ids[0], printable(activity)[:32]
         self._progress.update(task, description=words, completed=done, refresh=True)
 
     def end_progress(self) -> None:

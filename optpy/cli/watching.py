@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
-from optpy.cli.console import Console, Table
+from optpy.cli.console import Console
+from optpy.cli.listener import describe
+from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
+from optpy.errors import OptpyError
 from optpy.ir import Function, Module
+from optpy.passapi.session import Session
 from optpy.pipeline.checks import VerifyEach
 from optpy.pipeline.driver import Observer, Unit
 from optpy.pipeline.observers import Bisector, Dumper, Timer
 from optpy.pipeline.plan import Stage, Step
+
+
+class WouldChangeError(OptpyError):
+    """It ends a run of `-fail-if-changed` before the module is written."""
 
 
 def observers_for(
@@ -19,7 +27,8 @@ def observers_for(
     stages: Sequence[Stage],
     console: Console,
     timer: Timer,
-    summary: list[Table],
+    session: Session,
+    outcome: Outcome,
 ) -> list[Observer]:
     """From the outermost to the one nearest the pass."""
     observers: list[Observer] = []
@@ -29,7 +38,7 @@ def observers_for(
     if settings.flag("summary"):
         from optpy.cli.summary import Summary
 
-        observers.append(Summary(summary))
+        observers.append(Summary(outcome.summary))
     if settings.flag("verify-each"):
         observers.append(VerifyEach())
     limit = settings.number("opt-bisect-limit")
@@ -46,6 +55,10 @@ def observers_for(
         observers.append(ChangePrinter("diff" in mode, functions, report))
     if settings.flag("time-passes"):
         observers.append(timer)
+    if settings.flag("print-debug-counter"):
+        observers.append(_CounterPrinter(session, console))
+    if settings.fails_if_changed:
+        observers.append(_FailIfChanged(outcome))
     return observers
 
 
@@ -75,3 +88,33 @@ class _Progress(Observer):
 
     def after_stage(self, stage: Stage, module: Module) -> None:
         self._start += self._share
+
+    def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
+        self._console.progress("writing", 0.7)
+
+
+class _CounterPrinter(Observer):
+    watches_each_pass = False
+
+    def __init__(self, session: Session, console: Console) -> None:
+        self._session = session
+        self._console = console
+
+    def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
+        for name, counter in self._session.counters.items():
+            self._console.write(f"{name}: counted {counter.seen} events")
+
+
+class _FailIfChanged(Observer):
+    watches_each_pass = False
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._edits = outcome.edits
+
+    def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
+        if changed_by:
+            lines = [f"  {remark.pass_name}: {describe(remark)}" for remark in self._edits]
+            spoke = {remark.pass_name for remark in self._edits}
+            lines += [f"  {name}: changed the module" for name in changed_by if name not in spoke]
+            message = "\n".join(["the pipeline would change this module", *lines])
+            raise WouldChangeError(message, path=module.name)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from textwrap import wrap
 
-from optpy.asm.files import write_file
 from optpy.passapi.context import Context
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
@@ -47,4 +46,4 @@ def write_graph(path: str, title: str, statements: Iterable[str], context: Conte
     context.report(f"Writing '{path}'...")
     body = "".join(f"\t{statement};\n" for statement in statements)
     head = f'digraph "{escape(title)}" {{\n\tlabel="{centred_lines(title, 100)}";\n\n'
-    write_file(path, f"{head}{body}}}\n".encode())
+    context._session.listener.file(path, f"{head}{body}}}\n".encode())

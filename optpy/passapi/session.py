@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from optpy.ir import Value
-from optpy.passapi.options import PASS_OPTIONS, OptionValue
 from optpy.passapi.remarks import Remark
+from optpy.registry import OPTIONS, OptionValue
 
 
 class Listener:
-    """Where the words of a run go. This one drops them all."""
+    """Where the messages and the files of a run go. This one drops them all."""
 
     def wants_remarks(self, kind: str, pass_name: str) -> bool:
         return False
@@ -23,6 +23,9 @@ class Listener:
         pass
 
     def report(self, text: str) -> None:
+        pass
+
+    def file(self, path: str, data: bytes) -> None:
         pass
 
 
@@ -42,7 +45,7 @@ class Session:
     def __init__(
         self, options: Mapping[str, OptionValue] | None = None, listener: Listener | None = None
     ) -> None:
-        self.options = {name: default for name, (default, _) in PASS_OPTIONS.items()}
+        self.options = {name: option.default for name, option in OPTIONS.items()}
         self.options.update(options or {})
         self.listener = listener or Listener()
         self.statistics: dict[tuple[str, str], int] = {}

@@ -14,7 +14,6 @@ from optpy.passapi.session import Session
 from optpy.passes.verify import check_invariants, check_module, check_proposals
 from optpy.pipeline.driver import Driver, Observer, Unit
 from optpy.pipeline.plan import Stage, Step
-from optpy.pipeline.plugins import is_ours
 
 
 class _BrokenByPassError(VerifyError):
@@ -57,25 +56,20 @@ class Suspects:
     def __init__(self, module: Module, stages: Sequence[Stage], session: Session) -> None:
         self.module = module
         self.session = session
-        self.steps = [step for stage in stages for step in stage if step.name != "verify"]
+        self.steps = [step for stage in stages for step in stage if not step.row.only_reads]
         source = source_of(module)
         self._canonical = source.text if source is not None and is_as_read(module) else None
         self._draft = draft_bytes(module) if self._canonical is None and self.steps[1:] else b""
 
     @contextmanager
     def blaming(self) -> Iterator[None]:
-        """Around the run, and the trip through LLVM that verifies its result."""
+        """Around the run, and the round trip through LLVM that verifies its result."""
         try:
             yield
         except _BrokenByPassError:
             raise
         except VerifyError as error:
             raise self._blame(error) from None
-
-    def check_work_of_plugins(self) -> None:
-        """Our own passes keep the IR's invariants, as their tests show. Others may not."""
-        if not all(is_ours(step.definition) for step in self.steps):
-            check_module(self.module, with_llvm=False)
 
     def _blame(self, error: VerifyError) -> VerifyError:
         if self.steps[1:]:

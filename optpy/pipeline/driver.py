@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, TypeAlias, cast
 
 from optpy.errors import IRError, OptpyError, PassError
@@ -11,6 +11,7 @@ from optpy.passapi import Context
 from optpy.passapi.session import Session
 from optpy.pipeline.plan import Stage, Step
 from optpy.pipeline.plugins import is_ours, own_traceback
+from optpy.support.printable import printable
 
 if TYPE_CHECKING:
     from optpy.pipeline.llvm.catalog import LLVMPass
@@ -21,7 +22,7 @@ OPTNONE_CURE = "use -ignore-optnone, or compile with -O1 or -Xclang -disable-O0-
 
 
 class Observer:
-    # LLVM's passes then make a trip each, so that there is something to see between them.
+    # LLVM's passes then make a round trip each, so that there is something to see between them.
     watches_each_pass = True
 
     def allows(self, step: Step, unit: Unit) -> bool:
@@ -40,11 +41,17 @@ class Observer:
     def after_stage(self, stage: Stage, module: Module) -> None:
         pass
 
+    def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
+        """All passes have run. The module is verified and written next."""
+
+    def after_writing(self) -> None:
+        pass
+
 
 class Driver:
     """After `run`, `changed_by` names the passes that changed something, each once.
 
-    Without `is_exact`, passes of LLVM's that share a trip also share the credit, which is quicker.
+    Without `is_exact`, passes of LLVM's that share a round trip also share the credit.
     """
 
     def __init__(
@@ -127,7 +134,7 @@ class Driver:
 
 def unit_name(unit: Unit) -> str:
     """As opt's dumps have it."""
-    return "[module]" if isinstance(unit, Module) else unit.name or unit.reference()[1:]
+    return "[module]" if isinstance(unit, Module) else printable(unit.name or unit.reference()[1:])
 
 
 def _is_deliberate(error: Exception) -> bool:

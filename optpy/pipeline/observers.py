@@ -28,6 +28,12 @@ class Timer(Observer):
     def after(self, step: Step, unit: Unit, changed: bool) -> None:
         self._stop(step.name)
 
+    def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
+        self._started = time.perf_counter()
+
+    def after_writing(self) -> None:
+        self._stop("(writing)")
+
     def _stop(self, name: str) -> None:
         self.seconds[name] = self.seconds.get(name, 0) + time.perf_counter() - self._started
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from optpy.errors import PipelineError
 from optpy.passapi import Pass
-from optpy.pipeline.plugins import defined_pass, installed_pass, plugin_summaries
-from optpy.pipeline.registry import OURS, is_idle, our_pass
-from optpy.pipeline.text import Element, parse_pipeline
+from optpy.pipeline.no_ops import is_no_op
+from optpy.pipeline.plugins import defined_pass, installed_pass, is_ours, plugin_summaries
+from optpy.pipeline.text import Element, check_parameters, parse_pipeline
+from optpy.registry import OPTIONS, PASSES, Row
 from optpy.suggestions import did_you_mean
 
 if TYPE_CHECKING:
@@ -17,6 +19,10 @@ if TYPE_CHECKING:
 
 _WITHIN_FUNCTIONS = frozenset({"function", "loop", "loop-mssa"})
 _ADAPTORS = _WITHIN_FUNCTIONS | {"module", "cgscc"}
+# These say when LLVM drops its cached analyses, so they change nothing here.
+_ADAPTOR_PARAMETERS = {"function": ("eager-inv", "no-rerun")}
+# Of a pass that is not ours, nothing is known.
+_FOREIGN = Row("", "")
 
 
 class Step(NamedTuple):
@@ -29,14 +35,18 @@ class Step(NamedTuple):
         return self.definition.name
 
     @property
+    def row(self) -> Row:
+        return PASSES.get(self.name, _FOREIGN) if is_ours(self.definition) else _FOREIGN
+
+    @property
     def title(self) -> str:
         if self.is_llvms:
             return cast("LLVMPass", self.definition).title
-        return (self.name in OURS and OURS[self.name].title) or self.name
+        return self.row.title or self.name
 
 
-# One module pass, or function passes that all run on one function before the next one's turn,
-# or passes of LLVM's that share one trip.
+# One module pass, or function passes that all run on one function before the next function,
+# or passes of LLVM's that share one round trip.
 Stage: TypeAlias = list[Step]
 
 
@@ -53,10 +63,24 @@ def plan(texts: Iterable[str]) -> list[Stage]:
     return _joined(stages, _is_llvms)
 
 
+def implied_stages(stages: Iterable[Stage], options: Iterable[str]) -> list[Stage]:
+    """The passes that must be added, because none of `stages` acts on one of the options."""
+    served = {name for stage in stages for step in stage for name in step.row.options}
+    return plan([OPTIONS[name].implies for name in options if name not in served])
+
+
+def our_pass(name: str) -> Pass[Any] | None:
+    if name not in PASSES:
+        return None
+    module, _, attribute = PASSES[name].module.partition(":")
+    definition: Pass[Any] = getattr(import_module(f"optpy.passes.{module}"), attribute or "run")
+    return definition
+
+
 def is_pass_name(word: str) -> bool:
     """Whether `-word` names a pass, whatever its parameters."""
     name = word.partition("<")[0]
-    if word in OURS or name in OURS or is_idle(name, ("",)) or defined_pass(name):
+    if word in PASSES or name in PASSES or is_no_op(word) or defined_pass(name):
         return True
     from optpy.pipeline.llvm.catalog import LLVMS
     from optpy.pipeline.llvm.missing import MISSING
@@ -67,16 +91,18 @@ def is_pass_name(word: str) -> bool:
 def pass_names() -> list[str]:
     from optpy.pipeline.llvm.catalog import LLVMS
 
-    return [*OURS, *LLVMS, *plugin_summaries()]
+    return [*PASSES, *LLVMS, *plugin_summaries()]
 
 
 def _stages(elements: list[Element], within_function: bool) -> Iterator[Stage]:
     for element in elements:
         if element.children is None:
             yield from ([step] for step in _steps(element, within_function))
-        elif element.name not in _ADAPTORS:
+            continue
+        if element.name not in _ADAPTORS:
             raise PipelineError(f"'{element.name}' is not a pass that takes others in parentheses")
-        elif element.name in _WITHIN_FUNCTIONS:
+        check_parameters(element, _ADAPTOR_PARAMETERS.get(element.name, ()))
+        if element.name in _WITHIN_FUNCTIONS:
             yield from _joined(_stages(element.children, within_function=True), _is_functions)
         else:
             yield from _stages(element.children, within_function)
@@ -103,7 +129,7 @@ def _is_llvms(stage: Stage) -> bool:
 def _steps(element: Element, within_function: bool) -> list[Step]:
     definition = our_pass(str(element)) or defined_pass(str(element))
     parameters = () if definition else element.parameters
-    if definition is None and is_idle(element.name, parameters):
+    if definition is None and is_no_op(str(element)):
         return []
     definition = definition or our_pass(element.name) or defined_pass(element.name)
     if definition is None and (step := _llvm_step(element, within_function)):
@@ -113,7 +139,7 @@ def _steps(element: Element, within_function: bool) -> list[Step]:
         raise _unknown(element)
     if within_function and not definition.is_function_pass and not definition.required:
         raise _misplaced(element)
-    _check_parameters(definition, parameters)
+    check_parameters(Element(definition.name, parameters), definition.parameters)
     return [Step(definition, parameters)]
 
 
@@ -139,12 +165,3 @@ def _unknown(element: Element) -> PipelineError:
     if is_opts(element.name, element.parameters):
         return missing_error(element.name, spelled)
     return PipelineError(f"unknown pass '{spelled}'{did_you_mean(spelled, pass_names())}")
-
-
-def _check_parameters(definition: Pass[Any], parameters: tuple[str, ...]) -> None:
-    allowed = definition.parameters
-    for parameter in parameters:
-        key = "".join(parameter.partition("=")[:2])
-        if allowed is not None and key not in allowed:
-            choice = f"it takes {', '.join(allowed)}" if allowed else "it takes none"
-            raise PipelineError(f"'{definition.name}' has no parameter '{parameter}': {choice}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from optpy.errors import PassError, PipelineError
 from optpy.passapi import Pass
 from optpy.passapi.definition import defined
-from optpy.pipeline.registry import OURS
+from optpy.registry import PASSES
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
@@ -38,7 +38,7 @@ def load_plugin_file(path: str) -> None:
         exec(loader.source_to_code(loader.get_data(path), path), plugin.__dict__)
     except Exception as error:
         raise PassError(f"cannot load the plugin {path}\n{own_traceback(error)}") from error
-    for taken in OURS:
+    for taken in PASSES:
         definition = defined.get(taken)
         if definition is not before.get(taken) and definition and not is_ours(definition):
             raise PipelineError(f"the plugin {path} defines '{taken}', which is one of our passes")

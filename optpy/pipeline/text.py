@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from optpy.errors import PipelineError
@@ -46,6 +47,15 @@ def parse_pipeline(text: str) -> list[Element]:
     if len(open_lists) > 1:
         raise _malformed(text, "')' is missing")
     return open_lists[0]
+
+
+def check_parameters(element: Element, allowed: Collection[str] | None) -> None:
+    """In `allowed`, `b=` stands for `b` with any value. None allows anything."""
+    for parameter in element.parameters:
+        key = "".join(parameter.partition("=")[:2])
+        if allowed is not None and key not in allowed:
+            choice = f"it takes {', '.join(allowed)}" if allowed else "it takes none"
+            raise PipelineError(f"'{element.name}' has no parameter '{parameter}': {choice}")
 
 
 def _words(text: str) -> list[tuple[str, str]]:

@@ -15,8 +15,8 @@ from typing import Any
 
 from lit import Test
 
-from optpy.asm.files import write_file
 from optpy.errors import OptpyError
+from optpy.support.files import write_file
 from optpy.testing.checks.rewrite import Run, rewrite
 from optpy.testing.format import GoldenTest, remove_temporary_files
 from optpy.testing.recording import RECORD_VARIABLE, Record, read_records

@@ -22,8 +22,10 @@ from optpy.cli.flags import all_flags
 from optpy.native import library
 from optpy.native.channel import receive, send
 from optpy.pipeline.llvm.catalog import LLVMS
-from optpy.pipeline.registry import OURS, is_idle, our_pass
+from optpy.pipeline.no_ops import is_no_op
+from optpy.pipeline.plan import our_pass
 from optpy.pipeline.text import Element, parse_pipeline
+from optpy.registry import PASSES
 
 _OPTPY_ENTRIES = ("optpy.cli:", "optpy.testing.recording:optpy")
 _SAMPLE = b"""
@@ -86,7 +88,7 @@ def _warm_up() -> None:
     library.load()
     for module in ("optpy.native.modules", "optpy.native.targets"):
         import_module(module)
-    for name in OURS:
+    for name in PASSES:
         our_pass(name)
     sys.stdin, requests = io.TextIOWrapper(io.BytesIO(_SAMPLE)), sys.stdin
     run_command(["optpy", "-globaldce", "-passes=deadargelim,dse"])
@@ -166,5 +168,5 @@ def _may_load_plugins(arguments: Sequence[str]) -> bool:
 def _is_built_in(element: Element) -> bool:
     if element.children is not None:
         return all(map(_is_built_in, element.children))
-    name, parameters = element.name, element.parameters
-    return str(element) in OURS or name in OURS or name in LLVMS or is_idle(name, parameters)
+    name = element.name
+    return str(element) in PASSES or name in PASSES or name in LLVMS or is_no_op(str(element))

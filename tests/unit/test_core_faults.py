@@ -5,7 +5,7 @@ import pytest
 import optpy
 from optpy import ir
 from optpy.asm.node_table import NodeTable
-from optpy.asm.presumption import is_equivalent
+from optpy.cli.speculation.assume_canonical import is_equivalent
 
 
 def stripped(text):

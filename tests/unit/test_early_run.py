@@ -1,14 +1,14 @@
 """Running ahead on the user's text must change nothing but the time."""
 
-import sys
+import os
 
 import pytest
-from support import essence, run, run_optpy
+from support import essence, run_optpy
 
 import optpy
-from optpy.asm.presumption import intrinsic_rewrites, is_equivalent
 from optpy.asm.rewrites import apply_rewrites
-from optpy.native.conversion import LARGE_MODULE_BYTES
+from optpy.cli.speculation import LARGE_MODULE_BYTES
+from optpy.cli.speculation.assume_canonical import intrinsic_rewrites, is_equivalent
 
 SOURCE = """
 @note = constant [16 x i8] c"#0 ; preds = %a\\0A"
@@ -36,6 +36,8 @@ EDITS = {
     "attributes of an intrinsic": ("{ nocallback", "{ mustprogress nocallback", True),
     "a comment that names a global": ("  store", "  ; @dead\n  store", False),
     "a global among the predecessors": ("preds = %a, %0", "preds = @dead", False),
+    "a comment glued to an instruction": ("align 4\n", "align 4; preds = %c\n", False),
+    "a comment on attributes in a body": ("  store", "; Function Attrs: %c\n  store", False),
     "a missing alignment": ("ptr %p, align 4", "ptr %p", False),
     "attributes out of order": ("{ cold }", "{ nounwind cold }", False),
 }
@@ -45,26 +47,47 @@ EDITS = {
 def test_which_text_is_equivalent(old, new, expected):
     assert old in PRINTED
     data = PRINTED.replace(old, new).encode()
-    presumed = apply_rewrites(data, intrinsic_rewrites(data)).decode()
-    assert is_equivalent(presumed, str(optpy.parse(data))) is expected
+    assumed = apply_rewrites(data, intrinsic_rewrites(data)).decode()
+    assert is_equivalent(assumed, str(optpy.parse(data))) is expected
 
 
-@pytest.mark.parametrize("passes", ["globaldce,dse", "verify"])
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [*(edit[:2] for edit in EDITS.values()), ("%a = add i32 %x", "%a = add i32 %b")],
-    ids=[*EDITS, "invalid dead code"],
-)
-def test_the_result_is_that_of_an_ordinary_run(tmp_path, passes, old, new):
+def traced(*arguments):
+    """The exit status, the output and the messages; and the shortcuts that the run took."""
+    done = run_optpy(*arguments, check=False, env={**os.environ, "OPTPY_TRACE": "1"})
+    lines = done.stderr.splitlines()
+    route = [line.removeprefix("optpy: trace: ") for line in lines if "optpy: trace: " in line]
+    messages = [line for line in lines if "optpy: trace: " not in line]
+    return (done.returncode, done.stdout, messages), route
+
+
+def large_file(tmp_path, text):
     path = tmp_path / "large.ll"
-    path.write_text(PRINTED.replace(old, new).replace("@note", PADDING + "@note"))
-    early, ordinary = (
-        run_optpy("-p", passes, "-stats", "-why-live=*", path, *flags, check=False)
-        for flags in ([], ["-j1"])
-    )
-    assert (early.returncode, early.stderr) == (ordinary.returncode, ordinary.stderr)
-    assert early.stdout == ordinary.stdout
-    assert early.returncode == ("i32 %b" in new)
+    path.write_text(text.replace("@note", PADDING + "@note"))
+    return path
+
+
+@pytest.mark.parametrize("passes", ["dse,globaldce", "verify"])
+@pytest.mark.parametrize(("old", "new", "is_used"), EDITS.values(), ids=EDITS)
+def test_the_result_is_that_of_the_plain_route(tmp_path, passes, old, new, is_used):
+    flags = ["-p", passes, "-stats", "-why-live=*", large_file(tmp_path, PRINTED.replace(old, new))]
+    early, route = traced(*flags, "-j2")
+    assert route == ["early run" if is_used else "early run discarded"]
+    assert traced(*flags, "-j1") == (early, [])
+    assert early[0] == 0
+
+
+def test_invalid_code_is_refused_even_if_it_is_dead(tmp_path):
+    path = large_file(tmp_path, PRINTED.replace("%a = add i32 %x", "%a = add i32 %b"))
+    (status, output, messages), _ = traced("-globaldce", path, "-j2")
+    assert (status, output) == (1, "")
+    assert "does not dominate" in messages[0]
+
+
+@pytest.mark.parametrize(
+    ("flag", "route"), [("-j8", ["early run"]), ("-print-changed", []), ("-instcombine", [])]
+)
+def test_which_flags_allow_an_early_run(tmp_path, flag, route):
+    assert traced("-j2", "-globaldce", flag, large_file(tmp_path, PRINTED))[1] == route
 
 
 def many_functions():
@@ -85,31 +108,20 @@ def many_functions():
     return str(optpy.parse(PADDING + declared + "".join(functions)))
 
 
-def test_two_processes_give_what_one_gives(tmp_path):
+@pytest.mark.parametrize("passes", ["dse", "globaldce,function(dce,dse)"])
+def test_two_processes_give_what_one_gives(tmp_path, passes):
     path = tmp_path / "many.ll"
     path.write_text(many_functions())
-    shared, alone = (run_optpy("-dse", "-stats", path, *flags) for flags in ([], ["-j1"]))
-    assert (shared.stdout, shared.stderr) == (alone.stdout, alone.stderr)
-    assert alone.stdout.count("call ptr @calloc") == 6
+    shared, route = traced("-p", passes, "-stats", path, "-j2")
+    assert route == ["shared functions", "early run"]
+    assert traced("-p", passes, "-stats", path, "-j1") == (shared, [])
+    assert shared[1].count("call ptr @calloc") == 6
 
 
-def test_sharing_without_an_ordinary_run_to_fall_back_on():
-    program = (
-        "import sys, optpy\n"
-        "from optpy.passapi.session import Session\n"
-        "from optpy.pipeline import driver, plan, sharing\n"
-        "module = optpy.parse(sys.stdin.read())\n"
-        "sharing.run_sharing_last_stage(driver.Driver(Session()), module, plan.plan(['dse']))\n"
-        "print(module)\n"
-    )
-    text = many_functions()
-    shared = run(sys.executable, "-c", program, input=text).stdout
-    assert essence(shared)[1:] == essence(run_optpy("-dse", input=text).stdout)[1:]
-
-
-@pytest.mark.parametrize("flags", [[], ["-j1"]])
-def test_a_large_answer_in_the_inputs_syntax(tmp_path, flags):
+@pytest.mark.parametrize(("flag", "expected_route"), [("-j2", ["early run"]), ("-j1", [])])
+def test_a_large_module_in_the_inputs_syntax(tmp_path, flag, expected_route):
     path = tmp_path / "many.ll"
     path.write_text(many_functions())
-    given = run_optpy("-dse", "-output-syntax=input", path, *flags).stdout
+    (_, given, _), route = traced("-dse", "-output-syntax=input", path, flag)
+    assert route == expected_route
     assert essence(run_optpy(input=given).stdout) == essence(run_optpy("-dse", path).stdout)

@@ -6,7 +6,8 @@ import pytest
 from support import ROOT
 
 LAYERS = [
-    ("errors", "exports", "suggestions", "__version__"),
+    ("errors", "exports", "suggestions", "registry", "__version__"),
+    ("support",),
     ("ir",),
     ("native",),
     ("asm",),

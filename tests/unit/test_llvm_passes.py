@@ -10,7 +10,7 @@ from optpy.native import shared_worker
 from optpy.pipeline.llvm.catalog import LLVMS, LLVMPass
 from optpy.pipeline.llvm.missing import _PART_OF_O2, _STANDS_FOR, MISSING
 from optpy.pipeline.plan import plan
-from optpy.pipeline.registry import OURS
+from optpy.registry import PASSES
 from tests.support import EXAMPLES, ROOT, essence, run, tool
 
 EDITING = [name for name in LLVMS if not LLVMPass(name).only_prints]
@@ -48,7 +48,7 @@ def test_neighbours_share_a_trip(trips):
 
 
 def test_our_names_mean_our_passes(trips):
-    assert not OURS.keys() & {*LLVMS, *MISSING}
+    assert not PASSES.keys() & {*LLVMS, *MISSING}
     optpy.run(optpy.parse(SLOT), "dse,dce,deadargelim,globaldce,internalize,strip-dead-prototypes")
     assert trips == []
 
@@ -115,7 +115,7 @@ def test_a_run_of_our_passes_imports_none_of_this():
         "run_command(['optpy', '-dse', '-globaldce', '-disable-output', sys.argv[1]])\n"
         "print([m for m in sys.modules if 'pipeline.llvm' in m or 'linking' in m])"
     )
-    assert run(sys.executable, "-c", program, EXAMPLES / "liveoncall.ll").stdout == "[]\n"
+    assert run(sys.executable, "-c", program, EXAMPLES / "liveoncall.ll").stderr == "[]\n"
 
 
 @pytest.mark.parametrize("name", EDITING)
@@ -142,5 +142,5 @@ def test_every_pass_of_opts_is_known_by_name():
 
 
 def test_the_advice_names_passes_that_exist():
-    assert _STANDS_FOR.keys() <= {*OURS, *LLVMS}
+    assert _STANDS_FOR.keys() <= {*PASSES, *LLVMS}
     assert set(" ".join([*_STANDS_FOR.values(), _PART_OF_O2]).split()) <= MISSING

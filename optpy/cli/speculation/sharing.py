@@ -15,6 +15,7 @@ from typing import IO
 from optpy.asm.print_globals import GlobalPrinter
 from optpy.asm.reader import source_of
 from optpy.asm.source import Source
+from optpy.cli.speculation import trace
 from optpy.errors import PassError
 from optpy.ir import Module
 from optpy.native.channel import open_pipe, receive, send
@@ -27,19 +28,24 @@ from optpy.pipeline.plan import Stage
 _TICKETS = 256
 
 
-def run_sharing_last_stage(driver: Driver, module: Module, stages: Sequence[Stage]) -> None:
-    """As `driver.run`. It raises `PassError` if the result might differ from that."""
-    *earlier, last = stages
-    driver.run(module, earlier)
-    source = source_of(module)
-    # A `blockaddress` in other text would have to follow a function's new numbers.
-    if source is None or not last[0].definition.is_function_pass or source.addressed_blocks:
-        driver.run(module, [last])
-        return
-    count = len(module.global_values)
-    _SharedStage(driver, module, source, last).run()
-    if len(module.global_values) > count + 1:
-        raise PassError("the order of the new declarations depends on which process was quicker")
+class SharingDriver(Driver):
+    def run(self, module: Module, stages: Sequence[Stage]) -> None:
+        """It raises `PassError` if the result might differ from that of one process."""
+        *earlier, last = stages
+        super().run(module, earlier)
+        source = source_of(module)
+        is_local = not any(step.row.looks_beyond_function for step in last)
+        # A `blockaddress` in other text would have to follow a function's new numbers.
+        if source is None or not is_local or source.addressed_blocks:
+            super().run(module, [last])
+            return
+        count = len(module.global_values)
+        _SharedStage(self, module, source, last).run()
+        if len(module.global_values) > count + 1:
+            raise PassError(
+                "the order of the new declarations depends on which process was quicker"
+            )
+        trace("shared functions", self.session.listener.report)
 
 
 class _SharedStage:

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from optpy.cli.speculation import LARGE_MODULE_BYTES
 from optpy.native import shared_worker
-from optpy.native.conversion import LARGE_MODULE_BYTES, prefetch_conversion
-from optpy.native.processes import can_overlap, use_huge_pages
+from optpy.native.conversion import prefetch_conversion
+from optpy.native.processes import usable_cores, use_huge_pages
 
 # LLVM's objects and the copies of the text take about this many times the input's size.
 _HEAP_PER_INPUT_BYTE = 16
+# A larger input may be over the command's limit, and a head start would be no gain beside it.
+_LARGEST_GUESS_BYTES = 1 << 28
 
 
 def guess_and_begin(arguments: Sequence[str]) -> None:
@@ -21,10 +25,14 @@ def guess_and_begin(arguments: Sequence[str]) -> None:
         for before, word in zip(["", *arguments], arguments, strict=False)
         if word.endswith(".ll") and before not in ("-o", "--o") and os.path.isfile(word)
     ]
-    if len(paths) != 1 or not can_overlap():
+    cores = re.findall(r" --?j(?:obs)?[ =]?(\d+)", " ".join(["", *arguments]))
+    is_hidden = any(word.startswith("@") for word in arguments)
+    if len(paths) != 1 or is_hidden or (int(cores[-1] if cores else 0) or usable_cores()) < 2:
         return
     with suppress(OSError), open(paths[0], "rb") as file:
         size = os.fstat(file.fileno()).st_size
+        if size > _LARGEST_GUESS_BYTES:
+            return
         if size >= LARGE_MODULE_BYTES:
             use_huge_pages(size * _HEAP_PER_INPUT_BYTE)
         shared_worker().may_fork = True

@@ -15,8 +15,10 @@ _GROUPS = "\nattributes #0 = "
 _GROUP = r"\nattributes (#\d+) = (.*)"
 _TARGET = rb"\ntarget .*"
 _INTRINSIC = rb"\ndeclare [^@\n]*@llvm\..*"
-# The even number of quotes up to the end of the line shows that this is not inside a string.
-_COMMENT = r'; (?:preds = |Function Attrs: )(?:[^"\n@]++|"[^"\n]*+")*+\n'
+# LLVM's own comments: after a label, and on the line before a function. Anywhere else our reader
+# would take a comment for code, as it would the `%u` in `store i8 0, ptr %p; preds = %u`.
+_PREDECESSORS = r'(\n(?:[-\w$.]++|"[^"\n]*+"):) ++; preds = (?:[^"\n@]++|"[^"\n@]*+")*+(?=\n)'
+_FUNCTION_ATTRIBUTES = r'\n; Function Attrs: [^"\n]*+(?=\nde)'
 
 
 def looks_printed(data: bytes) -> bool:
@@ -47,25 +49,29 @@ def intrinsic_rewrites(data: bytes) -> list[Rewrite]:
     return [*rewrites, Rewrite(end, end, renumbered(groups))]
 
 
-def is_equivalent(presumed: str, canonical: str) -> bool:
+def is_equivalent(assumed: str, canonical: str) -> bool:
     """Whether the two differ only in LLVM's comments and the numbers of attribute groups."""
     (code, groups, rest), (other_code, other_groups, other_rest) = map(
-        _sections, (presumed, canonical)
+        _sections, (assumed, canonical)
     )
     # New groups are numbered from the count of the old, so after a gap they would clash.
     if groups.keys() != {f"#{number}" for number in range(len(groups))}:
         return False
-    if len(presumed) - rest != len(canonical) - other_rest:
+    if len(assumed) - rest != len(canonical) - other_rest:
         return False
-    if not canonical.endswith(presumed[rest:]):
+    if not canonical.endswith(assumed[rest:]):
         return False
     parts, other_parts = (
-        re.split(r"(#(?<= #)\d+)", re.sub(_COMMENT, "\n", text)) for text in (code, other_code)
+        re.split(r"(#(?<= #)\d+)", _without_comments(text)) for text in (code, other_code)
     )
     return parts[::2] == other_parts[::2] and all(
         groups.get(number, number) == other_groups.get(other, other)
         for number, other in set(zip(parts[1::2], other_parts[1::2], strict=True))
     )
+
+
+def _without_comments(text: str) -> str:
+    return "".join(re.split(_PREDECESSORS, re.sub(_FUNCTION_ATTRIBUTES, "", text)))
 
 
 def _sections(text: str) -> tuple[str, dict[str, str], int]:

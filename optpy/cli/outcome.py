@@ -1,0 +1,29 @@
+"""What a job leaves for the command to write and to report. It can be sent between processes."""
+
+from __future__ import annotations
+
+from optpy.cli.console import Table
+from optpy.passapi import Remark
+from optpy.support.files import OutputFile
+
+
+class Outcome:
+    def __init__(self, has_failed: bool = False) -> None:
+        self.has_failed = has_failed
+        # The module, unless none is to be written.
+        self.output: bytes | None = None
+        # What passes made beside the module, such as pictures.
+        self.files: list[OutputFile] = []
+        # The remarks for `-pass-remarks-output`, and those for `-fail-if-changed`.
+        self.remarks: list[Remark] = []
+        self.edits: list[Remark] = []
+        self.statistics: dict[tuple[str, str], int] = {}
+        self.seconds: dict[str, float] = {}
+        self.summary: list[Table] = []
+        # How many functions were skipped as optnone, if nothing changed.
+        self.idle_optnone_functions = 0
+
+    def files_with_output(self, destination: str | None) -> list[OutputFile]:
+        if self.output is None or destination is None:
+            return self.files
+        return [*self.files, OutputFile(destination, self.output)]

@@ -1,0 +1,97 @@
+"""A module's route through optpy. The command and the library both take it.
+
+load ─► link ─► run the passes ─► verify ─► write
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+
+from optpy.asm.decoding import Input
+from optpy.asm.loading import load_module
+from optpy.asm.saving import verify_with_llvm
+from optpy.asm.summaries import has_thin_lto_summary
+from optpy.asm.syntax import OutputSyntax
+from optpy.ir import Module
+from optpy.passes.verify import check_module
+from optpy.pipeline.checks import Suspects, check_input
+from optpy.pipeline.driver import Driver
+from optpy.pipeline.plan import Stage
+from optpy.pipeline.plugins import is_ours
+
+
+class Route:
+    """What holds for a module from its input to its output.
+
+    `triple` and `data_layout` override the input's own. `syntax` is as for `-output-syntax`.
+    """
+
+    def __init__(
+        self,
+        warn: Callable[[str], object],
+        *,
+        verifies: bool = True,
+        triple: str | None = None,
+        data_layout: str | None = None,
+        syntax: str | None = None,
+        writes_bitcode: bool = False,
+    ) -> None:
+        self._warn = warn
+        self._verifies = verifies
+        self._triple = triple
+        self._data_layout = data_layout
+        self._syntax = syntax
+        self._writes_bitcode = writes_bitcode
+
+    def load(self, given: Input) -> Module:
+        module = load_module(
+            given,
+            verify=self._verifies,
+            triple=self._triple,
+            data_layout=self._data_layout,
+            warn=self._warn,
+        )
+        if self._verifies:
+            check_input(module)
+        return module
+
+    def link(self, modules: Sequence[Module]) -> Module:
+        from optpy.pipeline.linking import link_modules
+
+        return link_modules(modules, self._verifies, self._warn)
+
+    def transform(
+        self, module: Module, stages: Sequence[Stage], driver: Driver, *, writes: bool
+    ) -> bytes | None:
+        """Run the passes and verify their result. If `writes`, give it as a file would hold it."""
+        syntax = OutputSyntax(module, self._syntax, self._writes_bitcode)
+        driver.session.may_create = syntax.may_create
+        output = None
+        with (
+            Suspects(module, stages, driver.session).blaming() if self._verifies else nullcontext()
+        ):
+            driver.run(module, stages)
+            for observer in driver.observers:
+                observer.after_passes(module, driver.changed_by)
+            # Our own passes keep the IR's invariants, as their tests show. Others may not.
+            if self._verifies and not all(is_ours(s.definition) for stage in stages for s in stage):
+                check_module(module, with_llvm=False)
+            if writes:
+                output = self.write(module, syntax)
+            elif self._verifies:
+                verify_with_llvm(module)
+        for observer in driver.observers:
+            observer.after_writing()
+        return output
+
+    def write(self, module: Module, syntax: OutputSyntax | None = None) -> bytes:
+        """Writing is a round trip through LLVM, which verifies the module on the way."""
+        syntax = syntax or OutputSyntax(module, self._syntax, self._writes_bitcode)
+        if self._writes_bitcode and has_thin_lto_summary(module):
+            self._warn(
+                "the input's ThinLTO summary is not written, so a linker will use full LTO; "
+                "`opt -module-summary` adds a new one"
+            )
+        states_layout = bool(self._data_layout)
+        return syntax.write(self._warn, verify=self._verifies, states_layout=states_layout)

@@ -1,0 +1,211 @@
+"""Reading a file of limited size, and writing several files whole or not at all."""
+
+from __future__ import annotations
+
+import errno
+import os
+import signal
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
+from typing import IO, NamedTuple
+
+from optpy.errors import InputError, OutputError
+
+# A run needs about ten times the size of its input in memory.
+MAX_INPUT_SIZE = 2 << 30
+_CHUNK_BYTES = 1 << 20
+_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class OutputFile(NamedTuple):
+    path: str
+    data: bytes
+    appends: bool = False
+
+
+def read_file(path: str | os.PathLike[str], max_size: int = MAX_INPUT_SIZE) -> bytes:
+    """A `max_size` of 0 means no limit."""
+    try:
+        with open(path, "rb") as file:
+            return read_stream(file, os.fspath(path), max_size)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read the input: {_cause(error)}", path=os.fspath(path)) from None
+
+
+def read_stream(file: IO[bytes], name: str, max_size: int) -> bytes:
+    """A regular file that is too large is refused unread, and a pipe once it has given too much."""
+    chunks, size, total = [], 0, 0
+    with suppress(OSError):
+        size = os.fstat(file.fileno()).st_size
+    while not max_size or max(size, total) <= max_size:
+        wanted = max(size - total + 1, _CHUNK_BYTES)
+        chunks.append(file.read(wanted))
+        total += len(chunks[-1])
+        if len(chunks[-1]) < wanted and total <= (max_size or total):
+            return b"".join(chunks)
+    cure = "-max-input-size=0 lifts it"
+    raise InputError(f"the input is larger than the limit of {max_size} bytes; {cure}", path=name)
+
+
+def write_file(path: str | os.PathLike[str], data: bytes) -> None:
+    write_files([OutputFile(os.fspath(path), data)])
+
+
+def check_writable(path: str) -> None:
+    """Raise the error that writing would, as far as that can be known without writing."""
+    with _explaining(path):
+        if _status(path) is None:
+            os.stat(_folder(path))
+        elif os.path.isdir(path):
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if not os.access(path if os.path.exists(path) else _folder(path), os.W_OK):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+
+
+def write_files(files: Iterable[OutputFile], last: Callable[[], object] = lambda: None) -> None:
+    """Write all of the files, unless one of them fails, or `last`, which is called at the end.
+
+    Links stay links. What goes to a device or a pipe, or is added to a file that other runs share,
+    cannot be taken back, so it is written when all else is ready.
+    """
+    streams, updates = [], {}
+    for file in files:
+        with _explaining(file.path):
+            existing = _status(file.path)
+        is_regular = existing is None or stat.S_ISREG(existing.st_mode)
+        if file.appends or is_descriptor(file.path) or not is_regular:
+            streams.append(file)
+        else:
+            updates[os.path.realpath(file.path)] = file, existing
+    with ExitStack() as changes:
+        changes.enter_context(_cleaning_up_before_termination())
+        for path, (file, existing) in updates.items():
+            changes.enter_context(_explaining(file.path))
+            changes.enter_context(_updating(path, existing, file.data))
+        for path, data, appends in streams:
+            mode = "ab" if appends or is_descriptor(path) else "wb"
+            with _explaining(path), open(path, mode) as stream:
+                stream.write(data)
+        last()
+
+
+def is_descriptor(path: str) -> bool:
+    """`-o /dev/stdout >> log` must add to the log, not replace it."""
+    return path in ("/dev/stdout", "/dev/stderr") or path.startswith(("/dev/fd/", "/proc/self/fd/"))
+
+
+@contextmanager
+def _updating(path: str, existing: os.stat_result | None, data: bytes) -> Iterator[None]:
+    """A new file takes the place of the old, unless the two could be told apart."""
+    if existing is not None:
+        os.close(os.open(path, os.O_WRONLY))  # Renaming would get round a read-only file.
+    scratch = os.path.join(os.path.dirname(path), f".optpy-{os.urandom(6).hex()}.tmp")
+    try:
+        if not _write_twin(scratch, existing, data):
+            with _overwriting(path, data):
+                yield
+            return
+        yield
+        try:
+            os.replace(scratch, path)
+        except OSError:
+            # A file that is mounted into a container, or open on Windows, can only be written to.
+            with _overwriting(path, data):
+                pass
+    finally:
+        with suppress(OSError):
+            os.unlink(scratch)
+
+
+def _write_twin(scratch: str, existing: os.stat_result | None, data: bytes) -> bool:
+    """False if there are hard links, or if the folder or the owner is not ours to write."""
+    if existing is not None and existing.st_nlink > 1:
+        return False
+    try:
+        with open(scratch, "xb") as file:
+            if existing is not None:
+                made = os.stat(scratch)
+                if (made.st_uid, made.st_gid) != (existing.st_uid, existing.st_gid):
+                    os.chown(scratch, existing.st_uid, existing.st_gid)
+                os.chmod(scratch, stat.S_IMODE(existing.st_mode))
+            file.write(data)
+    except OSError as error:
+        # In a user namespace, an owner from outside it is an invalid argument.
+        if existing is None or error.errno not in (errno.EACCES, errno.EPERM, errno.EINVAL):
+            raise
+        return False
+    return True
+
+
+@contextmanager
+def _overwriting(path: str, data: bytes) -> Iterator[None]:
+    with open(path, "r+b", buffering=0) as file:
+        old = file.read()
+        try:
+            _fill(file, data)
+            yield
+        except BaseException:
+            _fill(file, old)
+            raise
+
+
+def _fill(file: FileIO, data: bytes) -> None:
+    file.seek(0)
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+    file.truncate()
+
+
+@contextmanager
+def _cleaning_up_before_termination() -> Iterator[None]:
+    """A signal that would end the process at once raises first, and ends it afterwards."""
+    received: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:
+            raise SystemExit(128 + number)
+
+    handled = []
+    try:
+        with suppress(ValueError):  # Only the main thread may handle signals.
+            for number in _ENDING_SIGNALS:
+                if signal.getsignal(number) == signal.SIG_DFL:
+                    signal.signal(number, interrupt)
+                    handled.append(number)
+        yield
+    finally:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+
+
+@contextmanager
+def _explaining(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, ValueError) as error:
+        raise OutputError(f"cannot write the output: {_cause(error)}", path=path) from None
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)
+    except FileNotFoundError:
+        if path.endswith(("/", os.sep)):  # A missing folder must not become a file.
+            raise
+        return None
+
+
+def _folder(path: str) -> str:
+    return os.path.dirname(os.path.realpath(path))
+
+
+def _cause(error: OSError | ValueError) -> object:
+    return error.strerror if isinstance(error, OSError) else error
