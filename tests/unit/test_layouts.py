@@ -139,3 +139,9 @@ def test_opaque_text_may_be_old_too():
     assert "store i32 7" in run_optpy("-dse", "-output-syntax=input", input=text).stdout
     text += '!llvm.ident = !{!0}\n!0 = !{!"clang version 22.1.0"}\n'
     assert "store i32 7" not in run_optpy("-dse", "-output-syntax=input", input=text).stdout
+
+
+def test_old_text_is_left_alone_where_opts_layout_is_not_the_targets():
+    text = MERGED.replace("ptr", "i32*").replace("i8 1", "i32 1")
+    assert "store i32 0" in run_optpy("-mtriple=spir", "-dse", input=text).stdout
+    assert "store i32 0" not in run_optpy("-mtriple=spirv32", "-dse", input=text).stdout

@@ -48,8 +48,7 @@ class Answer:
         layout = module.data_layout
         if stated_target(self._given.data)[0].get(b"datalayout") or not is_known(layout):
             return
-        is_inferred = layout.text == infer_data_layout(module.name, module.triple.encode())
-        if is_inferred and self._vocabulary.version < CURRENT:
+        if layout.text == _inferred_layout(module) and self._vocabulary.version < CURRENT:
             set_alternatives(layout, older_layouts(module.triple, layout.text))
 
     def may_create(self, what: str, subject: ir.Value) -> bool:
@@ -140,8 +139,8 @@ class Answer:
         if module.source_filename != name and not self._names_source_later(module):
             lines["source_filename"] = f"source_filename = {quote(module.source_filename)}"
         layout = stated.get("datalayout", "")
-        if not layout and module.triple and not states_layout:
-            layout = infer_data_layout(module.name, module.triple.encode())
+        if not layout and not states_layout:
+            layout = _inferred_layout(module)
         if module.data_layout.text != layout:
             lines["datalayout"] = f"target datalayout = {quote(module.data_layout.text)}"
         if module.triple != stated.get("triple", ""):
@@ -154,6 +153,11 @@ class Answer:
     def _names_source_later(self, module: ir.Module) -> bool:
         found = [each[3] for each in in_code(_DIRECTIVE, self._user.text) if each[2]]
         return bool(found) and unescape(found[-1]) == module.source_filename
+
+
+def _inferred_layout(module: ir.Module) -> str:
+    triple = module.triple.encode("utf-8", "surrogateescape")
+    return infer_data_layout(module.name, triple) if triple else ""
 
 
 def _has_calloc(malloc: ir.Value) -> bool:
