@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from optpy import ir
 from optpy.asm.dialect import Unwritable
 from optpy.asm.dialect.bodies import Body
@@ -22,6 +24,7 @@ _LOST_ARGUMENTS = {
     ("@llvm.masked.store.", "@llvm.masked.scatter."): 2,
     ("@llvm.memset.", "@llvm.memcpy.", "@llvm.memmove."): 3,
 }
+_ALIGNMENT = re.compile(r",\s*align\s+\d+")
 
 
 class ChangedInstruction:
@@ -155,7 +158,14 @@ class ChangedInstruction:
                 spelled = f"{self._type(index, self._terms[index])} {spelled}".rstrip()
             edits.append((slot.start, slot.end, spelled))
         start = model.rest_start if is_call else model.start
-        return splice(model.text[: model.end], edits)[start:]
+        text = splice(model.text[: model.end], edits)[start:]
+        return text.removesuffix(self._implied_alignment()) if model is now else text
+
+    def _implied_alignment(self) -> str:
+        """One that the user left to the layout stays so: ours may not be their LLVM's."""
+        own, before, now = (_ALIGNMENT.findall(each.skeleton()[-1]) for each in self._versions())
+        types = [[show(slot.type) for slot in each.slots] for each in (self._before, self._now)]
+        return now[0] if now and now == before and not own and types[0] == types[1] else ""
 
     def _value(self, index: int) -> str:
         value = self._values[index]

@@ -15,39 +15,49 @@ from optpy.asm.dialect.user_text import UserText
 
 LAST_TYPED, _FIRST_OPAQUE, CURRENT = 14, 15, 22
 _NEW_WORDS = {
-    9: "immarg nofree nosync willreturn DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
-    10: "freeze DW_OP_LLVM_entry_value",
-    11: "bfloat nomerge noundef null_pointer_is_valid preallocated",
-    12: "poison byref dso_local_equivalent hot mustprogress nocallback noprofile",
-    13: "DIArgList DW_OP_LLVM_arg elementtype nodeduplicate nosanitize_coverage swiftasync "
-    "swifttailcc vscale_range",
+    8: "fneg speculative_load_hardening",
+    9: "atomicrmw-fadd atomicrmw-fsub callbr immarg nofree nosync vscale willreturn "
+    "DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
+    10: "cfguard_checkcc freeze tailcc DW_OP_LLVM_entry_value",
+    11: "bfloat nomerge noundef null_pointer_is_valid preallocated DW_OP_push_object_address",
+    12: "poison byref dso_local_equivalent hot mustprogress nocallback noprofile x86_amx "
+    "DW_OP_LLVM_implicit_pointer DW_OP_over",
+    13: "DIArgList DW_OP_LLVM_arg atomicrmw-align cmpxchg-align elementtype nodeduplicate "
+    "nosanitize_coverage swiftasync swifttailcc vscale_range",
     14: "annotations disable_sanitizer_instrumentation no_cfi",
-    15: "allocalign allockind allocptr fn_ret_thunk_extern no_sanitize_address "
+    15: "allocalign allockind allocptr fmax fmin fn_ret_thunk_extern no_sanitize_address "
     "no_sanitize_hwaddress nosanitize_bounds presplitcoroutine sanitize_address_dyninit "
     "sanitize_memtag targetFuncName uwtable(",
     16: "DIAssignID memory skipprofile target udec_wrap uinc_wrap",
     17: "nofpclass DW_OP_eq DW_OP_ge DW_OP_gt DW_OP_le DW_OP_lt DW_OP_ne",
     18: "code_model coro_only_destroy_when_complete dead_on_unwind disjoint nneg optdebug "
-    "splat writable",
+    "graalcc m68k_rtdcc splat writable",
     19: "hybrid_patchable initializes inrange( nusw ptrauth range sanitize_numerical_stability "
     "getelementptr-nuw trunc-nsw trunc-nuw DW_OP_LLVM_extract_bits_sext "
-    "DW_OP_LLVM_extract_bits_zext",
+    "DW_OP_LLVM_extract_bits_zext preserve_nonecc riscv_vector_cc uitofp-nneg",
     20: "coro_elide_safe nodivergencesource noext num_extra_inhabitants samesign "
     "sanitize_realtime sanitize_realtime_blocking sanitize_type specification usub_cond usub_sat",
     21: "DIFixedPointType DISubrangeType atomGroup atomRank bitStride captures dead_on_return "
-    "enumKind fmaximum fminimum keyInstructions",
+    "enumKind errnomem fmaximum fminimum keyInstructions",
     22: "dataSize nocreateundeforpoison ptrtoaddr sanitize_alloc_token sourceLanguageName "
-    "sourceLanguageVersion",
+    "sourceLanguageVersion target_mem0 target_mem1 DW_OP_abs DW_OP_neg DW_OP_rot",
 }
 _SINCE = {word: version for version, words in _NEW_WORDS.items() for word in words.split()}
+_SINCE |= {
+    f"{opcode}-{flag}": 20
+    for opcode in ("fpext", "fptrunc")
+    for flag in "afn arcp contract fast ninf nnan nsz reassoc".split()
+}
 _NEW_INTRINSICS = {
-    12: "abs smax smin ubsantrap umax umin vector",
-    15: "is",
+    10: "ptrmask",
+    11: "expect.with memcpy.inline roundeven vscale",
+    12: "abs experimental.noalias fptosi fptoui smax smin sshl ubsantrap umax umin ushl vector",
+    15: "is.fpclass memset.inline",
     16: "threadlocal",
     17: "frexp ldexp stackrestore stacksave",
     18: "exp10",
     19: "acos asin atan cosh scmp sinh tan tanh ucmp va_copy va_end va_start",
-    20: "atan2 fake maximumnum minimumnum sincos stepvector",
+    20: "atan2 experimental.memset fake maximumnum minimumnum sincos stepvector",
     21: "modf sincospi",
     22: "lifetime masked",
 }
@@ -60,8 +70,10 @@ _PROOFS = (
     (19, r"getelementptr (?:inbounds )?nuw"),
     (16, keyword("memory")),
 )
-_COMPILER = r'clang version (?:(?<=Apple clang version )())?(\d+)\.[^"\n]*"'
-_SWIFT = r"Swift version (\d+)\.(\d+)"
+_VERSION = r" version (\d+)\.(\d+)(\.0git)?"
+# The LLVM in each release and those after it. From 0 on, the text's own words say enough.
+_SWIFT = {(0, 0): 7, (5, 2): 9, (5, 3): 10, (5, 5): 12, (5, 6): 0}
+_RUST = {(0, 0): 8, (1, 38): 9, (1, 47): 11, (1, 52): 12, (1, 56): 13, (1, 60): 0}
 # Before LLVM 7 the alignment was an argument; before 12, `byval` and `sret` needed no type.
 _SIGNS_OF_AGE = (
     (6, r"@llvm\.mem(?:set|cpy|move)\.p[^(]*\([^)]*, i32(?: \d+)?, i1"),
@@ -108,7 +120,9 @@ class Vocabulary:
 
     def require_intrinsic(self, name: str) -> None:
         """For one that the input does not declare. To an older LLVM it is a missing symbol."""
-        self.require_version(_INTRINSICS_SINCE.get(name.split(".")[1], 0), f"@{name}")
+        words = name.split(".")
+        since = max(_INTRINSICS_SINCE.get(".".join(words[1:end]), 0) for end in (2, 3))
+        self.require_version(since, f"@{name}")
 
     def require_version(self, version: int, what: str) -> None:
         if version > self.version:
@@ -123,9 +137,22 @@ class Vocabulary:
 
 
 def stated_version(text: str) -> int:
-    """The LLVM behind the compiler that the text names, or 0."""
-    if found := re.search(_COMPILER, text):
-        # Apple's numbers run ahead of LLVM's by one or two.
-        return int(found[2]) - (found[1] is not None) * (2 if int(found[2]) < 13 else 1)
-    found = re.search(_SWIFT, text)
-    return 10 if found and (int(found[1]), int(found[2])) < (5, 5) else 0
+    """The LLVM behind the compiler that the text names, or 0. A clang in it says the most."""
+    other = 0
+    for found in re.finditer(_VERSION, text):
+        opener = text.rfind('"', 0, found.start())
+        # A string of the program, or its assembly, may name any compiler at all.
+        if not text.endswith(("!", "producer: "), 0, max(opener, 0)):
+            continue
+        name, release = text[opener : found.start()], (int(found[1]), int(found[2]))
+        if name.endswith("Apple LLVM"):
+            return 6
+        if name.endswith("Apple clang"):  # Its numbers run ahead of LLVM's.
+            return release[0] - (3 if release < (11, 1) else 2 if release < (13, 0) else 1)
+        if name.endswith("clang"):  # A snapshot may lack anything that its release has.
+            return release[0] - bool(found[3])
+        if table := _SWIFT if name.endswith("Swift") else _RUST if name.endswith("rustc") else {}:
+            other = table[max(first for first in table if first <= release)]
+            if table is _RUST:
+                break
+    return other
