@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from optpy.analysis.library import Library
 from optpy.analysis.live_on_call import LiveOnCallReach, may_call_back
+from optpy.analysis.returns_twice import ReturnsTwice
 from optpy.asm.reader import source_of
 from optpy.ir import CallBase, Module
 from optpy.ir.calls import function_behind
@@ -15,6 +16,7 @@ from optpy.ir.calls import function_behind
 class BodyFacts:
     def __init__(self, module: Module) -> None:
         self._library = Library(module)
+        self.returns_twice = ReturnsTwice(module).includes
         reach = LiveOnCallReach(module)
         self._callers_of_marks = {call.function for call in reach.calls}
         self._indirect_calls_reach_mark = reach.includes_indirect_calls

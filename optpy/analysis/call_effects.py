@@ -165,7 +165,7 @@ class CallEffects:
         words = {*here.function, *there.function}
         self.may_throw = "nounwind" not in words
         self.will_return = "willreturn" in words
-        self.returns_twice = "returns_twice" in words
+        self.returns_twice = "returns_twice" in words or table.bodies.returns_twice(call)
         self.volatile = _VOLATILE_ARGUMENT.get(intrinsic)
         self.is_noalias = "noalias" in here.result or "noalias" in there.result
         self.same_address = 0 if intrinsic in _SAME_ADDRESS else _first(either, _RETURNED)
@@ -189,6 +189,9 @@ class CallEffects:
         if self.name in ("llvm.experimental.guard", "llvm.experimental.deoptimize"):
             # These claim to write only in order to stay where they are.
             through_operands, errno, other = through_operands & READ, errno & READ, other & READ
+        if self.returns_twice:
+            # Anything may have been written by the time of the second return.
+            other |= WRITE
         self.errno, self.other = errno, other
         self.has_by_value = False
         self.operands: list[int] = []
