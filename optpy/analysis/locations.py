@@ -126,7 +126,7 @@ class Locations:
         if name in ("strcpy", "strcat", "strncat"):
             return AFTER, None
         if name == "llvm.experimental.memset.pattern":
-            return _scaled(EXACT, operands[2], fixed_size(operands[1].type, self.pointers.layout))
+            return self._repeated(operands[1].type, operands[2])
         if name == "llvm.masked.load":
             return self._masked(call.type, operands[1])
         if name == "llvm.masked.store":
@@ -141,21 +141,26 @@ class Locations:
             return self._extent_of(operands[1].type)
         return ANYWHERE, None
 
+    def _repeated(self, type: Type, count: Value) -> tuple[int, int | None]:
+        """An `i24` is stored every four bytes, and the fourth is not written."""
+        stride, stored = fixed_size(type, self.pointers.layout), self._extent_of(type)[1]
+        if isinstance(count, ConstantInt) and count.value == 1 and stored is not None:
+            return EXACT, stored
+        return _scaled(EXACT if stored == stride else AT_MOST, count, stride)
+
     def _masked(self, type: Type, mask: Value) -> tuple[int, int | None]:
-        vector = cast(VectorType, type)
+        vector, layout = cast(VectorType, type), self.pointers.layout
+        # Lanes of `i1`, `i24` or `x86_fp80` are packed in the vector, but a target that has to
+        # access them one by one spaces them as in an array.
+        stride = layout.alloc_size(vector.element)
+        is_dense = layout.size_in_bits(vector.element) == 8 * stride
         if isinstance(mask, CallBase) and mask.intrinsic.startswith("llvm.get.active.lane.mask."):
             first, end = mask.arguments
-            if isinstance(first, ConstantInt) and isinstance(end, ConstantInt):
+            if is_dense and isinstance(first, ConstantInt) and isinstance(end, ConstantInt):
                 lanes = end.unsigned - first.unsigned
-                bits = self.pointers.layout.size_in_bits(vector.element)
-                if (
-                    lanes > 0
-                    and bits % 8 == 0
-                    and (lanes <= vector.count or not vector.is_scalable)
-                ):
-                    return EXACT, min(lanes, vector.count) * bits // 8
-        size = self._extent_of(type)[1]
-        return (AFTER, None) if size is None else (AT_MOST, size)
+                if lanes > 0 and (lanes <= vector.count or not vector.is_scalable):
+                    return EXACT, min(lanes, vector.count) * stride
+        return (AFTER, None) if vector.is_scalable else (AT_MOST, vector.count * stride)
 
     def _matrix(
         self, type: Type, stride: Value, rows: Value, columns: Value
