@@ -7,7 +7,11 @@ nor the caller's `"no-builtins"` or `"no-builtin-NAME"` says otherwise. As in op
 
 from __future__ import annotations
 
+from functools import cache
+
 from optpy.ir import (
+    DOUBLE,
+    FLOAT,
     VOID,
     CallBase,
     FloatType,
@@ -19,7 +23,7 @@ from optpy.ir import (
 )
 
 # A prototype is the result, then the parameters: v void, p pointer, z size_t, i int, b i8,
-# w i32, l i64, f a floating-point type, n any integer.
+# w i32, l i64, n any integer, f float, d double, x any floating-point type.
 _C_FUNCTIONS = {
     "malloc": "pz",
     "calloc": "pzz",
@@ -43,13 +47,13 @@ _DARWIN_FUNCTIONS = {f"memset_pattern{width}": "vppz" for width in (4, 8, 16)}
 _OPENMP_FUNCTIONS = {"__kmpc_alloc_shared": "pz", "__kmpc_free_shared": "vpz"}
 
 _MATH_FUNCTIONS = {
-    f"{name}{suffix}": prototype
-    for prototype, names in {
-        "ff": "acos asin atan cos cosh exp exp2 log log10 log2 sin sinh sqrt tan",
-        "fff": "atan2 fmod pow remainder",
+    f"{name}{suffix}": code * count
+    for count, names in {
+        2: "acos asin atan cos cosh exp exp2 log log10 log2 sin sinh sqrt tan",
+        3: "atan2 fmod pow remainder",
     }.items()
     for name in names.split()
-    for suffix in ("", "f", "l")
+    for suffix, code in (("", "d"), ("f", "f"), ("l", "x"))
 }
 
 _ALIGNED, _NOTHROW, _HOT_COLD = "St11align_val_t", "RKSt9nothrow_t", "12__hot_cold_t"
@@ -63,6 +67,7 @@ _ITANIUM_NEW = {
     for aligned in ("", _ALIGNED)
     for nothrow in ("", _NOTHROW)
     for hint in ("", _HOT_COLD)
+    if not (hint and size == "j")
 }
 _ITANIUM_DELETE = {
     f"{operator}{size}{aligned}{nothrow}": f"vp{code}{'n' * bool(aligned)}{'p' * bool(nothrow)}"
@@ -100,7 +105,21 @@ ALLOCATORS = frozenset([*_ITANIUM_NEW, *_MSVC_NEW, "__kmpc_alloc_shared"])
 DEALLOCATORS = frozenset([*_ITANIUM_DELETE, *_MSVC_DELETE, "__kmpc_free_shared"])
 DUPLICATORS = frozenset(["strdup", "__strdup", "strndup", "__strndup"])
 
-_APPLE_SYSTEMS = ("darwin", "macos", "ios", "tvos", "watchos", "xros", "visionos", "driverkit")
+# The first version of each system that has `memset_pattern16`.
+_PATTERNS_SINCE = {
+    "darwin": (9,),
+    "macos": (10, 5),
+    "macosx": (10, 5),
+    "ios": (3,),
+    "tvos": (3,),
+    "watchos": (),
+}
+_NOT_ON_PLAYSTATION = (
+    *"memccpy strndup __strndup __memcpy_chk __memset_chk".split(),
+    *_OPENMP_FUNCTIONS,
+    *(name for name in _ITANIUM_NEW if name.startswith(("_Znwj", "_Znaj"))),
+    *(name for name in _ITANIUM_DELETE if name.startswith(("_ZdlPvj", "_ZdaPvj"))),
+)
 
 
 def disabled_builtins(caller: Function) -> tuple[str, ...]:
@@ -116,13 +135,12 @@ class Library:
         self.int_bits = 16 if architecture in ("avr", "msp430") else 32
         self.size_bits = module.data_layout.index_bits()
         self._prototypes = {} if "no-builtins" in disabled else _available(module.triple)
-        for attribute in disabled:
-            self._prototypes.pop(attribute.removeprefix("no-builtin-"), None)
+        self._disabled = disabled
 
     def has(self, name: str, function_type: FunctionType) -> bool:
         """Whether the library has a function of this name and type."""
         prototype = self._prototypes.get(name)
-        if prototype is None or function_type.is_vararg:
+        if prototype is None or function_type.is_vararg or f"no-builtin-{name}" in self._disabled:
             return False
         types = function_type.contained
         return len(types) == len(prototype) and all(map(self._matches, prototype, types))
@@ -144,23 +162,59 @@ class Library:
             return type is VOID
         if code == "p":
             return type.is_pointer
-        if code == "f":
+        if code in "fd":
+            return type is (FLOAT if code == "f" else DOUBLE)
+        if code == "x":
             return isinstance(type, FloatType)
         widths = {"z": self.size_bits, "i": self.int_bits, "b": 8, "w": 32, "l": 64}
         return isinstance(type, IntType) and widths.get(code, type.bits) == type.bits
 
 
+@cache
 def _available(triple: str) -> dict[str, str]:
-    architecture, *rest = triple.split("-")
+    """What LLVM's `TargetLibraryInfo` grants. The result is shared and must not be changed."""
+    architecture, _, system, environment, *_ = *triple.split("-"), "", "", ""
     if architecture.startswith("dxil"):
         return {}
-    if architecture.startswith(("nvptx", "amdgcn", "r600")):
+    if architecture.startswith(("amdgcn", "r600")):
+        return _OPENMP_FUNCTIONS
+    if architecture.startswith("nvptx"):
         return {"malloc": "pz", "free": "vp", **_OPENMP_FUNCTIONS}
-    functions = _C_FUNCTIONS | _MATH_FUNCTIONS
-    is_windows = any(part.startswith(("windows", "win32")) for part in rest)
-    if is_windows and not rest[-1].startswith(("gnu", "cygnus", "itanium")):
-        del functions["bcmp"]
-        return functions | _MSVC_NEW | _MSVC_DELETE
-    if any(part.startswith(_APPLE_SYSTEMS) for part in rest):
+    system, version = _name_and_version(system)
+    is_windows = system in ("windows", "win") and environment != "cygnus"
+    functions = _C_FUNCTIONS | _MATH_FUNCTIONS | _OPENMP_FUNCTIONS
+    functions |= _MSVC_NEW | _MSVC_DELETE if is_windows else _ITANIUM_NEW | _ITANIUM_DELETE
+    # Apple's systems are all recent enough on arm64, whether or not the triple gives a version.
+    is_recent = not version and architecture.startswith(("arm64", "aarch64"))
+    if system in _PATTERNS_SINCE and (is_recent or version >= _PATTERNS_SINCE[system]):
         functions |= _DARWIN_FUNCTIONS
-    return functions | _ITANIUM_NEW | _ITANIUM_DELETE
+    missing: list[str] = []
+    if not (system == "linux" and environment.startswith("gnu")):
+        missing.append("__strdup")
+        is_musl = system == "linux" and environment.startswith(("musl", "ohos"))
+        if not is_musl and system not in ("freebsd", "solaris"):
+            missing.append("bcmp")
+    if system == "freebsd":
+        missing += ["__strndup", *_OPENMP_FUNCTIONS]
+    elif system == "ps":
+        missing += _NOT_ON_PLAYSTATION
+    elif is_windows and not environment.startswith("gnu"):
+        missing += _missing_from_msvcrt(architecture, _name_and_version(environment)[1])
+    return {name: prototype for name, prototype in functions.items() if name not in missing}
+
+
+def _missing_from_msvcrt(architecture: str, version: tuple[int, ...]) -> list[str]:
+    # The headers define the `long double` functions inline, and on 32-bit x86 the `float` ones.
+    missing = ["memccpy", *(name for name, types in _MATH_FUNCTIONS.items() if "x" in types)]
+    if not architecture.startswith(("x86_64", "amd64", "aarch64", "arm")):
+        floats = (name for name, types in _MATH_FUNCTIONS.items() if "f" in types)
+        missing += (name for name in floats if name not in ("exp2f", "log2f"))
+    if (1,) <= version < (19,):
+        missing += ["exp2", "exp2f", "log2", "log2f"]
+    return missing
+
+
+def _name_and_version(component: str) -> tuple[str, tuple[int, ...]]:
+    """`("macosx", (10, 5))` for `macosx10.5`."""
+    name = component.rstrip("0123456789.")
+    return name, tuple(map(int, filter(None, component[len(name) :].split("."))))
