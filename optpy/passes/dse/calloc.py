@@ -14,45 +14,15 @@ from typing import cast
 
 from optpy.analysis.locations import MEMSETS
 from optpy.analysis.memory_ssa import DEFINITION
-from optpy.ir import (
-    Attributes,
-    AttributeSet,
-    Branch,
-    Call,
-    Compare,
-    Constant,
-    ConstantInt,
-    Function,
-    FunctionType,
-    IntType,
-    MemoryEffects,
-    Null,
-    Value,
-)
+from optpy.ir import Branch, Call, Compare, Constant, ConstantInt, Function, IntType, Null
 from optpy.passes.dse.groups import GROUP_KINDS, keep_common_groups
 from optpy.passes.dse.state import OTHER_COUNTER, Edit, State
 from optpy.passes.dse.writes import Write
+from optpy.passes.dse.zeroing_allocator import passing_attributes, zeroing_allocator
 
 _FOLDED = Edit("Calloc", "Number of memsets folded into the allocation")
-_ZEROED_VARIANT = "alloc-variant-zeroed"
 # Sanitizers treat the two allocators differently.
 _SANITIZERS = ("sanitize_memory", "sanitize_address", "sanitize_hwaddress")
-
-_CALLOC_ATTRIBUTES = Attributes(
-    AttributeSet(
-        {
-            "nofree": None,
-            "nounwind": None,
-            "willreturn": None,
-            "allockind": "alloc,zeroed",
-            "allocsize": (0, 1),
-            "memory": MemoryEffects("none", (("inaccessiblemem", "readwrite"),)),
-        },
-        {"alloc-family": "malloc"},
-    ),
-    AttributeSet(["noalias", "noundef"]),
-    (AttributeSet(["noundef"]),) * 2,
-)
 
 
 def fold_into_calloc(state: State, write: Write) -> None:
@@ -63,21 +33,16 @@ def fold_into_calloc(state: State, write: Write) -> None:
     effects = state.memory.calls.effects(malloc)
     if allocator is None or effects.has_liveoncall or malloc.operands[0] is not length:
         return
-    is_malloc = effects.name == "malloc"
-    name = "calloc" if is_malloc else _zeroed_variant(malloc, allocator)
-    arguments = list(malloc.arguments)
-    if is_malloc:
-        arguments.insert(0, ConstantInt(cast(IntType, length.type), 1))
-    function_type = FunctionType(malloc.type, [argument.type for argument in arguments])
+    module = state.context.module
     access = state.ssa.accesses.get(malloc)
     if (
-        name
-        and isinstance(byte, Constant)
+        isinstance(byte, Constant)
         and byte.is_zero
         and write.location.anchor is malloc
         and not write.location.offset
         and not malloc.bundle_sizes
-        and _may_call(state, name, function_type, is_library=is_malloc)
+        and not any(name in state.function.attributes.function for name in _SANITIZERS)
+        and (callee := zeroing_allocator(malloc, state.memory.calls, module))
         and _follows_directly(malloc, write)
         and access is not None
         and access.kind == DEFINITION
@@ -85,39 +50,14 @@ def fold_into_calloc(state: State, write: Write) -> None:
         and state.context.may_create("calloc", malloc)
         and state.context.should_execute(OTHER_COUNTER)
     ):
-        state.note(_FOLDED, memset, "folded ", memset, " and ", malloc, f" into {name}")
-        callee = state.context.module.get_function(name)
-        if callee is None:
-            callee = state.context.module.add(Function(name, function_type))
-            callee.attributes = _CALLOC_ATTRIBUTES if is_malloc else _zeroed(allocator.attributes)
-            if not is_malloc:
-                callee.calling_convention = malloc.calling_convention
-        _redirect(malloc, callee, arguments)
+        state.note(_FOLDED, memset, "folded ", memset, " and ", malloc, f" into {callee.name}")
+        if callee.module is None:
+            module.add(callee)
+        _redirect(malloc, callee)
         keep_common_groups(malloc, memset)
         state.memory.forget(malloc)
         access.effects = state.memory.calls.effects(malloc)
         state.erase(memset)
-
-
-def _zeroed_variant(call: Call, allocator: Function) -> str:
-    here, there = call.attributes.function, allocator.attributes.function
-    return here.strings.get(_ZEROED_VARIANT) or there.strings.get(_ZEROED_VARIANT, "")
-
-
-def _may_call(state: State, name: str, function_type: FunctionType, *, is_library: bool) -> bool:
-    function, existing = state.function, state.context.module.get(name)
-    # `calloc` itself may well be written as `malloc` and `memset`.
-    if function.name in ("calloc", name):
-        return False
-    if any(sanitizer in function.attributes.function for sanitizer in _SANITIZERS):
-        return False
-    if is_library and not state.memory.calls.library.has(name, function_type):
-        return False
-    return existing is None or (
-        isinstance(existing, Function)
-        and existing.function_type is function_type
-        and not (is_library and existing.has_local_linkage)
-    )
 
 
 def _follows_directly(malloc: Call, write: Write) -> bool:
@@ -134,21 +74,13 @@ def _follows_directly(malloc: Call, write: Write) -> bool:
     )
 
 
-def _zeroed(attributes: Attributes) -> Attributes:
-    old = attributes.function
-    kinds = [
-        kind for kind in str(old.get("allockind") or "alloc").split(",") if kind != "uninitialized"
-    ]
-    allockind = ",".join(dict.fromkeys([*kinds, "zeroed"]))
-    return attributes.with_function(
-        old.adding("allockind", allockind).without_string(_ZEROED_VARIANT)
-    )
-
-
-def _redirect(call: Call, callee: Function, arguments: list[Value]) -> None:
+def _redirect(call: Call, callee: Function) -> None:
     """Edit the call in place, so that it stays the same object to the analyses."""
+    arguments = list(call.arguments)
+    if len(callee.arguments) > len(arguments):
+        arguments.insert(0, ConstantInt(cast(IntType, arguments[0].type), 1))
     call.callee = callee
-    call.retarget(callee.function_type, arguments, Attributes())
+    call.retarget(callee.function_type, arguments, passing_attributes(callee))
     call.calling_convention = callee.calling_convention
     call.tail = ""
     call.name = callee.name
