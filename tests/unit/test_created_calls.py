@@ -104,3 +104,19 @@ def test_a_declaration_is_in_the_address_space_of_the_program():
 )
 def test_no_call_is_made_that_may_be_missing_mismatched_or_recursive(rest, call):
     assert "call void @llvm.memset" in optimized(rest, call)
+
+
+def test_the_zeroed_variant_gets_an_argument_that_the_allocator_ignores():
+    module = optpy.parse("""
+        declare ptr @zeroed(i64, i64) allockind("alloc,zeroed")
+        define ptr @grab(i64 %n, i64 %align) allockind("alloc") "alloc-variant-zeroed"="zeroed" {
+          %p = call ptr @zeroed(i64 %n, i64 16)
+          ret ptr %p
+        }
+        define ptr @f(i64 %n) {
+          %p = call ptr @grab(i64 %n, i64 8)
+          call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 %n, i1 false)
+          ret ptr %p
+        }""")
+    optpy.run(module, "deadargelim,dse")
+    assert "@zeroed(i64 %n, i64 8)" in str(module["f"])
