@@ -106,6 +106,7 @@ class Context:
         - `offset`: a byte offset from the destination of the memory intrinsic `subject`
         - `debug-expression`: a longer expression, or several values, in the debug records that
           describe the instruction `subject`
+        - `debug-comparison`: the same, with an operation that compares, for the `icmp` `subject`
         """
         return self._session.may_create(what, subject)
 
