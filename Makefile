@@ -1,8 +1,10 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/.ready
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+WINDOWS_READY := build/windows/.ready
 
-.PHONY: demo test lint bench fuzz clean compiled
+.PHONY: demo test test-windows lint bench fuzz clean compiled
 
 demo: compiled
 	mkdir -p build
@@ -10,6 +12,9 @@ demo: compiled
 
 test: compiled
 	$(BIN)/pytest -q -n auto
+
+test-windows: $(WINDOWS_READY)
+	tests/windows/python -m pytest -q -p no:cacheprovider tests/windows </dev/null
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -30,6 +35,10 @@ clean:
 	rm -rf .venv build dist *.egg-info
 
 $(READY): pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+$(WINDOWS_READY): $(READY) tests/windows/install
+	BIN=$(BIN) tests/windows/install
 	touch $@

@@ -3,9 +3,20 @@
 Names are imported on first use, because the command pays for every import each time it starts.
 """
 
-from __future__ import annotations
+import _signal  # type: ignore[import-not-found]  # Unlike `signal`, it is loaded already.
+import os
+import sys
 
-from optpy.exports import export_lazily
+# The command is here before its `main` can catch KeyboardInterrupt, and has nothing to undo yet.
+# So Ctrl-C may simply end it. A program that imports the library keeps its own handling.
+_program = sys.argv[0] if sys.argv else ""
+if _program == "-m":
+    _program = sys.orig_argv[-len(sys.argv)]
+_is_command = os.path.basename(_program) in ("optpy", "optpy.exe")
+if _is_command and _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+
+from optpy.exports import export_lazily  # noqa: E402
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

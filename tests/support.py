@@ -3,14 +3,14 @@
 import os
 import shutil
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES = ROOT / "examples"
-OPTPY = str(Path(sys.executable).with_name("optpy"))
+OPTPY = os.path.join(sysconfig.get_path("scripts"), "optpy")
 
 
 def tool(name):

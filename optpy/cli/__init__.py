@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
+import signal
 import sys
 
 TYPE_CHECKING = False
@@ -13,13 +15,16 @@ if TYPE_CHECKING:
 
 __all__ = ["main"]
 
-_INTERRUPTED, _CLOSED_PIPE = 130, 141
+_FAILURE, _INTERRUPTED, _CLOSED_PIPE = 1, 130, 141
+_MONITORING_TOOLS = 6
 
 
 def main() -> NoReturn:
     """Run the command line of this process, and end the process."""
     # The IR is one big cycle that lives until the end, so collecting and freeing it is all waste.
     gc.disable()
+    if sys.platform == "win32":
+        _write_as_elsewhere()
     status = run_command(sys.argv)
     if _has_foreign_code():
         sys.exit(status)
@@ -34,6 +39,9 @@ def run_command(argv: Sequence[str]) -> int:
         run_job = speculate(argv[1:])
         from optpy.cli.command import invoke
 
+        # Until here, Ctrl-C just ends the process. From here on there may be something to undo.
+        if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
         status = invoke(argv, run_job)
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
@@ -42,11 +50,25 @@ def run_command(argv: Sequence[str]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return _CLOSED_PIPE
+    except (ImportError, MemoryError, OSError) as error:
+        # The code that reports errors could not be loaded.
+        cause = "out of memory" if isinstance(error, MemoryError) else error
+        print(f"optpy: error: {cause}", file=sys.stderr, flush=True)
+        return _FAILURE
     return status
+
+
+def _write_as_elsewhere() -> None:
+    """On Windows, text for a pipe would get CR LF, and a code page that lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")
 
 
 def _has_foreign_code() -> bool:
     """A plugin may have files to close, and a profiler results to write, as Python shuts down."""
     plugins = sys.modules.get("optpy.pipeline.plugins")
     is_watched = sys.gettrace() is not None or sys.getprofile() is not None
+    if sys.version_info >= (3, 12):
+        is_watched |= any(map(sys.monitoring.get_tool, range(_MONITORING_TOOLS)))
     return is_watched or (plugins is not None and plugins.any_defined())

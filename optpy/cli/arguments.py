@@ -7,6 +7,7 @@ order of flags. Here pass flags become values of `--passes`, which keeps their o
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -30,12 +31,22 @@ def split_words(arguments: Sequence[str], flags: Mapping[str, Flag]) -> list[Wor
     rest = iter(expand_response_files(arguments))
     for argument in rest:
         if argument == "--":
-            words += [Word(None, path) for path in rest]
+            words += [word for path in rest for word in _inputs(path)]
         elif argument == "-" or not argument.startswith("-"):
-            words.append(Word(None, argument))
+            words += _inputs(argument)
         else:
             words.append(_flag(argument.removeprefix("-").removeprefix("-"), rest, flags))
     return words
+
+
+def _inputs(argument: str) -> list[Word]:
+    """The shells of Windows leave `*` and `?` to the program, and no file's name has them."""
+    paths: list[str] = []
+    if sys.platform == "win32" and ("*" in argument or "?" in argument):
+        from glob import glob
+
+        paths = sorted(glob(argument.replace("[", "[[]")))
+    return [Word(None, path) for path in paths or [argument]]
 
 
 def _flag(text: str, rest: Iterator[str], flags: Mapping[str, Flag]) -> Word:
@@ -101,6 +112,10 @@ def _read_words(path: str) -> list[str]:
     from optpy.asm.loading import read_file
 
     try:
-        return shlex.split(os.fsdecode(decode_input(path, read_file(path)).data))
+        words = shlex.shlex(os.fsdecode(decode_input(path, read_file(path)).data), posix=True)
+        words.whitespace_split, words.commenters = True, ""
+        if sys.platform == "win32":  # As in C:\Users\O'Neil, these two are plain characters.
+            words.escape, words.quotes = "", '"'
+        return list(words)
     except ValueError as error:
         raise click.UsageError(f"cannot read the response file {path}: {error}") from None

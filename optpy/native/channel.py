@@ -16,9 +16,9 @@ def open_pipe() -> tuple[IO[bytes], IO[bytes]]:
     """The end to read from, and the end to write to."""
     reader, writer = os.pipe()
     if sys.platform == "linux":
-        import fcntl
+        with suppress(ImportError, OSError):  # Even the import fails if descriptors have run out.
+            import fcntl
 
-        with suppress(OSError):
             fcntl.fcntl(writer, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
     return os.fdopen(reader, "rb"), os.fdopen(writer, "wb")
 

@@ -13,7 +13,7 @@ from functools import cache
 from importlib.machinery import PathFinder
 from typing import Any
 
-from optpy.native.failure import NativeError
+from optpy.native.failure import NativeError, describe, shortage
 
 _FILE_NAMES = {"darwin": "libllvmlite.dylib", "win32": "llvmlite.dll"}
 
@@ -22,14 +22,15 @@ _FILE_NAMES = {"darwin": "libllvmlite.dylib", "win32": "llvmlite.dll"}
 def load() -> CDLL:
     package = PathFinder.find_spec("llvmlite")
     if package is None or package.origin is None:
-        raise NativeError("setup", "llvmlite is not installed")
+        raise NativeError("system", "llvmlite is not installed")
     name = _FILE_NAMES.get(sys.platform, "libllvmlite.so")
     try:
         if sys.platform == "win32":
             import llvmlite  # noqa: F401  It registers the folder of the DLLs that its own needs.
         return CDLL(os.path.join(os.path.dirname(package.origin), "binding", name))
     except OSError as error:
-        raise NativeError("setup", f"cannot load llvmlite: {error}") from error
+        cause = shortage(describe(error)) or error
+        raise NativeError("system", f"cannot load llvmlite: {cause}") from error
 
 
 def call(name: str, result: Any, *arguments: Any) -> Any:
@@ -82,11 +83,15 @@ class ParsedModule:
     def text(self) -> bytes:
         printed = c_char_p()
         call("PrintModuleToString", None, self.handle, byref(printed))
+        if not printed:  # llvmlite's copy of the text failed. It must not pass for an empty module.
+            raise MemoryError
         return take_string(printed)
 
     def bitcode(self) -> bytes:
         start, size = c_void_p(), c_size_t()
         call("WriteBitcodeToString", None, self.handle, byref(start), byref(size))
+        if not start:
+            raise MemoryError
         data = string_at(start, size.value)
         call("DisposeString", None, start)
         return data

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from optpy.native.limits import memory_limit
 
 _PR_SET_PDEATHSIG = 1
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _MADV_HUGEPAGE = -1, -4, 14
@@ -22,15 +24,17 @@ class Child:
 
     def __init__(self, work: Callable[[], object]) -> None:
         self._status: int | None = None
-        self._pid = os.fork()
-        if self._pid == 0:
-            status = 1
-            try:
-                die_with_parent()
-                work()
-                status = 0
-            finally:
-                os._exit(status)
+        with ctrl_c_held_back():
+            self._pid = os.fork()
+            if self._pid == 0:
+                status = 1
+                try:
+                    die_with_parent()
+                    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                    work()
+                    status = 0
+                finally:
+                    os._exit(status)
 
     def wait(self) -> int:
         if self._status is None:
@@ -44,6 +48,19 @@ class Child:
         if self._status is None:
             with suppress(ProcessLookupError):
                 os.kill(self._pid, signal.SIGKILL)
+
+
+@contextmanager
+def ctrl_c_held_back() -> Iterator[None]:
+    """A process that is started meanwhile never sees Ctrl-C, not even while Python starts up."""
+    if sys.platform == "win32":
+        yield
+        return
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def usable_cores() -> int:
@@ -64,17 +81,19 @@ def die_with_parent() -> None:
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
-        from ctypes import CDLL
+        # If memory or descriptors have run out, the child's work fails too, and can say why.
+        with suppress(ImportError, MemoryError, OSError):
+            from ctypes import CDLL
 
-        CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+            CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
 def use_huge_pages(expected_bytes: int) -> None:
     """Let glibc's heap grow in 2 MB pages: faults on small ones are a tenth of LLVM's time.
 
-    Only address space is taken; memory still comes as it is touched.
+    Only address space is taken, so not where that is limited. Memory comes as it is touched.
     """
-    if sys.platform != "linux":
+    if sys.platform != "linux" or memory_limit():
         return
     from ctypes import CDLL, c_size_t, c_void_p
 

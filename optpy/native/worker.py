@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import atexit
 import os
-import signal
 import sys
 from _thread import allocate_lock, get_ident
 from collections.abc import Callable, Iterator
@@ -12,11 +11,10 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple, Protocol
 
 from optpy.native.channel import open_pipe, receive, send
-from optpy.native.failure import NativeError
-from optpy.native.processes import Child
-from optpy.native.serve import Request, adjust_limits, begin, serve
-
-_BROKEN_MODULE = "LLVM ERROR: Broken module found"
+from optpy.native.failure import NativeError, describe, explain_death, shortage
+from optpy.native.limits import call_on_large_stack, crash_quietly
+from optpy.native.processes import Child, ctrl_c_held_back
+from optpy.native.serve import Request, begin, serve
 
 
 class Reply(NamedTuple):
@@ -65,7 +63,7 @@ class Worker:
         request = (operation, arguments)
         if self._own_log is not None:
             self._unfinished.append(begin(request))
-            return Reply(next(self._unfinished[-1]), _drain(self._own_log))
+            return Reply(call_on_large_stack(self._unfinished[-1].__next__), _drain(self._own_log))
         if self._calling_thread == get_ident():
             second = Worker(self.may_fork)
             try:
@@ -97,7 +95,7 @@ class Worker:
         """For a process that may itself die, and ends soon: no other is needed, nor cleaning up."""
         self._own_log = _open_log()
         _write_only_to(self._own_log)
-        adjust_limits()
+        crash_quietly()
 
     def dismiss(self) -> None:
         """Kill the process without waiting for it. A later call starts another."""
@@ -133,17 +131,18 @@ class Worker:
                 self._process = _fork(request)
             else:
                 self._process = _spawn()
-                with suppress(BrokenPipeError):
+                with suppress(OSError):  # If it is dead already, `_collect` will say why.
                     send(self._process.requests, request)
         except OSError as error:
-            raise NativeError("setup", f"cannot start a process for LLVM: {error}") from error
+            cause = shortage(describe(error)) or error
+            raise NativeError("system", f"cannot start a process for LLVM: {cause}") from error
         return self._process
 
     def _collect(self, process: _Process) -> Reply:
         try:
             stage, value = receive(process.replies)
         except EOFError:
-            death = _death(process.handle.wait(), _drain(process.log))
+            death = explain_death(process.handle.wait(), _drain(process.log))
             self.stop()
             raise death from None
         messages = _drain(process.log)
@@ -176,12 +175,15 @@ def _spawn() -> _Process:
     )
     package_root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
     search_path = [entry for entry in sys.path if entry and isinstance(entry, str)]
-    child = subprocess.Popen(
-        [sys.executable, "-c", program, *search_path, package_root],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=log,
-    )
+    with ctrl_c_held_back():
+        child = subprocess.Popen(
+            [sys.executable, "-c", program, *search_path, package_root],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            # On Windows, a process in a group of its own gets no Ctrl-C.
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
     assert child.stdin is not None
     assert child.stdout is not None
     return _Process(child, child.stdin, child.stdout, log)
@@ -206,24 +208,13 @@ def _drain(log: IO[bytes]) -> str:
     messages = log.read()
     log.seek(0)
     log.truncate()
-    return messages.decode("utf-8", "replace")
+    return messages.decode("utf-8", "replace").replace(os.linesep, "\n")
 
 
 def _close(process: _Process) -> None:
     for stream in (process.requests, process.replies, process.log):
         with suppress(OSError):
             stream.close()
-
-
-def _death(status: int, last_words: str) -> NativeError:
-    complaint, found, _ = last_words.partition(_BROKEN_MODULE)
-    if found:
-        return NativeError("verify", complaint)
-    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    # A failed assertion starts with a path on the machine that built llvmlite.
-    _, is_assertion, condition = last_words.partition("Assertion `")
-    words = is_assertion + condition if is_assertion else last_words
-    return NativeError("crash", f"{words.strip()} ({cause})".strip())
 
 
 _shared = Worker()

@@ -1,0 +1,82 @@
+"""The limits of a process that runs LLVM."""
+
+from __future__ import annotations
+
+import _thread
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+# These are loaded at once, because that may be impossible by the time that a limit is reached.
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import resource
+
+Result = TypeVar("Result")
+
+# Python on Windows refuses 256 MB. Only the pages that are touched take memory.
+_STACK_BYTES = 255 << 20
+# A stack counts in full against `ulimit -v` and `ulimit -d`, so it gets only a part of those.
+_LIMIT_PER_STACK_BYTE = 16
+_M_ARENA_MAX = -8
+
+
+def call_on_large_stack(work: Callable[[], Result]) -> Result:
+    """LLVM recurses along chains of metadata.
+
+    The stack is a thread's, since the main one is bound by `ulimit -s`, and on macOS and Windows
+    cannot grow once the program runs. The calling thread only waits, so `work` may still fork.
+    """
+    results: list[Result] = []
+    errors: list[BaseException] = []
+    running = _thread.allocate_lock()
+
+    def run() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            running.release()
+
+    _share_main_heap()
+    limit = memory_limit() or sys.maxsize
+    megabytes = max(1, min(_STACK_BYTES, limit // _LIMIT_PER_STACK_BYTE) >> 20)
+    usual_size = _thread.stack_size(megabytes << 20)
+    running.acquire()
+    try:
+        _thread.start_new_thread(run, ())
+    except RuntimeError:  # No thread is to be had, and most modules need no large stack.
+        run()
+    _thread.stack_size(usual_size)
+    running.acquire()
+    if errors:
+        raise errors[0]
+    return results[0]
+
+
+def _share_main_heap() -> None:
+    """glibc would give the thread a heap of its own, which grows by a system call a page."""
+    if sys.platform == "linux":
+        from ctypes import CDLL
+
+        with suppress(AttributeError):
+            CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def memory_limit() -> int | None:
+    """The bytes that this process may map, if that is limited."""
+    if sys.platform == "win32":
+        return None
+    limits = [resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)
+
+
+def crash_quietly() -> None:
+    """LLVM's aborts are no reason for a core file or a dialog box."""
+    if sys.platform == "win32":
+        msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
+    else:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
