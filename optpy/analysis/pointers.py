@@ -216,9 +216,12 @@ class Pointers:
             found.is_identified = not isinstance(value, GlobalAlias)
             found.is_foreign = True
         elif isinstance(value, Null):
+            attributes = self.function.attributes.function
             found.is_nothing = (
                 value.type is PointerType(0)
-                and "null_pointer_is_valid" not in self.function.attributes.function
+                and "null_pointer_is_valid" not in attributes
+                # This is how LLVM 7 to 10 spell it, and the parser does not upgrade it.
+                and attributes.strings.get("null-pointer-is-valid") != "true"
             )
         else:
             found.is_nothing = isinstance(value, Undef)
