@@ -10,10 +10,9 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.call_effects import CallEffects, terminator_may_throw
+from optpy.analysis.call_effects import READ, WRITE, CallEffects, terminator_may_throw
 from optpy.analysis.locations import ANYWHERE, Location
 from optpy.analysis.memory import MemoryAnalysis
-from optpy.analysis.memory_access import READ, WRITE
 from optpy.ir import (
     AtomicRMW,
     Block,
