@@ -1,0 +1,1 @@
+"""Compare `dse` with opt's, on modules that the host cannot run."""

@@ -1,0 +1,180 @@
+"""Why we may remove a write that opt keeps.
+
+A difference belongs to a class if it disappears when that one piece of our reasoning is weakened
+to opt's, or taken out. So a class shows what a removal rests on; that the reasoning is sound is
+for its own tests to show. A difference that no class explains is a failure.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from typing import NamedTuple
+from unittest.mock import patch
+
+from fuzz.differential.comparison import Comparison, Outcome
+from optpy.analysis.aliasing import MAY_ALIAS, Aliasing
+from optpy.analysis.flow import Flow
+from optpy.analysis.locations import Location
+from optpy.analysis.memory import MemoryAnalysis
+from optpy.analysis.memory_ssa import DEFINITION
+from optpy.analysis.pointers import MemoryObject, Pointers
+from optpy.ir import CallBase, Instruction, Load, Value
+from optpy.passes.dse import repeated, search
+from optpy.passes.dse.coverage import NOTHING, coverage
+from optpy.passes.dse.noop import NoopStores
+from optpy.passes.dse.writes import Write
+
+
+class Reasoning(NamedTuple):
+    """`weaker` takes the place of the `method` of `owner`."""
+
+    name: str
+    reason: str
+    owner: object
+    method: str
+    weaker: Callable[..., object]
+
+
+_is_loop_invariant = Flow.is_loop_invariant
+_was_loaded = NoopStores._was_loaded
+_misses = Aliasing._misses
+_new_object = Pointers._new_object
+
+
+def _invariant_if_reducible(flow: Flow, pointer: Value) -> bool:
+    is_late = isinstance(pointer, Instruction) and pointer.parent is not flow.function.entry
+    return _is_loop_invariant(flow, pointer) and not (is_late and flow.loops.has_irreducible_cycles)
+
+
+def _loaded_with_no_write_since(noops: NoopStores, write: Write, load: Load) -> object:
+    since = noops._state.ssa.accesses[load].defining
+    is_passed = since.kind == DEFINITION and since is not write.access.defining
+    return None if is_passed else _was_loaded(noops, write, load)
+
+
+def _coverage_unless_volatile(
+    memory: MemoryAnalysis, later: Write, written: Location, earlier: Write
+) -> int:
+    call, effects = later.instruction, later.access.effects
+    if isinstance(call, CallBase) and effects is not None and effects.is_volatile(call):
+        return NOTHING
+    return coverage(memory, later, written, earlier)
+
+
+def _misses_unless_allocated(aliasing: Aliasing, unknown: Location, known: Location) -> bool:
+    is_allocated = isinstance(known.object.value, CallBase)
+    return _misses(aliasing, unknown, known) and not (is_allocated and unknown.offset > 0)
+
+
+def _object_without_liveoncall(pointers: Pointers, value: Value) -> MemoryObject:
+    found = _new_object(pointers, value)
+    if isinstance(value, CallBase) and pointers.calls.effects(value).has_liveoncall:
+        found.is_foreign = False
+    return found
+
+
+REASONINGS = (
+    Reasoning(
+        "irreducible",
+        "An address that is computed outside every cycle has one value. In a function with an "
+        "irreducible cycle, opt believes that only of the entry block.",
+        Flow,
+        "is_loop_invariant",
+        _invariant_if_reducible,
+    ),
+    Reasoning(
+        "stored-back",
+        "A store of the value just loaded is needless if nothing writes the location in between. "
+        "opt also wants the last write before the load to be one that may touch the location.",
+        NoopStores,
+        "_was_loaded",
+        _loaded_with_no_write_since,
+    ),
+    Reasoning(
+        "volatile-call",
+        "A volatile memset or memcpy overwrites its destination, as a volatile store does. opt "
+        "finds no destination in it, since it counts it as touching inaccessible memory too.",
+        search,
+        "coverage",
+        _coverage_unless_volatile,
+    ),
+    Reasoning(
+        "repeated-further",
+        "A write that repeats the last write to its location is needless, whatever was written "
+        "elsewhere in between. opt looks only as far back as its search for dead stores went.",
+        repeated,
+        "_reads_anything",
+        lambda _: True,
+    ),
+    Reasoning(
+        "allocation-start",
+        "An inbounds `p + 8` is not the start of what an allocation function returned. opt knows "
+        "that only of stack slots and variables.",
+        Aliasing,
+        "_misses",
+        _misses_unless_allocated,
+    ),
+    Reasoning(
+        "liveoncall-result",
+        "A liveoncall argument escapes, so the call can return only what has escaped. opt sees "
+        "`captures(ret: ...)` there, and lets the result be any local object.",
+        Pointers,
+        "_new_object",
+        _object_without_liveoncall,
+    ),
+    Reasoning(
+        "variable-offsets",
+        "Two addresses with the same variable part are a constant apart. For a partial overwrite, "
+        "opt needs both to be derived from one instruction.",
+        Aliasing,
+        "_difference",
+        lambda *_: None,
+    ),
+    Reasoning(
+        "merged-offsets",
+        "What holds for each value of a phi or select holds for the result, also at a constant "
+        "offset from it. opt forgets the offset, and takes no distance from a merge.",
+        Aliasing,
+        "_compare_merged",
+        lambda *_: MAY_ALIAS,
+    ),
+    Reasoning(
+        "merged-objects",
+        "A phi or select points into one of the objects that feed it. opt gives up on a phi of "
+        "several phis, and on one that is stepped round a loop.",
+        Pointers,
+        "origins",
+        lambda *_: None,
+    ),
+)
+
+LATER_RUN, SEVERAL = "later-run", "several"
+REASONS = {
+    LATER_RUN: "opt makes the same edit when its pass is run again: only the order differs.",
+    **{each.name: each.reason for each in REASONINGS},
+    SEVERAL: "Each of several of these would do alone, so the write stays only without them all.",
+}
+
+
+def classify(comparison: Comparison, ours: Outcome) -> dict[int, str | None]:
+    """The class of each difference, by the number of its write."""
+    theirs = comparison.opts()
+    classes: dict[int, str | None] = dict.fromkeys(sorted(comparison.differences(ours, theirs)))
+    trials = [(each.name, [each]) for each in REASONINGS]
+    for name, weakened in [(LATER_RUN, []), *trials, (SEVERAL, list(REASONINGS))]:
+        if None not in classes.values():
+            break
+        if name == LATER_RUN:
+            left = comparison.differences(ours, comparison.opts("dse,dse,dse"))
+        else:
+            left = comparison.differences(_ours_without(comparison, weakened), theirs)
+        classes |= {n: name for n, found in classes.items() if found is None and n not in left}
+    return classes
+
+
+def _ours_without(comparison: Comparison, reasonings: Iterable[Reasoning]) -> Outcome:
+    with ExitStack() as stack:
+        for each in reasonings:
+            stack.enter_context(patch.object(each.owner, each.method, each.weaker))
+        return comparison.ours()
