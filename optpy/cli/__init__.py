@@ -26,7 +26,12 @@ def main() -> NoReturn:
     if sys.platform == "win32":
         _write_as_elsewhere()
     status = run_command(sys.argv)
-    if _has_foreign_code():
+    # A profiler has results to write as Python shuts down, and a plugin may have files to close.
+    if _is_watched():
+        sys.stdout = sys.__stdout__  # The command has pointed it at standard error.
+        sys.exit(status)
+    plugins = sys.modules.get("optpy.pipeline.plugins")
+    if plugins is not None and plugins.any_defined():
         sys.exit(status)
     os._exit(status)
 
@@ -65,10 +70,8 @@ def _write_as_elsewhere() -> None:
             stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")
 
 
-def _has_foreign_code() -> bool:
-    """A plugin may have files to close, and a profiler results to write, as Python shuts down."""
-    plugins = sys.modules.get("optpy.pipeline.plugins")
-    is_watched = sys.gettrace() is not None or sys.getprofile() is not None
-    if sys.version_info >= (3, 12):
-        is_watched |= any(map(sys.monitoring.get_tool, range(_MONITORING_TOOLS)))
-    return is_watched or (plugins is not None and plugins.any_defined())
+def _is_watched() -> bool:
+    """By a profiler, a debugger or a coverage tool."""
+    if sys.version_info >= (3, 12) and any(map(sys.monitoring.get_tool, range(_MONITORING_TOOLS))):
+        return True
+    return sys.gettrace() is not None or sys.getprofile() is not None

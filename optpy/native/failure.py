@@ -12,7 +12,7 @@ _BROKEN_MODULE = "LLVM ERROR: Broken module found"
 # How a line starts when an allocation has failed. Further on, it may quote the user's module.
 _OUT_OF_MEMORY = (
     "LLVM ERROR: out of memory",
-    "terminate called after throwing an instance of 'std::bad_alloc'",
+    "  what():  std::bad_alloc",
     "libc++abi: terminating due to uncaught exception of type std::bad_alloc",
     "cannot allocate memory for thread-local data",
     "MemoryError",

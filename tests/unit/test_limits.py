@@ -6,7 +6,7 @@ import signal
 import sys
 
 import pytest
-from support import OPTPY, run, run_optpy
+from support import OPTPY, ROOT, run, run_optpy
 
 from optpy.native import NativeError, Worker, library
 from optpy.native.failure import explain_death
@@ -84,7 +84,7 @@ def test_running_out_of_descriptors(path, descriptors):
     "last_words",
     [
         "LLVM ERROR: out of memory\nAllocation failed\n",
-        "warning: x\nterminate called after throwing an instance of 'std::bad_alloc'\n",
+        "terminate called after throwing an instance of 'St9bad_alloc'\n  what():  std::bad_alloc",
         "\nMemoryError: ",
         "\nOSError: [WinError -529697949] Windows Error 0xe06d7363",
     ],
@@ -150,7 +150,7 @@ def interrupting(folder, module):
         "sys.addaudithook(interrupt)\n"
     )
     return {
-        "env": {**os.environ, "PYTHONPATH": str(folder)},
+        "env": {**os.environ, "PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])},
         "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         "check": False,
     }
