@@ -1,13 +1,13 @@
 """Why we may remove a write that opt keeps.
 
-A difference belongs to a class if it disappears when that one piece of our reasoning is weakened
-to opt's, or taken out. So a class shows what a removal rests on; that the reasoning is sound is
-for its own tests to show. A difference that no class explains is a failure.
+Either opt itself gets to the same result with some help, or the difference disappears when one
+piece of our reasoning is weakened to opt's or taken out. Such a class shows what an edit rests on;
+that the reasoning is sound is for its own tests to show. A difference in no class is a failure.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import NamedTuple
 from unittest.mock import patch
@@ -19,7 +19,7 @@ from optpy.analysis.locations import Location
 from optpy.analysis.memory import MemoryAnalysis
 from optpy.analysis.memory_ssa import DEFINITION
 from optpy.analysis.pointers import MemoryObject, Pointers
-from optpy.ir import CallBase, Instruction, Load, Value
+from optpy.ir import CallBase, GlobalAlias, Instruction, Load, Value
 from optpy.passes.dse import repeated, search
 from optpy.passes.dse.coverage import NOTHING, coverage
 from optpy.passes.dse.noop import NoopStores
@@ -40,6 +40,7 @@ _is_loop_invariant = Flow.is_loop_invariant
 _was_loaded = NoopStores._was_loaded
 _misses = Aliasing._misses
 _new_object = Pointers._new_object
+_step = Pointers._step
 
 
 def _invariant_if_reducible(flow: Flow, pointer: Value) -> bool:
@@ -72,6 +73,11 @@ def _object_without_liveoncall(pointers: Pointers, value: Value) -> MemoryObject
     if isinstance(value, CallBase) and pointers.calls.effects(value).has_liveoncall:
         found.is_foreign = False
     return found
+
+
+def _step_without_alias_offset(pointers: Pointers, pointer: Value) -> object:
+    source, offset = _step(pointers, pointer)
+    return source, None if isinstance(pointer, GlobalAlias) else offset
 
 
 REASONINGS = (
@@ -124,6 +130,14 @@ REASONINGS = (
         _object_without_liveoncall,
     ),
     Reasoning(
+        "global-alias",
+        "An alias that the linker cannot replace is at the offset of its aliasee. opt sees that "
+        "only if one of the two addresses is a getelementptr.",
+        Pointers,
+        "_step",
+        _step_without_alias_offset,
+    ),
+    Reasoning(
         "variable-offsets",
         "Two addresses with the same variable part are a constant apart. For a partial overwrite, "
         "opt needs both to be derived from one instruction.",
@@ -149,11 +163,12 @@ REASONINGS = (
     ),
 )
 
-LATER_RUN, SEVERAL = "later-run", "several"
 REASONS = {
-    LATER_RUN: "opt makes the same edit when its pass is run again: only the order differs.",
+    "later-run": "opt makes the same edit when its pass is run again: only the order differs.",
+    "smaller-edit": "opt trims or merges more, and gets from our result to its own.",
     **{each.name: each.reason for each in REASONINGS},
-    SEVERAL: "Each of several of these would do alone, so the write stays only without them all.",
+    "several": "Each of several of these would do alone, so the write stays only without them all.",
+    "after-simplifying": "opt makes the same edit once instsimplify has folded trivial phis.",
 }
 
 
@@ -161,16 +176,25 @@ def classify(comparison: Comparison, ours: Outcome) -> dict[int, str | None]:
     """The class of each difference, by the number of its write."""
     theirs = comparison.opts()
     classes: dict[int, str | None] = dict.fromkeys(sorted(comparison.differences(ours, theirs)))
-    trials = [(each.name, [each]) for each in REASONINGS]
-    for name, weakened in [(LATER_RUN, []), *trials, (SEVERAL, list(REASONINGS))]:
-        if None not in classes.values():
-            break
-        if name == LATER_RUN:
-            left = comparison.differences(ours, comparison.opts("dse,dse,dse"))
-        else:
-            left = comparison.differences(_ours_without(comparison, weakened), theirs)
+    trials = _trials(comparison, ours, theirs)
+    while None in classes.values() and (trial := next(trials, None)):
+        name, left = trial
         classes |= {n: name for n, found in classes.items() if found is None and n not in left}
     return classes
+
+
+def _trials(
+    comparison: Comparison, ours: Outcome, theirs: Outcome
+) -> Iterator[tuple[str, set[int]]]:
+    """Each class, and the differences that it does not explain."""
+    differences = comparison.differences
+    yield "later-run", differences(ours, comparison.opts("dse,dse,dse"))
+    finished = comparison.opts(after_ours=True)
+    yield "smaller-edit", {n for n, kept in theirs.items() if finished.get(n) != kept}
+    for each in REASONINGS:
+        yield each.name, differences(_ours_without(comparison, [each]), theirs)
+    yield "several", differences(_ours_without(comparison, REASONINGS), theirs)
+    yield "after-simplifying", differences(ours, comparison.opts("instsimplify,dse,dse"))
 
 
 def _ours_without(comparison: Comparison, reasonings: Iterable[Reasoning]) -> Outcome:

@@ -55,15 +55,13 @@ class Comparison:
         self.original = _outcome(self.module)
 
     def ours(self) -> Outcome:
-        module = optpy.parse(self._text)
-        optpy.run(module, "dse")
-        optpy.verify(module)
-        return _outcome(module)
+        return _outcome(self._optimized())
 
-    def opts(self, passes: str = "dse") -> Outcome:
+    def opts(self, passes: str = "dse", *, after_ours: bool = False) -> Outcome:
+        text = str(self._optimized()) if after_ours else self._text
         command = [llvm_tool("opt"), "-S", f"-passes={passes}"]
         command += [f"-{limit}=100000" for limit in _LIMITS]
-        done = subprocess.run(command, input=self._text.encode(), capture_output=True, timeout=120)
+        done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=120)
         if done.returncode:
             raise OptFailed(done.stderr.decode(errors="replace")[:2000])
         return _outcome(optpy.parse(done.stdout))
@@ -80,6 +78,12 @@ class Comparison:
             for number, kept in theirs.items()
             if ours.get(number) not in (kept, self.original[number])
         }
+
+    def _optimized(self) -> Module:
+        module = optpy.parse(self._text)
+        optpy.run(module, "dse")
+        optpy.verify(module)
+        return module
 
 
 def _writes(module: Module) -> Iterator[Instruction]:

@@ -26,6 +26,9 @@ EXAMPLES = {
         %g = load ptr, ptr %q; %x = {GEP} %g, i64 8; load i8, ptr %x; store i8 1, ptr %s""",
     "liveoncall-result": """%a = alloca i8; store i8 1, ptr %a
         %r = call ptr @derive(ptr %p); load i8, ptr %r""",
+    "global-alias": "store i8 1, ptr @g; load i8, ptr @inside; store i8 2, ptr @g",
+    "smaller-edit": f"""store i32 0, ptr %p; store i8 1, ptr %p; %x = {GEP} %p, i64 1
+        store volatile i8 2, ptr %x""",
     "variable-offsets": f"""%x = {GEP} %p, i64 %i; %y = {GEP} %p, i64 %i
         store i32 0, ptr %x; store i8 1, ptr %y""",
     "merged-offsets": "%x = select i1 %c, ptr %p, ptr %p; store i32 0, ptr %x; store i8 1, ptr %p",
@@ -34,6 +37,8 @@ EXAMPLES = {
         e:; %z = {GEP} %x, i64 %i; call void @read(ptr %z)""",
 }
 DECLARATIONS = """
+@g = global i64 0
+@inside = alias i8, getelementptr (i8, ptr @g, i64 4)
 declare void @note() nounwind willreturn memory(inaccessiblemem: readwrite)
 declare void @may_throw() memory(inaccessiblemem: readwrite)
 declare void @read(ptr captures(none)) nounwind memory(argmem: read)
@@ -48,7 +53,7 @@ def module(body):
     return f"{DECLARATIONS}{header} {{\nentry:\n{lines}\nret void\n}}"
 
 
-@pytest.mark.parametrize("name", [each.name for each in REASONINGS])
+@pytest.mark.parametrize("name", ["smaller-edit", *(each.name for each in REASONINGS)])
 def test_each_class_has_an_example(name):
     comparison = Comparison(module(EXAMPLES[name]))
     assert set(classify(comparison, comparison.ours()).values()) == {name}
