@@ -158,4 +158,4 @@ def test_optpy_test_updates_passes_and_fails(folder):
 
 
 def test_optpy_test_runs_a_plugins_tests():
-    assert "1" in run(f"{OPTPY}-test", EXAMPLES / "plugin").stdout
+    assert "Passed: 1" in run(f"{OPTPY}-test", EXAMPLES / "plugin").stdout
