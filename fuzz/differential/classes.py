@@ -169,6 +169,8 @@ REASONS = {
     **{each.name: each.reason for each in REASONINGS},
     "several": "Each of several of these would do alone, so the write stays only without them all.",
     "after-simplifying": "opt makes the same edit once instsimplify has folded trivial phis.",
+    "other-twin": "Of two identical writes, opt removes the first and we the second. It knows, for "
+    "example, which of the target's address spaces are disjoint.",
 }
 
 
@@ -195,6 +197,12 @@ def _trials(
         yield each.name, differences(_ours_without(comparison, [each]), theirs)
     yield "several", differences(_ours_without(comparison, REASONINGS), theirs)
     yield "after-simplifying", differences(ours, comparison.opts("instsimplify,dse,dse"))
+    writes = comparison.writes
+    gone = {(writes[n].parent, writes[n].operands) for n in ours if n not in theirs}
+    yield (
+        "other-twin",
+        {n for n in theirs if n in ours or (writes[n].parent, writes[n].operands) not in gone},
+    )
 
 
 def _ours_without(comparison: Comparison, reasonings: Iterable[Reasoning]) -> Outcome:

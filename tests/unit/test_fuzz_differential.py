@@ -59,6 +59,15 @@ def test_each_class_has_an_example(name):
     assert set(classify(comparison, comparison.ours()).values()) == {name}
 
 
+def test_either_of_two_identical_writes_may_go():
+    store = "store i8 1, ptr addrspace(1) @global"
+    header = """target triple = "nvptx64-nvidia-cuda"
+        @global = external addrspace(1) global i8"""
+    read = "%s = load ptr addrspace(3), ptr %q; " + store + "; load i8, ptr addrspace(3) %s; "
+    comparison = Comparison(header + module(read + store))
+    assert list(classify(comparison, comparison.ours()).values()) == ["other-twin"]
+
+
 def test_a_fault_is_unclassified(monkeypatch, tmp_path, capsys):
     path = tmp_path / "read.ll"
     path.write_text(module("store i8 1, ptr %p; call void @read(ptr %p); store i8 2, ptr %p"))
