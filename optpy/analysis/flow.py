@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from optpy.analysis.cfg import CFG, strong_components
 from optpy.analysis.dominators import DominatorTree, PostDominatorTree
 from optpy.analysis.loops import LoopInfo
 from optpy.analysis.reachability import Reachability
 from optpy.ir import Block, ConstantInt, Function, Instruction, Value, strip_pointer_casts
+from optpy.support.caching import cached_property
 
 # Up to here, a bit for each pair of blocks is quicker than `Reachability`, which stays linear.
 _MAX_BLOCKS_IN_MASK = 2048

@@ -14,8 +14,7 @@ from optpy.asm.target import target_rewrites
 from optpy.errors import InputError, VerifyError
 from optpy.ir import Module
 from optpy.ir.layout import is_known
-from optpy.native import NativeError
-from optpy.native.conversion import convert
+from optpy.native import NativeError, convert
 
 _UNNAMED_SOURCE = "<string>"
 

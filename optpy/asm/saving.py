@@ -9,8 +9,7 @@ from optpy.asm.writer import is_as_read, write_draft
 from optpy.errors import OptpyError, OutputError, VerifyError
 from optpy.ir import Module
 from optpy.ir.names import quote
-from optpy.native import NativeError
-from optpy.native.conversion import convert
+from optpy.native import NativeError, convert
 
 _HEADER_LINES = (b"; ModuleID = ", b"source_filename = ")
 _DROPPED_DEBUG_INFO = "warning: ignoring "
@@ -41,9 +40,7 @@ def convert_draft(
 ) -> bytes:
     """`result` is `text`, `bitcode` or `nothing`."""
     try:
-        reply = convert(
-            draft, verify=verify, result=result, meanwhile=meanwhile, has_idle_core=not meanwhile
-        )
+        reply = convert(draft, verify=verify, result=result, meanwhile=meanwhile)
     except NativeError as failure:
         raise _draft_error(draft, failure) from None
     # The parser strips invalid debug info with a warning. On the way out, that is a failure.

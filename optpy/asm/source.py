@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from optpy.asm.glimpses import users_of_local, users_of_results
@@ -30,6 +29,7 @@ from optpy.ir.lazy import Glimpse
 from optpy.ir.metadata import mentioned_values
 from optpy.ir.names import spell_metadata_name
 from optpy.ir.values import update_mentions
+from optpy.support.caching import cached_property
 
 if TYPE_CHECKING:
     from optpy.asm.bodies import Shape

@@ -8,7 +8,7 @@ from optpy.asm.rewrites import Rewrite
 from optpy.asm.triples import normalize_triple, triple_parts
 from optpy.errors import InputError
 from optpy.ir.names import quote
-from optpy.native import shared_worker
+from optpy.native import helpers
 
 _COMMON_ARCHITECTURES = (b"x86_64", b"aarch64", b"arm", b"i386", b"i686", b"riscv", b"wasm")
 _SPIR = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
@@ -60,7 +60,7 @@ def target_rewrites(
 
 def infer_data_layout(name: str, triple: bytes) -> str:
     """Empty if opt has no layout for the triple either."""
-    layout: bytes = shared_worker().call("targets.data_layout", triple).value
+    layout: bytes = helpers.call("targets.data_layout", triple).value
     spelled, dash, rest = triple.partition(b"-")
     if layout or spelled in (b"", b"unknown"):
         return layout.decode()

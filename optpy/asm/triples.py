@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from optpy.native import shared_worker
+from optpy.native import helpers
 
 _ARCHITECTURE, _VENDOR, _SYSTEM, _ENVIRONMENT = _SLOTS = range(4)
 # Systems that are spelled as Windows with an environment.
@@ -19,7 +19,7 @@ def names_architecture(triple: str) -> bool:
 
 def triple_parts(triple: bytes) -> tuple[str, ...]:
     """Architecture, vendor, system and environment, each `unknown` if LLVM does not know it."""
-    parts: tuple[str, ...] = shared_worker().call("targets.triple_parts", triple).value
+    parts: tuple[str, ...] = helpers.call("targets.triple_parts", triple).value
     return parts
 
 

@@ -10,7 +10,7 @@ from optpy import __version__
 from optpy.cli.flags import OPTIONAL, SECTIONS, Flag
 from optpy.cli.settings import Settings
 from optpy.cli.streams import write_standard_output
-from optpy.native import shared_worker
+from optpy.native import helpers
 from optpy.pipeline.plugins import plugin_summaries
 from optpy.registry import PASSES
 
@@ -27,7 +27,7 @@ def print_about(settings: Settings) -> None:
     if settings.flag("help"):
         _help(page)
     elif settings.flag("version"):
-        llvm = shared_worker().call("targets.version").value
+        llvm = helpers.call("targets.version").value
         page.write(f"optpy {__version__}\nLLVM version {llvm} (llvmlite)\n")
     else:
         _passes(page)

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import gc
 import io
-import multiprocessing
 import os
-import signal
+import selectors
 from collections.abc import Generator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 
 from optpy.cli.console import Console
 from optpy.cli.job import Job
@@ -17,9 +15,9 @@ from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
 from optpy.cli.streams import write_outputs
 from optpy.errors import OptpyError, OutputError
-from optpy.native import shared_worker
-from optpy.native.processes import die_with_parent
+from optpy.native import helpers
 from optpy.pipeline.plan import Stage
+from optpy.support.processes import CAN_FORK, Channel, Process
 
 # An IR is freed only by the collector, which the command turns off. It runs after this much input.
 _BYTES_BETWEEN_COLLECTIONS = 1 << 20
@@ -76,43 +74,38 @@ def run_batch(
     return outcomes
 
 
-def _results(batch: _Batch, processes: int) -> Generator[tuple[Outcome, str], None, None]:
-    indices = range(len(batch.destinations))
-    if processes <= 1 or not hasattr(os, "fork"):
-        yield from map(batch.run_one, indices)
-        return
-    # Forked, the processes inherit the batch and the plugins, which could not be pickled.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _adopt, (batch,))
-    done = 0
-    try:
-        for result in pool.map(
-            _run_adopted, indices, chunksize=1 + len(indices) // (32 * processes)
-        ):
-            done += 1
-            yield result
-    except BrokenExecutor:
-        # One file may have run a process out of memory. The rest deserve their turn.
-        yield from map(batch.run_one, indices[done:])
-    finally:
-        for process in multiprocessing.active_children():
-            process.terminate()
-        pool.shutdown(cancel_futures=True)
+def _results(batch: _Batch, cores: int) -> Generator[tuple[Outcome, str], None, None]:
+    """In the order of the inputs. Each process is given its next input when it is done with one."""
+    waiting = list(reversed(range(len(batch.destinations))))
+    done: dict[int, tuple[Outcome, str]] = {}
+    with ExitStack() as cleanup, selectors.DefaultSelector() as busy:
+
+        def give_work(channel: Channel) -> None:
+            channel.send(waiting[-1] if waiting else None)
+            if waiting:
+                busy.register(channel.incoming, selectors.EVENT_READ, (channel, waiting.pop()))
+
+        # Forked, the processes inherit the plugins, which could not be sent to them.
+        with suppress(OSError):
+            for _ in range(cores if cores > 1 and CAN_FORK else 0):
+                process = Process(_serve, batch)
+                cleanup.callback(process.stop)
+                give_work(process.channel)
+        for index in range(len(batch.destinations)):
+            while any(key.data[1] == index for key in busy.get_map().values()):
+                for key, _ in busy.select():
+                    channel, given = busy.unregister(key.fileobj).data
+                    with suppress(EOFError, OSError):
+                        done[given] = channel.receive()
+                        give_work(channel)
+            if waiting[-1:] == [index]:
+                waiting.pop()
+            # What no process has done, perhaps because it ran out of memory, is done here.
+            yield done.pop(index) if index in done else batch.run_one(index)
 
 
-_adopted: list[_Batch] = []
-
-
-def _adopt(batch: _Batch) -> None:
-    die_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, _leave)
-    _adopted.append(batch)
-
-
-def _leave(*_: object) -> None:
-    shared_worker().stop()
-    os._exit(0)
-
-
-def _run_adopted(index: int) -> tuple[Outcome, str]:
-    return _adopted[0].run_one(index)
+def _serve(parent: Channel, batch: _Batch) -> None:
+    helpers.cores = 1
+    for index in iter(parent.receive, None):
+        parent.send(batch.run_one(index))
+    helpers.stop()

@@ -18,9 +18,10 @@ from optpy.cli.reports import Reports
 from optpy.cli.settings import Settings
 from optpy.cli.streams import write_outputs
 from optpy.errors import OptpyError, PipelineError
-from optpy.native import shared_worker
+from optpy.native import helpers
 from optpy.pipeline.plan import Stage, implied_stages, plan
 from optpy.pipeline.plugins import any_defined, load_plugin_file
+from optpy.support.processes import CAN_FORK
 
 _FAILURE, _USAGE = 1, 2
 
@@ -42,7 +43,7 @@ def invoke(argv: Sequence[str], run_job: JobRunner = Job.run) -> int:
         return _FAILURE
     finally:
         console.end_progress()
-        shared_worker().stop()
+        helpers.stop()
 
 
 def _run(settings: Settings, console: Console, run_job: JobRunner) -> int:
@@ -54,7 +55,7 @@ def _run(settings: Settings, console: Console, run_job: JobRunner) -> int:
     stages = _plan(settings)
     paths = destinations(settings, console)
     # A plugin may have started threads, and then a fork is not safe.
-    shared_worker().may_fork = not any_defined()
+    helpers.may_fork, helpers.cores = CAN_FORK and not any_defined(), settings.cores
     if settings.is_batch:
         from optpy.cli.batch import run_batch
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 from optpy.errors import OptpyError
-from optpy.native import NativeError
+from optpy.native import NativeError, describe, shortage
 from optpy.support.printable import printable_lines
 
 if TYPE_CHECKING:
@@ -112,8 +112,8 @@ class Console:
 def _explained(error: Exception) -> OptpyError:
     if isinstance(error, OptpyError):
         return error
-    if isinstance(error, MemoryError):
-        return OptpyError("out of memory")
+    if resource := shortage(describe(error)):
+        return OptpyError(resource)
     if isinstance(error, (OSError, NativeError)):
         return OptpyError(str(error))
     if "OPTPY_TRACEBACK" in os.environ:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -36,6 +37,8 @@ def write_standard_output(data: bytes) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # So a closed pipe reads there.
+            raise BrokenPipeError from None
         raise OutputError(f"cannot write the output: {error.strerror}", path="<stdout>") from None
 
 

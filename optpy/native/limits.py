@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,7 +28,7 @@ def call_on_large_stack(work: Callable[[], Result]) -> Result:
     """LLVM recurses along chains of metadata.
 
     The stack is a thread's, since the main one is bound by `ulimit -s`, and on macOS and Windows
-    cannot grow once the program runs. The calling thread only waits, so `work` may still fork.
+    cannot grow once the program runs.
     """
     results: list[Result] = []
     errors: list[BaseException] = []
@@ -78,5 +79,7 @@ def crash_quietly() -> None:
     """LLVM's aborts are no reason for a core file or a dialog box."""
     if sys.platform == "win32":
         msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
+        # In binary mode, which Python has set, the C runtime writes a failed assertion as UTF-16.
+        msvcrt.setmode(2, os.O_TEXT)
     else:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from ctypes import byref, c_char_p, c_int
 
+from optpy.native.binding import ParsedModule, call, take_string
 from optpy.native.failure import NativeError
-from optpy.native.library import ParsedModule, call, take_string
 
 Part = tuple[bytes, bytes]
 

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from optpy.native.failure import NativeError
-from optpy.native.library import ParsedModule, call
-from optpy.native.processes import Child
+from optpy.native.binding import ParsedModule
 
 _FLAGS = b"\n!llvm.module.flags = !{"
 _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
@@ -25,31 +23,6 @@ def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterato
             yield module.text() if result == "text" else module.bitcode()
     finally:
         module.dispose()
-
-
-def verify_while_printing(text: bytes) -> Iterator[bytes]:
-    """What `convert` gives for valid text, with the verifier on another core.
-
-    If this fails, for whatever reason, `convert` can say why.
-    """
-    _let_parser_verify(not _has_current_debug_info(text))
-    try:
-        module = ParsedModule(text)
-    finally:
-        _let_parser_verify(True)
-    try:
-        verifier = Child(module.verify)
-        printed = module.text()
-        if verifier.wait():
-            raise NativeError("verify", "the module fails verification")
-        yield printed
-    finally:
-        module.dispose()
-
-
-def _let_parser_verify(is_allowed: bool) -> None:
-    option = b"-disable-auto-upgrade-debug-info=%d" % (not is_allowed)
-    call("SetCommandLine", None, b"optpy", option)
 
 
 def _has_current_debug_info(text: bytes) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from ctypes import c_int, c_void_p
 
-from optpy.native.library import ParsedModule, call
+from optpy.native.binding import ParsedModule, call
 from optpy.native.targets import target_machine
 
 _LEVELS_THAT_VECTORIZE = (2, 3)

@@ -1,4 +1,4 @@
-"""The worker's side: run operations until the other end of the pipe is closed.
+"""The helper's side: run operations until the other end of the channel is closed.
 
 An operation is a generator function of this package, named `module.function`. It yields its
 one result, which is sent at once, and then cleans up while the caller is already at work.
@@ -7,24 +7,22 @@ one result, which is sent at once, and then cleans up while the caller is alread
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Iterator
 from importlib import import_module
-from typing import IO, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from optpy.native.channel import receive, send
 from optpy.native.failure import NativeError, describe
 from optpy.native.limits import call_on_large_stack, crash_quietly
+from optpy.support.processes import Channel
 
 Request: TypeAlias = tuple[str, tuple[Any, ...]]
 
 
-def serve(requests: IO[bytes], replies: IO[bytes], first_request: Request | None = None) -> None:
+def serve(channel: Channel, first_request: Request) -> None:
     def answer_all() -> None:
-        if first_request is not None:
-            _answer(replies, first_request)
+        _answer(channel, first_request)
         while True:
-            _answer(replies, receive(requests))
+            _answer(channel, channel.receive())
 
     try:
         crash_quietly()
@@ -37,29 +35,13 @@ def serve(requests: IO[bytes], replies: IO[bytes], first_request: Request | None
         os._exit(1)
 
 
-def serve_standard_streams() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    if sys.platform == "win32":
-        import msvcrt
-
-        # In binary mode, which Python has set, the C runtime writes a failed assertion as UTF-16.
-        msvcrt.setmode(2, os.O_TEXT)
-    serve(sys.stdin.buffer, replies)
-
-
-def begin(request: Request) -> Iterator[Any]:
+def _answer(channel: Channel, request: Request) -> None:
     operation, arguments = request
     module, _, name = operation.rpartition(".")
     steps: Iterator[Any] = getattr(import_module(f"optpy.native.{module}"), name)(*arguments)
-    return steps
-
-
-def _answer(replies: IO[bytes], request: Request) -> None:
-    steps = begin(request)
     try:
         stage, value = None, next(steps)
     except NativeError as error:
         stage, value = error.stage, error.message
-    send(replies, (stage, value))
+    channel.send((stage, value))
     next(steps, None)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from ctypes import byref, c_char_p, c_uint, c_void_p
 
-from optpy.native.library import call, decode, take_string
+from optpy.native.binding import call, decode, take_string
 
 
 def version() -> Iterator[str]:

@@ -17,7 +17,7 @@ from optpy.asm.reader import text_has_string_attribute
 from optpy.errors import InputError
 from optpy.ir import CallBase, Function, GlobalAlias, GlobalValue, GlobalVariable, Module
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.native import NativeError, shared_worker
+from optpy.native import NativeError, helpers
 from optpy.transforms.holding import named_by_entries, pointer_array
 
 _HOLDER = "optpy.held"
@@ -78,7 +78,7 @@ def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) ->
     names = [module.name for module in modules]
     parts = list(zip(map(os.fsencode, names), texts, strict=True))
     try:
-        text, clashing = shared_worker().call("linking.link", parts, verify).value
+        text, clashing = helpers.call("linking.link", parts, verify).value
     except NativeError as failure:
         from optpy.asm.diagnostics import abridge
 

@@ -10,7 +10,7 @@ from ctypes import byref, c_char_p, c_void_p
 from functools import cache
 from typing import Any
 
-from optpy.native.library import call, decode, take_string
+from optpy.native.binding import call, decode, take_string
 
 # Each back end by its name in LLVM_TARGETS_TO_BUILD, with an architecture that it serves.
 _BACK_ENDS = {

@@ -17,7 +17,7 @@ from contextlib import ExitStack, suppress
 from functools import cache
 from typing import IO, Any
 
-from optpy.native.channel import receive, send
+from optpy.support.processes import Channel
 from optpy.testing.recording import RECORD_VARIABLE
 from optpy.testing.toolbox import SERVER, Toolbox
 
@@ -62,12 +62,12 @@ class _Server:
                 cwd=folder,
                 env=environment,
             )
-        self._stream = self._socket.makefile("rwb")
+        self._channel = Channel(self._socket.makefile("rb"), self._socket.makefile("wb"))
 
     def ask(self, request: Any, descriptors: Sequence[int] = ()) -> int:
         socket.send_fds(self._socket, [b"."], descriptors)
-        send(self._stream, request)  # type: ignore[arg-type]
-        return int(receive(self._stream))  # type: ignore[arg-type]
+        self._channel.send(request)
+        return int(self._channel.receive())
 
 
 @cache

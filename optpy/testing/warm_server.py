@@ -19,13 +19,13 @@ from typing import Any, NoReturn
 from optpy.cli import run_command
 from optpy.cli.arguments import split_words
 from optpy.cli.flags import all_flags
-from optpy.native import library
-from optpy.native.channel import receive, send
+from optpy.native import binding
 from optpy.pipeline.llvm.catalog import LLVMS
 from optpy.pipeline.no_ops import is_no_op
 from optpy.pipeline.plan import our_pass
 from optpy.pipeline.text import Element, parse_pipeline
 from optpy.registry import PASSES
+from optpy.support.processes import Channel
 
 _OPTPY_ENTRIES = ("optpy.cli:", "optpy.testing.recording:optpy")
 _SAMPLE = b"""
@@ -58,21 +58,21 @@ def serve() -> None:
     functions = {entry: _function(entry) for entry in sys.argv[1:]}
     _warm_up()
     connection = socket.socket(fileno=0)
-    stream: Any = connection.makefile("rwb")
+    channel = Channel(connection.makefile("rb"), connection.makefile("wb"))
     while True:
         mark, descriptors, _, _ = socket.recv_fds(connection, 1, 3)
         if not mark:
             return
-        verb, *details = receive(stream)
+        verb, *details = channel.receive()
         if verb == "wait":
-            send(stream, os.waitstatus_to_exitcode(os.waitpid(details[0], 0)[1]))
+            channel.send(os.waitstatus_to_exitcode(os.waitpid(details[0], 0)[1]))
             continue
         pid = os.fork()
         if pid == 0:
             _run(functions[details[0]], descriptors, *details)
         for descriptor in descriptors:
             os.close(descriptor)
-        send(stream, pid)
+        channel.send(pid)
 
 
 def _function(entry: str) -> Any:
@@ -85,7 +85,7 @@ def _warm_up() -> None:
 
     LLVM is only loaded here. It does its part in a process of its own, as it always does.
     """
-    library.load()
+    binding.load()
     for module in ("optpy.native.modules", "optpy.native.targets"):
         import_module(module)
     for name in PASSES:

@@ -187,3 +187,30 @@ def test_an_installed_package_registers_through_an_entry_point(tmp_path, monkeyp
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     assert "@ANSWER" in run_optpy("-shout", input=MODULE).stdout
     assert not run_optpy("-globaldce", input=MODULE).stderr
+
+
+def test_a_fork_does_not_wait_for_what_another_thread_computes():
+    program = """
+import os, signal, threading, optpy
+from optpy.asm.node_table import NodeTable
+
+def remove_dead_global():
+    optpy.run(optpy.parse("@dead = internal global i8 0"), "globaldce")
+
+def linger(table, naming_globals=NodeTable.naming_globals):
+    if threading.current_thread() is thread:
+        is_inside.set()
+        threading.Event().wait()
+    return naming_globals(table)
+
+NodeTable.naming_globals, is_inside = linger, threading.Event()
+thread = threading.Thread(target=remove_dead_global, daemon=True)
+thread.start()
+assert is_inside.wait(60)
+if os.fork() == 0:
+    signal.alarm(60)
+    remove_dead_global()
+    os._exit(0)
+print(os.wait()[1])
+"""
+    assert run(sys.executable, "-c", program).stdout == "0\n"

@@ -8,8 +8,9 @@ import sys
 import pytest
 from support import OPTPY, ROOT, run, run_optpy
 
-from optpy.native import NativeError, Worker, library
+from optpy.native import NativeError, binding
 from optpy.native.failure import explain_death
+from optpy.native.pool import Helpers
 
 MODULE = "@g = global i8 0\n"
 MEGABYTE = 1 << 20
@@ -62,8 +63,8 @@ def test_the_stack_leaves_room_under_a_memory_limit(path):
 
 @pytest.mark.parametrize("method", ["text", "bitcode"])
 def test_a_result_that_llvmlite_could_not_copy_is_not_an_empty_module(method, monkeypatch):
-    monkeypatch.setattr(library, "call", lambda *arguments: None)
-    module = library.ParsedModule.__new__(library.ParsedModule)
+    monkeypatch.setattr(binding, "call", lambda *arguments: None)
+    module = binding.ParsedModule.__new__(binding.ParsedModule)
     module.handle = None
     with pytest.raises(MemoryError):
         getattr(module, method)()
@@ -108,16 +109,16 @@ def test_an_assertion_reads_the_same_on_every_system():
 
 
 @pytest.fixture
-def worker():
-    worker = Worker()
-    yield worker
-    worker.stop()
+def helpers():
+    helpers = Helpers()
+    yield helpers
+    helpers.stop()
 
 
-def signal_while_starting(worker, number):
-    return worker.call(
-        "targets.version", meanwhile=lambda: os.kill(worker._process.handle.pid, number)
-    )
+def signal_while_starting(helpers, number):
+    helpers.begin("targets.version")
+    os.kill(helpers._idle[0].process.pid, number)
+    return helpers.call("targets.version")
 
 
 @pytest.mark.parametrize(
@@ -128,15 +129,15 @@ def signal_while_starting(worker, number):
         (signal.SIGSEGV, "crash", "Segmentation fault"),
     ],
 )
-def test_a_signal_to_the_helper_is_named(worker, number, stage, words):
+def test_a_signal_to_the_helper_is_named(helpers, number, stage, words):
     with pytest.raises(NativeError, match=words) as caught:
-        signal_while_starting(worker, number)
+        signal_while_starting(helpers, number)
     assert caught.value.stage == stage
-    assert worker.call("targets.version").value
+    assert helpers.call("targets.version").value
 
 
-def test_a_helper_that_is_starting_ignores_ctrl_c(worker):
-    reply = signal_while_starting(worker, signal.SIGINT)
+def test_a_helper_that_is_starting_ignores_ctrl_c(helpers):
+    reply = signal_while_starting(helpers, signal.SIGINT)
     assert (reply.value[:3], reply.messages) == ("22.", "")
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import optpy
-from optpy.native import shared_worker
+from optpy.native import helpers
 from optpy.pipeline.llvm.catalog import LLVMS, LLVMPass
 from optpy.pipeline.llvm.missing import _PART_OF_O2, _STANDS_FOR, MISSING
 from optpy.pipeline.plan import plan
@@ -30,14 +30,14 @@ define i32 @twice(i32 %x) {
 @pytest.fixture
 def trips(monkeypatch):
     """The passes of each trip."""
-    seen, call = [], shared_worker().call
+    seen, call = [], helpers.call
 
     def spy(operation, *arguments, **options):
         if operation == "passes.run":
             seen.append(arguments[4])
         return call(operation, *arguments, **options)
 
-    monkeypatch.setattr(shared_worker(), "call", spy)
+    monkeypatch.setattr(helpers, "call", spy)
     return seen
 
 

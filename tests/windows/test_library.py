@@ -7,7 +7,7 @@ import pytest
 from support import EXAMPLES
 
 import optpy
-from optpy.native import NativeError, shared_worker
+from optpy.native import NativeError, helpers
 
 
 def test_load_run_and_save(tmp_path):
@@ -36,10 +36,9 @@ def test_the_deepest_nesting():
 
 
 def test_a_killed_helper_is_named_and_replaced():
-    worker = shared_worker()
-    worker.stop()
+    helpers.stop()
+    helpers.begin("targets.version")
+    os.kill(helpers._idle[0].process.pid, signal.SIGTERM)
     with pytest.raises(NativeError, match="the process that runs LLVM was killed"):
-        worker.call(
-            "targets.version", meanwhile=lambda: os.kill(worker._process.handle.pid, signal.SIGTERM)
-        )
-    assert worker.call("targets.version").value.startswith("22.")
+        helpers.call("targets.version")
+    assert helpers.call("targets.version").value.startswith("22.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import ExitStack
-from functools import cache, cached_property
+from functools import cache
 
 from optpy import ir
 from optpy.asm.decoding import Input
@@ -22,7 +22,7 @@ from optpy.asm.writer import is_as_read
 from optpy.errors import OptpyError, VerifyError
 from optpy.ir.layout import is_known, set_alternatives
 from optpy.ir.names import quote, unescape
-from optpy.native.conversion import LARGE_MODULE_BYTES
+from optpy.support.caching import cached_property
 
 _DIRECTIVE = r'(?:target\s+(triple|datalayout)|(source_filename))\s*=\s*"([^"]*)"'
 _HEAD = rf"(?:\s*{_DIRECTIVE})*"
@@ -82,7 +82,6 @@ class Answer:
             expected, text, found = self._edit(module, prologue, verify)
         except (LookupError, StopIteration, ValueError) as error:
             raise Unwritable(f"optpy lost its way in the input's text ({error!r})") from error
-        found = found or self._read_back(module, text, verify)
         check_same(expected, found, has_poison=self._vocabulary.knows("poison"))
         return text
 
@@ -97,23 +96,19 @@ class Answer:
 
     def _edit(
         self, module: ir.Module, prologue: dict[str, str], verify: bool
-    ) -> tuple[bytes, bytes, bytes | None]:
-        """What LLVM prints for the module, our text, and what it prints for that, side by side.
-
-        For a small text the last is left out, not being worth a second process.
-        """
+    ) -> tuple[bytes, bytes, bytes]:
+        """What LLVM prints for the module, our text, and what it prints for that, side by side."""
         from optpy.asm.dialect.edits import Edits
         from optpy.asm.dialect.markers import OLD_CALL
 
         undo = ExitStack()
         prepare = cache(lambda: Edits(module, self._source, self._user, self._vocabulary, undo))
-        outcome: list[tuple[bytes, bytes | None] | Exception] = []
+        outcome: list[tuple[bytes, bytes] | Exception] = []
 
         def edit() -> None:
             try:
                 text = _finished(prepare().text(prologue))
-                is_large = len(text) >= LARGE_MODULE_BYTES
-                outcome.append((text, self._read_back(module, text, verify) if is_large else None))
+                outcome.append((text, self._read_back(module, text, verify)))
             except Exception as error:  # If the module is broken, LLVM's word on that comes first.
                 outcome.append(error)
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import pairwise
 
 from optpy import ir
@@ -21,6 +20,7 @@ from optpy.asm.dialect.parts import CALLS
 from optpy.asm.dialect.terms import result_of
 from optpy.asm.dialect.user_text import UserText
 from optpy.asm.source import Source
+from optpy.support.caching import cached_property
 
 _TERMINATORS = frozenset(
     "ret br switch indirectbr invoke callbr resume unreachable catchswitch catchret "

@@ -10,7 +10,6 @@ follows our wishes, and is `i8` if there are none.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from optpy import ir
 from optpy.asm.dialect import Unwritable
@@ -22,6 +21,7 @@ from optpy.asm.dialect.terms import Term, Unknown, resolved, result_of, shape, s
 from optpy.asm.dialect.user_text import UserText
 from optpy.asm.source import Source
 from optpy.ir.operations import CAST_OPCODES
+from optpy.support.caching import cached_property
 
 _MMX = ir.VectorType(ir.I64, 1)
 

@@ -10,7 +10,6 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 
 from optpy import ir
 from optpy.asm.dialect.bodies import Body
@@ -21,6 +20,7 @@ from optpy.asm.dialect.scanner import Item, Scanner
 from optpy.asm.dialect.user_text import UserText
 from optpy.asm.source import Source
 from optpy.ir.names import spell_metadata_name
+from optpy.support.caching import cached_property
 
 _REFERENCE = re.compile(rf"(!\d+|{STRING})")
 _ATTACHED = re.compile(rf"!(?:dbg !|([-\w$.]++) !)?(\d++)|{STRING}")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 from optpy.asm.dialect.lexing import Entity, entities, in_code, keyword
 from optpy.asm.dialect.parts import HeaderParts, InstructionParts
 from optpy.asm.dialect.scanner import Item, Scanner
 from optpy.asm.dialect.terms import Term, resolved, shape, show
+from optpy.support.caching import cached_property
 
 
 class UserText:

@@ -7,11 +7,11 @@ compiler or by its words. Newer versions read what older ones do, so too low a g
 from __future__ import annotations
 
 import re
-from functools import cached_property
 
 from optpy.asm.dialect import Unwritable
 from optpy.asm.dialect.lexing import STRING, in_code, keyword
 from optpy.asm.dialect.user_text import UserText
+from optpy.support.caching import cached_property
 
 LAST_TYPED, _FIRST_OPAQUE, CURRENT = 14, 15, 22
 _NEW_WORDS = {

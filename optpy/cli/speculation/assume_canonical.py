@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from optpy.asm.rewrites import Rewrite
-from optpy.native.conversion import convert
+from optpy.native import convert
 
 _GROUPS = "\nattributes #0 = "
 _GROUP = r"\nattributes (#\d+) = (.*)"

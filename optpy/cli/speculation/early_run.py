@@ -8,14 +8,13 @@ anything at all goes wrong in the child, it is killed and the job takes the plai
 from __future__ import annotations
 
 import io
-import pickle
 from collections.abc import Sequence
-from typing import IO
+from typing import cast
 
 from optpy.asm.decoding import Input
 from optpy.asm.loading import module_from_canonical
 from optpy.asm.reader import source_of
-from optpy.asm.rewrites import Rewrite, apply_rewrites
+from optpy.asm.rewrites import apply_rewrites
 from optpy.asm.syntax import has_typed_pointers
 from optpy.asm.writer import is_as_read
 from optpy.cli.console import Console
@@ -25,10 +24,9 @@ from optpy.cli.speculation import trace
 from optpy.cli.speculation.assume_canonical import intrinsic_rewrites, is_equivalent, looks_printed
 from optpy.cli.speculation.sharing import SharingDriver
 from optpy.ir import Module
-from optpy.native import shared_worker
-from optpy.native.channel import open_pipe, receive, send
-from optpy.native.processes import Child
+from optpy.native import helpers
 from optpy.pipeline.driver import Driver
+from optpy.support.processes import Channel, Process
 
 
 def run_early(job: Job, inputs: Sequence[Input]) -> Outcome:
@@ -36,20 +34,16 @@ def run_early(job: Job, inputs: Sequence[Input]) -> Outcome:
     given = inputs[0]
     if not _could_pay(job, given):
         return job.run(inputs)
-    results, sink = open_pipe()
-    with results:
-        with sink:
-            try:
-                child = Child(lambda: _run_child(job, given, sink))
-            except OSError:
-                return job.run(inputs)
-        try:
-            module = job.load(inputs)
-            job.console.progress("running passes", 0.5)
-            outcome = _adopt(job, given, module, results)
-        finally:
-            child.kill()
-            child.wait()
+    try:
+        child = Process(_run_child, job, given)
+    except OSError:
+        return job.run(inputs)
+    try:
+        module = job.load(inputs)
+        job.console.progress("running passes", 0.5)
+        outcome = _adopt(job, given, module, child.channel)
+    finally:
+        child.stop()
     trace("early run" if outcome else "early run discarded", job.console.write)
     return outcome or job.transform(module)
 
@@ -57,7 +51,7 @@ def run_early(job: Job, inputs: Sequence[Input]) -> Outcome:
 def _could_pay(job: Job, given: Input) -> bool:
     return (
         bool(job.stages)
-        and shared_worker().may_fork
+        and helpers.may_fork
         and job.settings.cores > 1
         and job.settings.is_pure
         and all(step.row.is_pure for stage in job.stages for step in stage)
@@ -66,35 +60,30 @@ def _could_pay(job: Job, given: Input) -> bool:
     )
 
 
-def _run_child(job: Job, given: Input, sink: IO[bytes]) -> None:
+def _run_child(parent: Channel, job: Job, given: Input) -> None:
     # The input's own syntax is written from the module's objects, which sharing does not update.
     edits_input_text = job.settings.syntax == "input"
-    if not edits_input_text:
-        shared_worker().work_here()
     rewrites = intrinsic_rewrites(given.data)
-    send(sink, list(map(tuple, rewrites)))
+    parent.send(rewrites)
     module = module_from_canonical(apply_rewrites(given.data, rewrites), given, is_verified=True)
     messages = io.StringIO()
     quiet = Job(job.settings, job.stages, Console(messages), job.writes)
     outcome = quiet.transform(module, Driver if edits_input_text else SharingDriver)
-    output, outcome.output = outcome.output, None
-    send(sink, (pickle.dumps(outcome), messages.getvalue(), is_as_read(module), output))
+    helpers.stop()
+    parent.send((outcome, messages.getvalue(), is_as_read(module)))
 
 
-def _adopt(job: Job, given: Input, module: Module, results: IO[bytes]) -> Outcome | None:
+def _adopt(job: Job, given: Input, module: Module, child: Channel) -> Outcome | None:
     source = source_of(module)
-    # The helper would now spend the child's core on tidying up.
-    shared_worker().dismiss()
     try:
-        rewrites = [Rewrite(*fields) for fields in receive(results)]
-        assumed = apply_rewrites(given.data, rewrites).decode("latin-1")
+        assumed = apply_rewrites(given.data, child.receive()).decode("latin-1")
         if source is None or not is_equivalent(assumed, source.text):
             return None
-        pickled, messages, is_unchanged, output = receive(results)
+        outcome, messages, is_unchanged = cast("tuple[Outcome, str, bool]", child.receive())
     except EOFError:
         return None
     job.console.write(messages)
-    outcome: Outcome = pickle.loads(pickled)
     # Of an unchanged module, the child gives back the user's own text, and not LLVM's.
-    outcome.output = job.route.write(module) if is_unchanged and job.writes else output
+    if is_unchanged and job.writes:
+        outcome.output = job.route.write(module)
     return outcome

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from optpy.cli.speculation import LARGE_MODULE_BYTES
-from optpy.native import shared_worker
-from optpy.native.conversion import prefetch_conversion
-from optpy.native.processes import usable_cores, use_huge_pages
+from optpy.cli.speculation.huge_pages import use_huge_pages
+from optpy.native import NativeError, helpers
+from optpy.support.processes import CAN_FORK, usable_cores
 
 # LLVM's objects and the copies of the text take about this many times the input's size.
 _HEAP_PER_INPUT_BYTE = 16
@@ -29,11 +29,11 @@ def guess_and_begin(arguments: Sequence[str]) -> None:
     is_hidden = any(word.startswith("@") for word in arguments)
     if len(paths) != 1 or is_hidden or (int(cores[-1] if cores else 0) or usable_cores()) < 2:
         return
-    with suppress(OSError), open(paths[0], "rb") as file:
+    with suppress(OSError, NativeError), open(paths[0], "rb") as file:
         size = os.fstat(file.fileno()).st_size
         if size > _LARGEST_GUESS_BYTES:
             return
         if size >= LARGE_MODULE_BYTES:
             use_huge_pages(size * _HEAP_PER_INPUT_BYTE)
-        shared_worker().may_fork = True
-        prefetch_conversion(file.read())
+        helpers.may_fork = CAN_FORK
+        helpers.begin("modules.convert", file.read(), False, True, "text")

@@ -1,6 +1,6 @@
 """Sharing a pipeline's last function passes with a second process.
 
-Both take functions from one queue, the largest first. The helper hands back the text of each
+Both take functions from one queue, the largest first. The second hands back the text of each
 function that it changed, which only the writer can use: afterwards the module is fit to be
 written in LLVM 22's syntax, and for nothing else. The passes must look at no other function's
 body, and say nothing.
@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import IO
 
 from optpy.asm.print_globals import GlobalPrinter
 from optpy.asm.reader import source_of
@@ -18,11 +17,10 @@ from optpy.asm.source import Source
 from optpy.cli.speculation import trace
 from optpy.errors import PassError
 from optpy.ir import Module
-from optpy.native.channel import open_pipe, receive, send
-from optpy.native.processes import Child
 from optpy.passapi import Context
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.plan import Stage
+from optpy.support.processes import Channel, Process
 
 # A ticket is one byte, so that two readers of a pipe cannot tear one.
 _TICKETS = 256
@@ -60,18 +58,15 @@ class _SharedStage:
         os.close(feed)
 
     def run(self) -> None:
-        results, sink = open_pipe()
-        with sink:
-            helper = Child(lambda: self._help(sink))
+        second = Process(self._run_second)
         left = dict.fromkeys(range(len(self._functions)))
         try:
             for index in self._take():
                 self._run_on(index)
                 del left[index]
-            done, statistics, changed_by = receive(results)
+            done, statistics, changed_by = second.channel.receive()
         finally:
-            helper.kill()
-            results.close()
+            second.kill()
             os.close(self._queue)
         totals = self._driver.session.statistics
         totals.update({key: totals.get(key, 0) + amount for key, amount in statistics.items()})
@@ -82,7 +77,7 @@ class _SharedStage:
                 self._source.printed_elsewhere[self._functions[index]] = text
         for index in left:
             self._run_on(index)
-        helper.wait()
+        second.stop()
 
     def _take(self) -> Iterator[int]:
         while ticket := os.read(self._queue, 1):
@@ -91,7 +86,7 @@ class _SharedStage:
     def _run_on(self, index: int) -> None:
         self._driver.run_on_functions(self._stage, self._contexts, [self._functions[index]])
 
-    def _help(self, sink: IO[bytes]) -> None:
+    def _run_second(self, first: Channel) -> None:
         """What needs more than a function's own text is left for the other process to do again."""
         session, count = self._driver.session, len(self._module._globals)
         edited_nodes = self._edited_nodes()
@@ -116,7 +111,7 @@ class _SharedStage:
                 done[index] = text
         if self._edited_nodes() != edited_nodes:
             done, session.statistics = {}, {}
-        send(sink, (done, session.statistics, self._driver.changed_by))
+        first.send((done, session.statistics, self._driver.changed_by))
 
     def _edited_nodes(self) -> list[object]:
         return [node._operands for node in self._source.nodes.values() if node._is_edited]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import NamedTuple
 
 from optpy.analysis.locations import Location
@@ -13,6 +12,7 @@ from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable
 from optpy.passapi import Context
 from optpy.passes.dse.reasons import Reasons
 from optpy.passes.dse.writes import Write, Writes
+from optpy.support.caching import cached_property
 from optpy.transforms.dead_code import erase_and_salvage
 
 # `dse-memoryssa` counts the writes that a later one is found to kill, wholly or in part, as opt's

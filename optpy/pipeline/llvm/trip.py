@@ -10,7 +10,7 @@ from optpy.asm.exchange import module_from_llvm, replace_contents, scratch_copy,
 from optpy.asm.saving import convert_draft
 from optpy.errors import OptpyError, PassError, VerifyError
 from optpy.ir import Function, Module
-from optpy.native import NativeError, shared_worker
+from optpy.native import NativeError, helpers
 from optpy.passapi import Context
 from optpy.pipeline.llvm.dependencies import DependencyShield
 from optpy.pipeline.llvm.live_on_call import LiveOnCallShield
@@ -79,7 +79,7 @@ def _call(
     name = os.fsencode(os.path.basename(module.name))
     triple = module.triple.encode("utf-8", "surrogateescape")
     try:
-        reply = shared_worker().call("passes.run", data, name, triple, _folder(), entries, compares)
+        reply = helpers.call("passes.run", data, name, triple, _folder(), entries, compares)
     except NativeError as failure:
         raise _explained(failure, data) from None
     if "warning: ignoring " in reply.messages:

@@ -1,0 +1,143 @@
+"""Calling LLVM in a helper process, which may die.
+
+A helper answers one request after another and keeps nothing between them. It is started when no
+other is idle, and ends when LLVM kills it or we stop it.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import IO, Any, NamedTuple
+
+from optpy.native.failure import NativeError, describe, explain_death, shortage
+from optpy.native.serve import Request, serve
+from optpy.support.processes import Process, usable_cores
+
+# After a module of this size, forking a new helper is quicker than letting the old one clean up.
+_LARGE_REQUEST_BYTES = 1 << 20
+
+
+class Reply(NamedTuple):
+    """An operation's result, and what LLVM wrote to standard error meanwhile."""
+
+    value: Any
+    messages: str
+
+
+class _Helper:
+    def __init__(self, request: Request, forks: bool) -> None:
+        self.request: Request | None = request
+        try:
+            self._log = _open_log()
+            self.process = Process(serve, request, forks=forks, log=self._log)
+        except OSError as error:
+            cause = shortage(describe(error)) or error
+            raise NativeError("system", f"cannot start a process for LLVM: {cause}") from error
+
+    def accepts(self, request: Request) -> bool:
+        """False if it is at work on another request, or has died while it was idle."""
+        if self.request is None:
+            with suppress(OSError):
+                self.process.channel.send(request)
+                self.request = request
+        return self.request == request
+
+    def reply(self) -> Reply | NativeError:
+        """It raises if the helper has died, and returns the error that a live helper reports."""
+        try:
+            stage, value = self.process.channel.receive()
+        except EOFError:
+            raise explain_death(self.process.wait(), self._drain_log()) from None
+        self.request, messages = None, self._drain_log()
+        return Reply(value, messages) if stage is None else NativeError(stage, value or messages)
+
+    def stop(self) -> None:
+        self.process.stop()
+        self._log.close()
+
+    def _drain_log(self) -> str:
+        self._log.seek(0)
+        messages = self._log.read()
+        self._log.seek(0)
+        self._log.truncate()
+        return messages.decode("utf-8", "replace").replace(os.linesep, "\n")
+
+
+class Helpers:
+    """Only a program with one thread may set `may_fork`. With one of `cores`, nothing overlaps."""
+
+    def __init__(self) -> None:
+        self.may_fork = False
+        self.cores = usable_cores()
+        self._idle: list[_Helper] = []
+        self._killed: list[_Helper] = []
+
+    def call(
+        self, operation: str, *arguments: Any, meanwhile: Callable[[], object] | None = None
+    ) -> Reply:
+        """Run `optpy.native.<operation>(*arguments)`, and `meanwhile` here while it works."""
+        if meanwhile is not None and self.cores == 1:
+            meanwhile()
+            meanwhile = None
+        helper = self._submit((operation, arguments))
+        try:
+            if meanwhile is not None:
+                meanwhile()
+            reply = helper.reply()
+        except BaseException:
+            helper.stop()  # Its reply may be still to come, and would be taken for the next one.
+            raise
+        size = sum(len(each) for each in arguments if isinstance(each, bytes))
+        if (self.may_fork and size >= _LARGE_REQUEST_BYTES) or len(self._idle) >= self.cores:
+            helper.process.kill()
+            self._killed.append(helper)
+        else:
+            self._idle.append(helper)
+        if isinstance(reply, NativeError):
+            raise reply
+        return reply
+
+    def begin(self, operation: str, *arguments: Any) -> None:
+        """Begin the call that will probably be the next. A wrong guess costs only time."""
+        self._idle.append(self._submit((operation, arguments)))
+
+    def stop(self) -> None:
+        for helper in (*_emptying(self._idle), *_emptying(self._killed)):
+            helper.stop()
+
+    def forget(self) -> None:
+        """In the child of a fork, the helpers are the parent's."""
+        self._idle, self._killed = [], []
+
+    def _submit(self, request: Request) -> _Helper:
+        for helper in _emptying(self._killed):
+            helper.stop()
+        for helper in _emptying(self._idle):
+            if helper.accepts(request):
+                return helper
+            helper.stop()
+        return _Helper(request, self.may_fork)
+
+
+def _emptying(pool: list[_Helper]) -> Iterator[_Helper]:
+    """`pop` is atomic, so no two threads get the same helper, and there is no lock to inherit."""
+    with suppress(IndexError):
+        while True:
+            yield pool.pop()
+
+
+def _open_log() -> IO[bytes]:
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("llvm-messages"), "r+b", buffering=0)
+    import tempfile
+
+    return tempfile.TemporaryFile(buffering=0)
+
+
+helpers = Helpers()
+atexit.register(helpers.stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=helpers.forget)
