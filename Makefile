@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
 READY := $(VENV)/.ready
 WINDOWS_READY := build/windows/.ready
 
 .PHONY: demo test test-windows lint bench fuzz clean compiled
 
-demo: compiled
+demo: $(INSTALLED)
 	mkdir -p build
 	$(BIN)/optpy -globaldce -deadargelim -dse -pass-remarks=. -summary examples/inventory.ll -o build/inventory.ll
 
@@ -34,8 +35,13 @@ compiled: $(READY)
 clean:
 	rm -rf .venv build dist *.egg-info
 
-$(READY): pyproject.toml
+$(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q optpy
+	touch $@
+
+$(READY): $(INSTALLED)
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 from typing import NamedTuple, TypeVar
 
 from optpy.errors import OptpyError, ParseError
@@ -11,13 +12,6 @@ Error = TypeVar("Error", bound=OptpyError)
 
 # The second is the wrapper that Apple's tools put around bitcode.
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_WIDE_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 _OTHER_FORMATS = {
     b"\x7fELF": "an object file or a program",
     b"\xcf\xfa\xed\xfe": "an object file or a program",
@@ -54,8 +48,9 @@ def decode_input(name: str, data: bytes) -> Input:
     for magic, description in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise ParseError(f"this is {description}, not LLVM IR", path=name)
-    encoding = _wide_encoding(data)
-    if encoding is not None:
+    encoding = json.detect_encoding(data)
+    # UTF-8 is not decoded, because a string or a comment may hold any bytes.
+    if not encoding.startswith("utf-8"):
         try:
             data = data.decode(encoding).encode()
         except UnicodeError as error:
@@ -72,16 +67,3 @@ def decode_input(name: str, data: bytes) -> Input:
         message = "NUL byte in the text; in a string, write \\00"
         raise text.error_at(data.index(b"\0"), message, ParseError)
     return text
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _WIDE_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    head = data[:16]
-    if len(head) >= 8:
-        if all(head[::2]) and not any(head[1::2]):
-            return "utf-16-le"
-        if all(head[1::2]) and not any(head[::2]):
-            return "utf-16-be"
-    return None
