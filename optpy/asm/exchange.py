@@ -26,7 +26,7 @@ def module_from_llvm(text: bytes, name: str, is_verified: bool = True) -> Module
 
 
 def scratch_copy(module: Module) -> Module:
-    """A module to edit in place of this one. Only an edited module costs a trip through LLVM."""
+    """A module to edit in place of this one. Only an edited module costs a round trip."""
     source = source_of(module)
     if source is not None and is_as_read(module):
         return read_canonical(source.text, module.name)
@@ -36,9 +36,8 @@ def scratch_copy(module: Module) -> Module:
 def inherit_inputs(new: Module, old: Iterable[Module]) -> None:
     """Remember what the user gave us, whose syntax `new` can no longer be written in."""
     heir = source_of(new)
-    for source in map(source_of, old):
-        if heir is not None and source is not None:
-            heir.forebears += (source.input,) if source.input else source.forebears
+    if heir is not None:
+        heir.forebears += tuple(given for s in map(source_of, old) if s for given in s.inputs)
 
 
 def replace_contents(module: Module, new: Module) -> None:

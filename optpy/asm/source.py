@@ -77,6 +77,10 @@ class Source:
         self._due: list[GlobalValue] = []
         self._is_settling = False
 
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return (self.input,) if self.input else self.forebears
+
     def struct(self, spelling: str) -> NamedStructType:
         struct = self.structs.get(spelling)
         if struct is None:

@@ -18,7 +18,6 @@ def has_thin_lto_summary(module: Module) -> bool:
     source = source_of(module)
     if source is None or _FULL_LTO in source.text:
         return False
-    inputs = [source.input] if source.input else source.forebears
     return any(
-        re.search(_IN_BITCODE if each.is_bitcode else _IN_TEXT, each.data) for each in inputs
+        re.search(_IN_BITCODE if each.is_bitcode else _IN_TEXT, each.data) for each in source.inputs
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ Part = tuple[bytes, bytes]
 
 # As in llvm-link, every input is linked into an empty module, so that the first is not special.
 _EMPTY = b'source_filename = "llvm-link"\n'
+_MOST_STEPS = 64
 
 
 class _ClashError(Exception):
@@ -26,7 +28,13 @@ def link(parts: Sequence[Part], verify: bool) -> Iterator[tuple[bytes, list[int]
     """The text of all `(name, text)` as one; or LLVM's complaint and the parts that clash."""
     whole = ParsedModule(_EMPTY)
     try:
-        _link_into(whole, parts, verify)
+        try:
+            _link_into(whole, parts, verify, _MOST_STEPS)
+        except _ClashError:
+            # Only one by one does a clash show which part is at fault.
+            whole, failed = ParsedModule(_EMPTY), whole
+            failed.dispose()
+            _link_into(whole, parts, verify, len(parts))
         if verify:
             whole.verify("result")
         yield whole.text(), []
@@ -36,10 +44,15 @@ def link(parts: Sequence[Part], verify: bool) -> Iterator[tuple[bytes, list[int]
         whole.dispose()
 
 
-def _link_into(whole: ParsedModule, parts: Sequence[Part], verify: bool) -> None:
-    for index, (name, text) in enumerate(parts):
-        part = ParsedModule(text, beside=whole)
-        if verify:
+def _link_into(whole: ParsedModule, parts: Sequence[Part], verify: bool, most_steps: int) -> None:
+    """Each step costs a walk over all of `whole`, so many parts are first linked in groups."""
+    size = max(1, math.ceil(len(parts) / most_steps))
+    for index in range(0, len(parts), size):
+        name, text = parts[index]
+        part = ParsedModule(text if size == 1 else _EMPTY, beside=whole)
+        if size > 1:
+            _link_into(part, parts[index : index + size], verify, most_steps)
+        elif verify:
             part.verify()
         call("SetModuleName", None, part.handle, name)
         complaint = c_char_p()
@@ -56,7 +69,7 @@ def _opponent(parts: Sequence[Part], clash: _ClashError) -> list[int]:
         pair = ParsedModule(_EMPTY)
         try:
             with suppress(NativeError):
-                _link_into(pair, [earlier, parts[clash.index]], verify=False)
+                _link_into(pair, [earlier, parts[clash.index]], verify=False, most_steps=2)
         except _ClashError as again:
             # If the pair clashes over another symbol first, it is that clash which is told.
             clash.message = again.message

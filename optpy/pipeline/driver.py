@@ -89,7 +89,7 @@ class Driver:
             self.session.analyses.clear()
 
     def _run_in_llvm(self, stage: Stage, contexts: Sequence[Context], module: Module) -> None:
-        from optpy.pipeline.llvm.trip import run_together, skipped_as_optnone
+        from optpy.pipeline.llvm.round_trip import run_together, skipped_as_optnone
 
         passes = [cast("LLVMPass", step.definition) for step in stage]
         if any(observer.watches_each_pass for observer in self.observers):

@@ -3,31 +3,49 @@
 It copies a declaration, or a definition that may be discarded, only if code refers to it, and
 leaves `null` in metadata that names the rest. It keeps the attributes of one declaration or
 definition of each name. And it simply joins lists, so that an entry from one module would lift
-the `llvm.used` of another. We prepare the inputs for the first, and mend the result for the rest.
+the `llvm.used` of another. We prepare the inputs for the first, and correct the result for the rest.
 """
 
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Sequence
 
-from optpy.analysis.conditional_used import CONDITIONAL_LIST, conditional_entries, listed_globals
+from optpy.analysis.conditional_used import (
+    CONDITIONAL_LIST,
+    conditional_entries,
+    is_defined_elsewhere,
+    listed_globals,
+)
 from optpy.asm.exchange import inherit_inputs, module_from_llvm, scratch_copy, text_for_llvm
 from optpy.asm.reader import text_has_string_attribute
 from optpy.errors import InputError
 from optpy.ir import CallBase, Function, GlobalAlias, GlobalValue, GlobalVariable, Module
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.native import NativeError, helpers
-from optpy.transforms.holding import named_by_entries, pointer_array
+from optpy.transforms.pin_globals import named_by_entries, pointer_array
 
 _HOLDER = "optpy.held"
-_LASTING_LINKAGES = {"linkonce": "weak", "linkonce_odr": "weak_odr"}
+# The linker leaves such a definition behind unless something that it has seen refers to it.
+_LAZY_LINKAGES = ("linkonce", "linkonce_odr", "available_externally")
+# What a linkage in the result must be, if an input has the second for the same name.
+_STRONGER = {
+    ("linkonce", "weak"): "weak",
+    ("linkonce", "weak_odr"): "weak",
+    ("linkonce_odr", "weak"): "weak_odr",
+    ("linkonce_odr", "weak_odr"): "weak_odr",
+    **{
+        (weaker, "external"): "external"
+        for weaker in ("linkonce", "linkonce_odr", "weak", "weak_odr")
+    },
+}
 
 
 def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], object]) -> Module:
     """A new module. The inputs are left as they are."""
     _compare_targets(modules, warn)
-    declared = {value.name for module in modules for value in module if value.is_declaration}
+    declared = Counter(v.name for module in modules for v in module if is_defined_elsewhere(v))
     whole = _call_linker(modules, [_prepared(module, declared) for module in modules], verify)
     inherit_inputs(whole, modules)
     holder = whole.get(_HOLDER)
@@ -35,8 +53,8 @@ def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], 
         holder.erase()
     if CONDITIONAL_LIST in whole.named_metadata:
         _keep_unconditional_holds(whole, modules)
-        _keep_roots(whole, modules)
     for module in modules:
+        _strengthen_linkages(whole, module)
         _carry_marks(whole, module)
     return whole
 
@@ -56,7 +74,7 @@ def _compare_targets(modules: Sequence[Module], warn: Callable[[str], object]) -
                 )
 
 
-def _prepared(module: Module, declared: set[str]) -> bytes:
+def _prepared(module: Module, declared: Counter[str]) -> bytes:
     """The text, with a reference to each global that must not be left behind."""
     if CONDITIONAL_LIST not in module.named_metadata and not _wanted_elsewhere(module, declared):
         return text_for_llvm(module)
@@ -69,9 +87,10 @@ def _prepared(module: Module, declared: set[str]) -> bytes:
     return text_for_llvm(copy)
 
 
-def _wanted_elsewhere(module: Module, declared: set[str]) -> dict[GlobalValue, None]:
-    """LLVM drops an unused `linkonce` definition before it sees a later input that declares it."""
-    return {v: None for v in module if v.linkage in _LASTING_LINKAGES and v.name in declared}
+def _wanted_elsewhere(module: Module, declared: Counter[str]) -> dict[GlobalValue, None]:
+    """LLVM drops an unused definition before it sees a later input that has none of its own."""
+    lazy = (value for value in module if value.linkage in _LAZY_LINKAGES and value.name)
+    return {value: None for value in lazy if declared[value.name] > is_defined_elsewhere(value)}
 
 
 def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) -> Module:
@@ -120,18 +139,17 @@ def _keep_unconditional_holds(whole: Module, modules: Sequence[Module]) -> None:
         del whole.named_metadata[CONDITIONAL_LIST]
 
 
-def _keep_roots(whole: Module, modules: Sequence[Module]) -> None:
-    """Of two comdats the first wins, even with a `linkonce` symbol where the other's is `weak`."""
-    roots = {
-        value.name
-        for module in modules
-        for value in module
-        if not (value.is_declaration or value.is_discardable_if_unused)
-    }
-    targets, dependencies = named_by_entries(whole)
-    for value in {**targets, **dependencies}:
-        if value.linkage in _LASTING_LINKAGES and value.name in roots:
-            value.linkage = _LASTING_LINKAGES[value.linkage]
+def _strengthen_linkages(whole: Module, module: Module) -> None:
+    """Of two comdats LLVM takes the first, and of two declarations too, with the weaker linkage."""
+    for value in filter(_is_shared, module):
+        linked = whole.get(value.name)
+        if linked is None or linked.linkage == value.linkage:
+            continue
+        if not value.is_declaration:
+            if stronger := _STRONGER.get((linked.linkage, value.linkage)):
+                linked.linkage = stronger
+        elif linked.linkage == "extern_weak" and value.is_used:
+            linked.linkage = "external"
 
 
 def _carry_marks(whole: Module, module: Module) -> None:

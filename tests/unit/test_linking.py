@@ -1,5 +1,6 @@
 """`optpy.link`, in every order of its inputs."""
 
+import random
 import sys
 from itertools import permutations
 
@@ -141,3 +142,50 @@ def test_the_example_shrinks_and_still_runs():
         "removed: abort circle_area circle_name circle_record circle_type panic",
         "square of side 7: area 49",
     ]
+
+
+def random_part(rng, names, owned):
+    """Each name is absent, declared or defined; used by a root, by another name, or not at all."""
+    lines, present = [], [name for name in names if rng.random() < 0.8]
+    for name in present:
+        linkages = ["external", "extern_weak", "available_externally", "linkonce_odr", "weak_odr"]
+        linkage = rng.choice(linkages + [""] * (name in owned))
+        if linkage.startswith("extern"):
+            lines.append(f"@{name} = {linkage} global ptr")
+        else:
+            is_grouped = name < "c" and linkage != "available_externally"
+            lines += [f"${name} = comdat any"] * is_grouped
+            lines.append(f"@{name} = {linkage} global ptr null" + ", comdat" * is_grouped)
+    used = [f"ptr @{name}" for name in present if rng.random() < 0.5]
+    return "\n".join([*lines, f"@uses = appending global [{len(used)} x ptr] [{', '.join(used)}]"])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_linkages_do_not_depend_on_the_order(seed):
+    rng = random.Random(seed)
+    texts = [random_part(rng, "abcd", owned) for owned in ("ac", "b", "d")]
+    results = set()
+    for whole in links(*texts):
+        optpy.run(whole, "globaldce")
+        results.add(frozenset((each.name, each.linkage, each.is_declaration) for each in whole))
+    assert len(results) == 1
+
+
+def test_a_linkonce_definition_replaces_an_available_externally_copy():
+    copy = "@x = available_externally global i8 0\n@user = global ptr @x"
+    for whole in links("@x = linkonce_odr global i8 0", copy):
+        assert whole["x"].linkage == "linkonce_odr"
+
+
+def test_many_inputs_are_linked_in_groups():
+    texts = [
+        f"@g{n} = linkonce_odr global ptr @g{n + 1}\n@g{n + 1} = external global ptr"
+        for n in range(200)
+    ]
+    modules = [optpy.parse(text, name=f"{n}.ll") for n, text in enumerate(texts)]
+    whole = optpy.link([*modules, optpy.parse("@g0 = external global ptr\n@r = global ptr @g0")])
+    assert [each.name for each in whole if each.is_declaration] == ["g200"]
+    assert len(whole.variables) == 202
+    twins = [optpy.parse("@x = global i8 0", name=name) for name in ("a.ll", "b.ll")]
+    with pytest.raises(optpy.InputError, match=r"cannot link a\.ll and b\.ll"):
+        optpy.link([*modules[:3], twins[0], *modules[3:], twins[1]])

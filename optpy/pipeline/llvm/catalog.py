@@ -98,7 +98,7 @@ LLVMS = {**_ON_FUNCTIONS, **_ON_MODULES}
 
 
 class LLVMPass(Pass[Module]):
-    """To the driver it is a module pass, because the whole module makes the trip."""
+    """To the driver it is a module pass, because the whole module goes to LLVM."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, self._alone, is_function_pass=False, parameters=None, required=False)
@@ -108,7 +108,7 @@ class LLVMPass(Pass[Module]):
         self.only_prints = name.startswith(("aa-eval", "dot-", "print<"))
 
     def _alone(self, module: Module, context: Context) -> bool:
-        from optpy.pipeline.llvm.trip import run_together
+        from optpy.pipeline.llvm.round_trip import run_together
 
         return bool(run_together([self], context, compares=True))
 

@@ -4,55 +4,61 @@
     !0 = !{ptr @record, i32 0, !{ptr @type}}
 
 To LLVM an entry is only metadata. It would inline `@type`, delete it and leave `null`, and our
-globaldce would then take the record from a program that needs it. So for the trip:
+globaldce would then take the record from a program that needs it. So for the round trip:
 
 - all that the entries name is in `llvm.compiler.used`, and cannot be deleted;
-- a defined dependency is `weak`, so it is not inlined, folded, merged, split or given a new
-  signature. A reference to it goes only with code that is dead anyway.
+- a defined dependency is `weak`, so it is not merged, split or given a new signature.
+
+LLVM may still remove a reference to a dependency. Such a dependency stays in
+`llvm.compiler.used` afterwards, and so stays live.
 """
 
 from __future__ import annotations
 
 from optpy.analysis.conditional_used import CONDITIONAL_LIST, is_defined_elsewhere, listed_globals
 from optpy.ir import GlobalValue, GlobalVariable, Module
-from optpy.pipeline.llvm.shield import Disguises, Shield
-from optpy.transforms.holding import named_by_entries, pointer_array
+from optpy.pipeline.llvm.lost_references import References
+from optpy.pipeline.llvm.pass_guard import PassGuard, TemporaryLinkages
+from optpy.transforms.pin_globals import named_by_entries, pointer_array
 
 _LIST = "llvm.compiler.used"
 _KEPT_LINKAGES = ("common", "appending")
 
 
-class DependencyShield(Shield):
+class DependencyGuard(PassGuard):
     def __init__(self) -> None:
-        self._disguises = Disguises("optpy.dependency")
+        self._linkages = TemporaryLinkages("optpy.dependency")
         self._added: set[str] = set()
 
     @staticmethod
     def is_needed(module: Module) -> bool:
         return bool(module.named_metadata.get(CONDITIONAL_LIST))
 
-    def put_on(self, module: Module) -> None:
+    def apply(self, module: Module) -> None:
+        self._references = References(module)
         targets, dependencies = named_by_entries(module)
         # No alias may point at a weak alias. If LLVM resolves this one, the entry follows it.
         aliased = {named for alias in module.aliases for named in alias.referenced_globals()}
         aliased.intersection_update(module.aliases)
         for value in dependencies:
             is_weak = _can_be_weak(value) and value not in aliased
-            self._disguises.add(value, "weak" if is_weak else value.linkage)
+            self._linkages.add(value, "weak" if is_weak else value.linkage)
         listed = {*listed_globals(module, _LIST), *listed_globals(module, "llvm.used")}
         unlisted = [value for value in {**targets, **dependencies} if value not in listed]
-        for value in unlisted:
+        for value in (*targets, *dependencies):
             if not value.name:
-                self._disguises.add(value, value.linkage)
+                self._linkages.add(value, value.linkage)
         self._added = {value.name for value in unlisted}
         if unlisted:
             _set_list(module, [*listed_globals(module, _LIST), *unlisted])
 
-    def take_off(self, module: Module) -> None:
-        if self._added:
-            members = listed_globals(module, _LIST)
-            _set_list(module, [value for value in members if value.name not in self._added])
-        self._disguises.remove(module)
+    def undo(self, module: Module) -> None:
+        members = listed_globals(module, _LIST)
+        kept = [value for value in members if value.name not in self._added]
+        kept += self._references.lost_in(module)
+        if kept != members:
+            _set_list(module, list(dict.fromkeys(kept)))
+        self._linkages.remove(module)
 
 
 def _can_be_weak(value: GlobalValue) -> bool:

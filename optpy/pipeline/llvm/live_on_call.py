@@ -20,7 +20,7 @@ Functions get their linkage and claims back. Calls do not, since LLVM may have m
 
 from __future__ import annotations
 
-from optpy.asm.reader import text_has_string_attribute
+from optpy.analysis.live_on_call import LiveOnCallReach, has_mark, module_has_marks
 from optpy.errors import PassError
 from optpy.ir import (
     Attributes,
@@ -29,13 +29,13 @@ from optpy.ir import (
     CallBase,
     Function,
     FunctionType,
-    GlobalAlias,
     InlineAsm,
     Module,
     Type,
 )
 from optpy.ir.attributes import LIVE_ON_CALL, MemoryEffects
-from optpy.pipeline.llvm.shield import Disguises, Shield, set_function_attributes
+from optpy.ir.calls import function_behind
+from optpy.pipeline.llvm.pass_guard import PassGuard, TemporaryLinkages, set_function_attributes
 
 # `allockind` tells LLVM that what is freed is not read, and `builtin` that it knows the callee.
 _FUNCTION_CLAIMS = ("memory", "speculatable", "allockind", "builtin")
@@ -46,49 +46,32 @@ _INEXACT_LINKAGES = {"internal": "linkonce_odr", "private": "linkonce_odr", "ext
 _OPAQUE_INTRINSICS = ("llvm.experimental.gc.statepoint", "llvm.experimental.patchpoint")
 
 
-class LiveOnCallShield(Shield):
+class LiveOnCallGuard(PassGuard):
     def __init__(self) -> None:
-        self._disguises = Disguises("optpy.liveoncall")
+        self._linkages = TemporaryLinkages("optpy.liveoncall")
         self._claims: dict[str, Attributes] = {}
         self._fetchers: dict[Type, Function] = {}
 
     @staticmethod
     def is_needed(module: Module) -> bool:
-        if text_has_string_attribute(module, LIVE_ON_CALL):
-            return True
-        edited = [each for each in module.functions if each.revision or each.origin is None]
-        return any(_has_mark(each.attributes) for each in edited) or any(
-            _has_mark(call.attributes) for each in edited for call in _calls(each)
-        )
+        return module_has_marks(module)
 
-    def put_on(self, module: Module) -> None:
-        calls_to: dict[Function | None, list[CallBase]] = {}
-        for function in module.functions:
-            for call in _calls(function):
-                calls_to.setdefault(_target(call), []).append(call)
-        exposed = []
-        for target, calls in calls_to.items():
-            holds_for_all = target is not None and _has_mark(target.attributes)
-            exposed += [call for call in calls if holds_for_all or _has_mark(call.attributes)]
-        for function in module.functions:
-            if _has_mark(function.attributes):
+    def apply(self, module: Module) -> None:
+        reach = LiveOnCallReach(module)
+        for function in reach.functions:
+            if has_mark(function.attributes) or _has_claims(function.attributes):
                 self._hide(function)
-        for call in exposed:
-            self._hide_callee(call, module)
-        # An indirect call may turn out to be a call of a marked function.
-        exposed += [call for call in calls_to.get(None, ()) if _has_claims(call.attributes)]
-        has_stack: dict[Function, bool] = {}
-        for call in exposed:  # It grows by the calls of each caller.
-            caller = call.function
-            assert caller is not None
-            if caller not in has_stack:
-                has_stack[caller] = _has_stack(caller)
-                exposed += calls_to.get(caller, ())
-                if _has_claims(caller.attributes):
-                    self._hide(caller)
-            _drop_claims(call, has_stack[caller])
+        has_stack = {function: _has_stack(function) for function in reach.functions}
+        for call in reach.calls:
+            target = function_behind(call.callee)
+            if has_mark(call.attributes) or (target and has_mark(target.attributes)):
+                self._hide_callee(call, module)
+            elif target is not None and _has_claims(target.attributes):
+                self._hide(target)  # It may call back a function that has a mark.
+            assert call.function is not None
+            _drop_claims(call, has_stack[call.function])
 
-    def take_off(self, module: Module) -> None:
+    def undo(self, module: Module) -> None:
         for sent in self._fetchers.values():
             fetcher = module.get_function(sent.name)
             if fetcher is not None:
@@ -101,10 +84,10 @@ class LiveOnCallShield(Shield):
             function = module.get_function(name)
             if function is not None:
                 function.attributes = _with_claims(function.attributes, before)
-        self._disguises.remove(module)
+        self._linkages.remove(module)
 
     def _hide_callee(self, call: CallBase, module: Module) -> None:
-        target = _target(call)
+        target = function_behind(call.callee)
         if target is not None and target.is_intrinsic:
             if not target.name.startswith(_OPAQUE_INTRINSICS):
                 assert call.function is not None
@@ -129,7 +112,7 @@ class LiveOnCallShield(Shield):
         linkage = function.linkage
         if not function.is_declaration:
             linkage = _INEXACT_LINKAGES.get(linkage, linkage)
-        self._disguises.add(function, linkage)
+        self._linkages.add(function, linkage)
         self._claims[function.name] = function.attributes
         function.attributes = _without_claims(function.attributes)
 
@@ -140,20 +123,6 @@ class LiveOnCallShield(Shield):
             set_function_attributes(fetcher, harmless)
             self._fetchers[type] = fetcher
         return self._fetchers[type]
-
-
-def _calls(function: Function) -> list[CallBase]:
-    return [each for each in function.instructions() if isinstance(each, CallBase)]
-
-
-def _target(call: CallBase) -> Function | None:
-    callee = call.callee
-    target = callee.aliased_object if isinstance(callee, GlobalAlias) else callee
-    return target if isinstance(target, Function) else None
-
-
-def _has_mark(attributes: Attributes) -> bool:
-    return any(LIVE_ON_CALL in each.strings for each in attributes.parameters)
 
 
 def _drop_claims(call: CallBase, has_stack: bool) -> None:

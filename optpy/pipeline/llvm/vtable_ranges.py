@@ -10,21 +10,21 @@ takes the table for public, and leaves every slot alone.
 from __future__ import annotations
 
 from optpy.ir import GlobalVariable, MDTuple, Module
-from optpy.pipeline.llvm.shield import Shield
+from optpy.pipeline.llvm.pass_guard import PassGuard
 
 _KIND, _HIDDEN_KIND = "vcall_visibility", "optpy.vcall_visibility"
 
 
-class VtableRangeShield(Shield):
+class VtableRangeGuard(PassGuard):
     @staticmethod
     def is_needed(module: Module) -> bool:
         return any(map(_has_range, module.variables))
 
-    def put_on(self, module: Module) -> None:
+    def apply(self, module: Module) -> None:
         for variable in filter(_has_range, module.variables):
             _move(variable, _KIND, _HIDDEN_KIND)
 
-    def take_off(self, module: Module) -> None:
+    def undo(self, module: Module) -> None:
         for variable in module.variables:
             if variable.get_metadata(_HIDDEN_KIND) is not None:
                 _move(variable, _HIDDEN_KIND, _KIND)

@@ -1,6 +1,6 @@
-"""Edits that are made for a trip through LLVM's passes, and undone after it.
+"""Edits that are made for a round trip through LLVM's passes, and undone after it.
 
-LLVM's passes know nothing of our proposals. A shield says what the proposals mean in words that
+LLVM's passes know nothing of our proposals. A guard says what the proposals mean in words that
 they do know, so its safety rests on LLVM's own rules and not on the habits of any one pass.
 """
 
@@ -12,21 +12,21 @@ from collections.abc import Iterable
 from optpy.ir import AttributeSet, Function, GlobalValue, Module
 
 
-class Shield(ABC):
-    """`put_on` gets a scratch copy, and `take_off` the module that came back from LLVM."""
+class PassGuard(ABC):
+    """`apply` gets a scratch copy, and `undo` the module that came back from LLVM."""
 
     @staticmethod
     @abstractmethod
     def is_needed(module: Module) -> bool: ...
 
     @abstractmethod
-    def put_on(self, module: Module) -> None: ...
+    def apply(self, module: Module) -> None: ...
 
     @abstractmethod
-    def take_off(self, module: Module) -> None: ...
+    def undo(self, module: Module) -> None: ...
 
 
-class OptnoneLift(Shield):
+class OptnoneGuard(PassGuard):
     """`-ignore-optnone`. The attribute goes back on each function, and on any copy of one."""
 
     _TAG = "optpy.optnone"
@@ -35,13 +35,13 @@ class OptnoneLift(Shield):
     def is_needed(module: Module) -> bool:
         return any("optnone" in function.attributes.function for function in module.functions)
 
-    def put_on(self, module: Module) -> None:
+    def apply(self, module: Module) -> None:
         for function in module.functions:
             found = function.attributes.function
             if "optnone" in found and not function.is_declaration:
                 set_function_attributes(function, found.without("optnone").adding_string(self._TAG))
 
-    def take_off(self, module: Module) -> None:
+    def undo(self, module: Module) -> None:
         for function in module.functions:
             found = function.attributes.function
             if self._TAG in found.strings:
@@ -49,7 +49,7 @@ class OptnoneLift(Shield):
                 set_function_attributes(function, restored)
 
 
-class Disguises:
+class TemporaryLinkages:
     """Globals that go through LLVM under another linkage, and are found again by their names.
 
     LLVM renames no global that other modules can see, so the names hold.

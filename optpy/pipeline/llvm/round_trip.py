@@ -1,4 +1,4 @@
-"""One trip of a module through some of LLVM's passes."""
+"""One round trip of a module through some of LLVM's passes."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from optpy.errors import OptpyError, PassError, VerifyError
 from optpy.ir import Function, Module
 from optpy.native import NativeError, helpers
 from optpy.passapi import Context
-from optpy.pipeline.llvm.dependencies import DependencyShield
-from optpy.pipeline.llvm.live_on_call import LiveOnCallShield
-from optpy.pipeline.llvm.shield import OptnoneLift, Shield
-from optpy.pipeline.llvm.vtable_ranges import VtableRangeShield
+from optpy.pipeline.llvm.dependencies import DependencyGuard
+from optpy.pipeline.llvm.live_on_call import LiveOnCallGuard
+from optpy.pipeline.llvm.pass_guard import OptnoneGuard, PassGuard
+from optpy.pipeline.llvm.vtable_ranges import VtableRangeGuard
 
 if TYPE_CHECKING:
     from optpy.pipeline.llvm.catalog import LLVMPass
@@ -31,15 +31,15 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
     module = context.module
     edits = not all(each.only_prints for each in passes)
     was_upgraded = edits and _upgrade_loops(module, context)
-    offered: list[Shield] = [OptnoneLift()] if context.flag("ignore-optnone") else []
+    offered: list[PassGuard] = [OptnoneGuard()] if context.flag("ignore-optnone") else []
     if edits:
-        offered += [LiveOnCallShield(), DependencyShield(), VtableRangeShield()]
-    shields = [shield for shield in offered if shield.is_needed(module)]
+        offered += [LiveOnCallGuard(), DependencyGuard(), VtableRangeGuard()]
+    guards = [guard for guard in offered if guard.is_needed(module)]
     try:
-        sent = scratch_copy(module) if shields else module
-        for shield in shields:
-            shield.put_on(sent)
-        text, changes = _call(passes, sent, context, compares or bool(shields))
+        sent = scratch_copy(module) if guards else module
+        for guard in guards:
+            guard.apply(sent)
+        text, changes = _call(passes, sent, context, compares or bool(guards))
     except VerifyError as error:
         cure = "; -verify-each names the pass that broke it"
         raise VerifyError(f"the module is broken before {_names(passes)}{cure}: {error}") from None
@@ -47,8 +47,8 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
         raise PassError(f"cannot run {_names(passes)} on {module.name}: {error}") from None
     if edits and any(changes):
         result = module_from_llvm(text, module.name)
-        for shield in reversed(shields):
-            shield.take_off(result)
+        for guard in reversed(guards):
+            guard.undo(result)
         replace_contents(module, result)
     changes[0] |= was_upgraded
     return [each.name for each, changed in zip(passes, changes, strict=True) if changed and edits]

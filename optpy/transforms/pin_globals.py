@@ -1,4 +1,4 @@
-"""Holding on to the globals that conditional entries name, for tools that ignore metadata."""
+"""Pinning the globals that conditional entries name, for tools that ignore metadata."""
 
 from __future__ import annotations
 

@@ -10,7 +10,7 @@ import optpy
 from optpy import ir
 from optpy.analysis.conditional_used import conditional_entries
 from optpy.pipeline.llvm.catalog import LLVMS, LLVMPass
-from optpy.pipeline.llvm.live_on_call import LiveOnCallShield
+from optpy.pipeline.llvm.live_on_call import LiveOnCallGuard
 from tests.support import ROOT
 
 LIT = ROOT / "tests" / "lit" / "llvm-passes"
@@ -94,8 +94,8 @@ def test_every_marked_call_finds_its_value(pipeline):
     assert seen_in_each_case(module) == dict.fromkeys(cases, 42)
 
 
-def test_without_the_shield_the_values_are_lost(monkeypatch):
-    monkeypatch.setattr(LiveOnCallShield, "is_needed", staticmethod(lambda module: False))
+def test_without_the_guard_the_values_are_lost(monkeypatch):
+    monkeypatch.setattr(LiveOnCallGuard, "is_needed", staticmethod(lambda module: False))
     module = marked_calls()
     optpy.run(module, "default<O2>")
     assert "store" not in repr(module["case_direct"])
@@ -192,3 +192,70 @@ def test_every_entry_comes_back_whole(name):
         ).replace("available_externally", "external")
         assert ("llvm.compiler.used" in module) == has_list
         assert "optpy." not in str(module)
+
+
+ENTRY = """
+@record = internal constant i32 1
+@llvm.used = appending global [1 x ptr] [ptr @record], section "llvm.metadata"
+!llvm.used.conditional = !{!0}
+!0 = !{ptr @record, i32 0, !{ptr @type}}
+"""
+CALL = "define i32 @main() {\n %r = call i32 @type()\n ret i32 %r\n}\n"
+LOST_REFERENCES = {
+    "inlined": "define internal i32 @type() alwaysinline { ret i32 1 }\n" + CALL,
+    "folded": """@type = internal constant i32 1
+        define i1 @main() {\n %r = icmp eq ptr @type, null\n ret i1 %r\n}""",
+    "resolved": """@type = internal alias i32 (), ptr @body
+        @outer = internal alias i32 (), ptr @type
+        define internal i32 @body() { ret i32 1 }\n"""
+    + CALL.replace("@type", "@outer"),
+    "evaluated": """@type = internal constant i32 1
+        @seen = internal global ptr null
+        @llvm.global_ctors = appending global [1 x {i32, ptr, ptr}]
+          [{i32, ptr, ptr} {i32 65535, ptr @init, ptr null}]
+        define internal void @init() {\n store ptr @type, ptr @seen\n ret void\n}""",
+    "pure": "define internal i32 @type() memory(none) nounwind willreturn { ret i32 1 }\n"
+    + CALL.replace("ret i32 %r", "ret i32 0"),
+    "kept by another root only": "define internal i32 @type() alwaysinline { ret i32 1 }\n"
+    "@other = global ptr @type\n" + CALL,
+}
+
+
+@pytest.mark.parametrize("text", LOST_REFERENCES.values(), ids=LOST_REFERENCES)
+def test_a_dependency_that_was_live_still_holds_its_entry(text):
+    module = optpy.parse(ENTRY + text)
+    optpy.run(module, "default<O2>")
+    module = optpy.parse(str(module))
+    optpy.run(module, "internalize<preserve-gv=main>,globaldce")
+    assert "record" in module
+
+
+def test_a_dependency_that_keeps_its_references_can_still_die():
+    module = optpy.parse(ENTRY + "define internal i32 @type() { ret i32 1 }\n" + CALL)
+    optpy.run(module, "default<O2>,internalize,globaldce")
+    assert "record" not in module
+
+
+@pytest.mark.parametrize(
+    "hand_on",
+    ["%f = load volatile ptr, ptr @table\n call void %f(ptr %this)", "call void @each(ptr %this)"],
+)
+def test_a_claim_is_not_believed_above_an_indirect_call_or_a_callback(hand_on):
+    module = optpy.parse(f"""
+        @table = global ptr @method
+        declare void @each(ptr readnone captures(none)) memory(none) nounwind
+        define void @method(ptr liveoncall %this) {{ ret void }}
+        define void @wrapper(ptr readnone captures(none) %this) noinline
+            memory(readwrite, argmem: none) {{
+          {hand_on}
+          ret void
+        }}
+        define void @main() {{
+          %this = alloca i64
+          store i64 42, ptr %this
+          call void @wrapper(ptr %this)
+          ret void
+        }}
+    """)
+    optpy.run(module, "default<O2>")
+    assert "store i64 42" in repr(module["main"])

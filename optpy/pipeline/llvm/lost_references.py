@@ -1,0 +1,117 @@
+"""Finding the dependencies of conditional entries to which LLVM's passes have removed the way.
+
+    define internal i32 @type() alwaysinline { ret i32 1 }
+    define i32 @main() { %r = call i32 @type() ... }      ; afterwards `ret i32 1`
+
+`@main` kept `@type` live before, and does not afterwards. Inlining, folding and evaluating all show
+in this way, so nothing here needs to know what LLVM did. The comparison is made for each global
+that is a root, or could become one: a later `internalize` or link may leave just that one.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Sequence
+
+from optpy.analysis.conditional_used import conditional_entries, listed_globals, named_global
+from optpy.analysis.global_liveness import USED_LISTS, GlobalLiveness
+from optpy.ir import Block, Branch, ConstantInt, Function, GlobalValue, Instruction, Module
+
+
+class References:
+    """Which dependencies each possible root keeps live. A set of them is a mask of their places."""
+
+    def __init__(self, module: Module) -> None:
+        self._roots = _roots(module)
+        runnable = _RunnableBlocks()
+        self._dependencies = [
+            None if value is None or _is_only_in_dead_blocks(value, runnable) else value
+            for value in _dependencies(module)
+        ]
+        self._masks = _masks(module, self._dependencies)
+
+    def lost_in(self, result: Module) -> list[GlobalValue]:
+        """The dependencies in `result` that some root kept live before, and keeps no longer."""
+        dependencies, lost = _dependencies(result), 0
+        for before, after in zip(self._masks, _masks(result, dependencies), strict=True):
+            unnamed = 0
+            for root in _roots(result):
+                unnamed |= 0 if root.name else after.get(root, 0)
+            for root, is_discardable in self._roots.items():
+                survivor = result.get(root.name) if root.name else None
+                if survivor is not None and not survivor.is_declaration:
+                    lost |= before.get(root, 0) & ~after.get(survivor, 0)
+                elif not is_discardable:
+                    lost |= before.get(root, 0) & ~(0 if root.name else unnamed)
+        return [value for place, value in enumerate(dependencies) if value and lost >> place & 1]
+
+
+def _roots(module: Module) -> dict[GlobalValue, bool]:
+    """Each with whether LLVM may delete it once nothing uses it."""
+    shared = (value for value in module if not (value.has_local_linkage or value.is_declaration))
+    listed = {value: False for name in USED_LISTS for value in listed_globals(module, name)}
+    return {value: value.is_discardable_if_unused for value in shared} | listed
+
+
+def _dependencies(module: Module) -> list[GlobalValue | None]:
+    """Place by place, because LLVM may have put another global in the place of one."""
+    entries = conditional_entries(module)
+    return [named_global(each) for entry in entries for each in entry.dependency_list.operands]
+
+
+def _masks(module: Module, dependencies: Sequence[GlobalValue | None]) -> list[dict[object, int]]:
+    """For each of the two kinds of virtual function elimination, what each global leads to."""
+    found = []
+    for sees_linkage_unit in (False, True):
+        liveness = GlobalLiveness(module, sees_linkage_unit=sees_linkage_unit)
+        holders: dict[object, list[object]] = {}
+        for value in module:
+            for held, _ in liveness.edges(value):
+                holders.setdefault(held, []).append(value)
+            if value.comdat is not None:
+                holders.setdefault(value, []).append(value.comdat)
+                holders.setdefault(value.comdat, []).append(value)
+        masks: dict[object, int] = {}
+        for place, dependency in enumerate(dependencies):
+            if dependency is not None:
+                masks[dependency] = masks.get(dependency, 0) | 1 << place
+        queue, queued = deque(masks), set(masks)
+        while queue:
+            node = queue.popleft()
+            queued.remove(node)
+            for holder in holders.get(node, ()):
+                old = masks.get(holder, 0)
+                masks[holder] = old | masks[node]
+                if masks[holder] != old and holder not in queued:
+                    queue.append(holder)
+                    queued.add(holder)
+        found.append(masks)
+    return found
+
+
+class _RunnableBlocks(dict[Function, set[Block]]):
+    """The blocks of a function that are not cut off by a branch on `true` or `false`."""
+
+    def __missing__(self, function: Function) -> set[Block]:
+        pending, seen = [function.entry], {function.entry}
+        for block in pending:
+            last, successors = block.terminator, list(block.successors)
+            if isinstance(last, Branch) and isinstance(last.condition, ConstantInt):
+                successors = [successors[0 if last.condition.value else 1]]
+            pending += [each for each in dict.fromkeys(successors) if each not in seen]
+            seen.update(successors)
+        self[function] = seen
+        return seen
+
+
+def _is_only_in_dead_blocks(value: GlobalValue, runnable: _RunnableBlocks) -> bool:
+    return (
+        value.comdat is None
+        and value.is_used
+        and all(
+            isinstance(user, Instruction)
+            and user.function is not None
+            and user.parent not in runnable[user.function]
+            for user in value.users()
+        )
+    )
