@@ -149,9 +149,20 @@ class Pointers:
         if isinstance(value, Argument):
             return "byval" in value.attributes
         if isinstance(value, CallBase):
+            if self.is_own_allocator(value):
+                return False
             effects = self.calls.effects(value)
             return target.is_identified and (bool(effects.allocation) or effects.name == "malloc")
         return isinstance(value, Alloca)
+
+    def is_own_allocator(self, call: CallBase) -> bool:
+        """For a call that allocates or frees: whether the module defines its callee.
+
+        `allockind` describes only the block. Code that is compiled with the allocator may also
+        reach the header and the spare bytes around it.
+        """
+        callee = call.called_function
+        return not (callee is None or callee.is_declaration or self.calls.effects(call).name)
 
     def size_of(self, target: MemoryObject) -> int | None:
         """In bytes, if the object is whole and its size is a constant."""

@@ -64,7 +64,7 @@ def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> boo
     if effects is None:
         return False
     index = 0 if effects.name == LIFETIME_END else effects.freed
-    if index is None:
+    if index is None or memory.pointers.is_own_allocator(cast(CallBase, access.instruction)):
         return False
     _, anchor, offset = memory.pointers.trace(access.instruction.operands[index])
     return anchor is target.object.value and not offset

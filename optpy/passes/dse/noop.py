@@ -109,6 +109,8 @@ class NoopStores:
         if isinstance(allocation, Alloca):
             since, is_same = state.ssa.entry, type(value) is Undef
         elif isinstance(allocation, CallBase) and allocation in state.ssa.accesses:
+            if state.memory.pointers.is_own_allocator(allocation):
+                return None
             since, kinds = (
                 state.ssa.accesses[allocation],
                 state.memory.calls.effects(allocation).allocation,
