@@ -3,7 +3,7 @@
 It copies a declaration, or a definition that may be discarded, only if code refers to it, and
 leaves `null` in metadata that names the rest. It keeps the attributes of one declaration or
 definition of each name. And it simply joins lists, so that an entry from one module would lift
-the `llvm.used` of another. We prepare the inputs for the first, and correct the result for the rest.
+the `llvm.used` of another. We prepare the inputs for the first, and edit the result for the rest.
 """
 
 from __future__ import annotations
