@@ -34,9 +34,10 @@ def find_tests(lit_config: Any, paths: Sequence[str]) -> list[Any]:
     suites = _Suites(lit_config)
     local_configs: dict[Any, Any] = {}
     bare = [path for path in paths if not _has_configuration(path, lit_config)]
-    if bare:
+    folders = [_top_folder(path, lit_config) for path in bare]
+    for drive in dict.fromkeys(folder.drive for folder in folders):
         # lit looks in its cache of suites before it looks for a configuration.
-        root = os.path.commonpath([_folder(path) for path in bare])
+        root = os.path.commonpath([folder for folder in folders if folder.drive == drive])
         suites[os.path.realpath(root)] = suites[root] = (_default_suite(root, lit_config), ())
     tests: dict[tuple[Any, ...], Any] = {}
     for path in paths:
@@ -55,15 +56,21 @@ def find_tests(lit_config: Any, paths: Sequence[str]) -> list[Any]:
     return list(tests.values())
 
 
-def _folder(path: str) -> str:
-    return os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path))
+def _folders_above(path: str) -> list[Path]:
+    """The innermost comes first, and is `path` itself if that is a folder."""
+    folder = Path(os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path)))
+    return [folder, *folder.parents]
 
 
 def _has_configuration(path: str, lit_config: Any) -> bool:
-    folder = Path(_folder(path))
-    return any(
-        discovery.dirContainsTestSuite(each, lit_config) for each in (folder, *folder.parents)
-    )
+    return any(discovery.dirContainsTestSuite(each, lit_config) for each in _folders_above(path))
+
+
+def _top_folder(path: str, lit_config: Any) -> Path:
+    """A test is under the same `lit.local.cfg` files, whichever folder it is run from."""
+    folders, names = _folders_above(path), lit_config.local_config_names
+    configured = (each for each in folders[::-1] if discovery.chooseConfigFileFromDir(each, names))
+    return next(configured, folders[0])
 
 
 def _default_suite(root: str, lit_config: Any) -> Any:

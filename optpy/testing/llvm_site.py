@@ -99,7 +99,7 @@ def _features(config: Any) -> set[str]:
         "native": triple == config.host_triple,
         "llvm-64-bits": sys.maxsize > 2**32,
         "symlinks": not _IS_WINDOWS,
-        "non-root-user": _IS_WINDOWS or os.getuid() != 0,
+        "non-root-user": sys.platform == "win32" or os.getuid() != 0,
     }
     registered = {f"{name.lower()}-registered-target" for name in config.targets}
     return registered | {feature for feature, is_true in holds.items() if is_true}

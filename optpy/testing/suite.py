@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import shutil
+import sys
 import tempfile
 from typing import Any, NamedTuple
 
@@ -56,6 +57,9 @@ def furnish(config: Any, lit_config: Any) -> None:
     except NativeError as error:
         lit_config.fatal(str(error))
     config.available_features |= workshop(lit_config).features
+    if sys.platform == "win32":
+        # Python would write to a pipe in the code page, and FileCheck reads UTF-8.
+        config.environment.setdefault("PYTHONIOENCODING", "utf-8")
     if os.environ.get(_SEARCH_PATH):
         folders = map(os.path.abspath, os.environ[_SEARCH_PATH].split(os.pathsep))
         config.environment.setdefault(_SEARCH_PATH, os.pathsep.join(folders))

@@ -39,6 +39,7 @@ def script(*commands):
 
 
 CRASH = "sh -c 'kill -KILL $$'"
+CONTINUED = script("optpy %s \\", "| FileCheck %s", "true") + "; CHECK: @live\n"
 CASES = {
     "pipe.ll": ("PASS", script("optpy -globaldce %s | FileCheck %s") + "; CHECK-NOT: @dead\n"),
     "opt-writes-bitcode.ll": ("PASS", script("opt < %s > %t", "head -c2 %t | grep BC")),
@@ -57,6 +58,10 @@ CASES = {
     "requires.ll": ("UNSUPPORTED", "; REQUIRES: clang-1\n" + script("false")),
     "feature.ll": ("PASS", "; REQUIRES: llvm-as-99\n" + PASSING),
     "no-run-line.ll": ("UNRESOLVED", MODULE),
+    "crlf.ll": ("PASS", CONTINUED.replace("\n", "\r\n")),
+    "cr.ll": ("PASS", CONTINUED.replace("\n", "\r")),
+    "cr-miss.ll": ("FAIL", (CONTINUED + "; CHECK: @absent\n").replace("\n", "\r")),
+    "cr-requires.ll": ("UNSUPPORTED", "; RUN: false\r; REQUIRES: clang-1\r"),
     "deep/other.test": ("PASS", PASSING),
 }
 
@@ -131,6 +136,82 @@ def test_a_suite_keeps_its_own_configuration(tmp_path):
     )
     files = {"lit.cfg.py": config, "t.ir": script("opt -S %s | grep global | count %two")}
     assert verdicts(optpy_test(write(tmp_path, files))) == {"t.ir": "PASS"}
+
+
+LOCAL_CONFIG = "config.unsupported = {!r} not in config.root.targets\n"
+SHOW_PATH = "%python -c \"import os; print(os.environ.get('PYTHONPATH'))\""
+LLVM_STYLE = {
+    "X86/t.ll": ("PASS", PASSING),
+    "Z80/deep/t.ll": ("UNSUPPORTED", PASSING),
+    "triple/t.ll": ("PASS", "; REQUIRES: target-is-known\n" + PASSING),
+    "registered.ll": ("PASS", "; REQUIRES: amdgpu-registered-target, default_triple\n" + PASSING),
+    "unregistered.ll": ("UNSUPPORTED", "; REQUIRES: z80-registered-target\n" + PASSING),
+    "target.ll": ("UNSUPPORTED", "; UNSUPPORTED: target={{.+-.+-.+}}\n" + PASSING),
+    "other-target.ll": ("PASS", "; UNSUPPORTED: target=z80{{.*}}\n" + PASSING),
+    "asserts.ll": ("UNSUPPORTED", "; REQUIRES: asserts\n" + PASSING),
+    "errc.ll": ("PASS", script("not optpy %t.missing 2>&1 | grep %errc_ENOENT")),
+    "suffixes.ll": ("PASS", script("echo a%shlibext%exeext | grep -E '^a.(so|dylib)$'")),
+    "search-path.ll": (
+        "PASS",
+        script(
+            "diff %s %s",
+            f"cat %s > %t && {SHOW_PATH} | grep -x /given",
+            "export PYTHONPATH=/exported",
+            f"cat /dev/null | {SHOW_PATH} | grep -x /exported",
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        None,
+        "import lit.formats\nconfig.suffixes = ['.ll']\nconfig.test_format = lit.formats.ShTest()",
+        "from optpy.testing import configure\nconfigure(config, lit_config)",
+    ],
+    ids=["none", "own", "configure"],
+)
+def test_a_suite_as_llvm_has_them(tmp_path, config):
+    files = {name: text for name, (_, text) in LLVM_STYLE.items()}
+    files |= {f"{name}/lit.local.cfg": LOCAL_CONFIG.format(name) for name in ("X86", "Z80")}
+    files["triple/lit.local.cfg"] = (
+        "if f'target={config.root.target_triple}' in config.available_features:\n"
+        "    config.available_features.add('target-is-known')\n"
+    )
+    suite = write(tmp_path / "a b" / "suite", {**files, **({"lit.cfg.py": config} if config else {})})
+    done = optpy_test(suite, env={**os.environ, "PYTHONPATH": "/given"})
+    assert verdicts(done) == {name: each[0] for name, each in LLVM_STYLE.items()}, done.stdout
+    assert list(verdicts(optpy_test(suite / "Z80/deep")).values()) == ["UNSUPPORTED"]
+
+
+def test_a_suite_may_name_its_own_targets(tmp_path):
+    config = (
+        "from optpy.testing import configure\nconfig.target_triple = 'avr'\n"
+        "config.targets_to_build = 'AVR'\nconfigure(config, lit_config)\n"
+    )
+    needs = "; REQUIRES: target=avr, avr-registered-target, !x86-registered-target, !native\n"
+    done = optpy_test(write(tmp_path, {"lit.cfg.py": config, "t.ll": needs + PASSING}))
+    assert verdicts(done) == {"t.ll": "PASS"}
+
+
+@pytest.mark.parametrize("mode", ["--filecheck=auto", "--cold"])
+def test_timeout(tmp_path, mode):
+    done = optpy_test(mode, "--timeout=1", write(tmp_path, {"t.ll": script("sleep 600 | optpy")}))
+    assert (verdicts(done), done.returncode) == ({"t.ll": "TIMEOUT"}, 1)
+
+
+@on_linux
+def test_junit_is_well_formed_for_any_name_and_output(tmp_path):
+    printing = script(r"printf 'a]]\033>b\357\277\276c\351'", "false")
+    names = ["caf\udce9.ll", "esc\x1b.ll", "not\ufffe.ll", '<&"é.ll']
+    suite = write(tmp_path / "\udce9\x1b", dict.fromkeys(names, printing))
+    done = optpy_test("--junit-xml", tmp_path / "r.xml", suite)
+    assert done.returncode == 1
+    cases = list(ElementTree.parse(tmp_path / "r.xml").iter("testcase"))
+    shown = {r"caf\xe9.ll", r"esc\x1b.ll", r"not\ufffe.ll", '<&"é.ll'}
+    assert {case.get("name") for case in cases} == shown
+    assert all(r"a]]\x1b>b\ufffec" in case[0].text for case in cases)
 
 
 def test_without_the_extra_it_says_what_to_install():

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support import OPTPY, run
 
+from optpy.testing.checks.source import NOTE
 from optpy.testing.toolbox import llvm_filecheck
 
 FILECHECKS = ["llvm", "pypi"] if llvm_filecheck() else ["pypi"]
@@ -22,6 +23,8 @@ define i32 @f(ptr %p, i32 %x) {
 """
 DEAD = "@dead = internal global i8 0\n"
 PHI_EDGES = range(12)
+DEFINITION = "{{^([@$!]|attributes|declare|define)}}"
+VERSION_1 = (Path(__file__).parent / "inputs/checks-version-1.ll").read_text()
 
 
 def case(passes, module, options=""):
@@ -32,6 +35,7 @@ def case(passes, module, options=""):
 WRITTEN = {
     "stores": case("dse", STORES),
     "crlf": case("dse", STORES).replace("\n", "\r\n"),
+    "cr": case("dse", STORES).replace("\n", "\r"),
     "no-last-newline": case("globaldce", DEAD + "@live = global i8 0"),
     "stale": case("dse", "; CHECK: gone\n; COM: CHECK: stays\n" + STORES).replace(
         "; why", "; CHECK-NEXT: gone"
@@ -112,6 +116,7 @@ UNTOUCHED = {
     "fails-later": ("FAIL", case("dse", "; RUN: false\n" + STORES)),
     "conflict": ("FAIL", case("dse", case("verify", STORES))),
     "unsteady": ("FAIL", "; RUN: od -An -N8 -tx8 /dev/urandom | FileCheck %s\n"),
+    "newer": ("FAIL", case("dse", f"; {NOTE} Format version 3.\n" + STORES)),
     "xfail": ("LEFT_ALONE", case("dse", "; XFAIL: *\n; CHECK: one day\n" + STORES)),
     "no-filecheck": ("LEFT_ALONE", "; RUN: optpy %s\n"),
     "unsupported": ("UNSUPPORTED", case("dse", "; REQUIRES: clang-1\n" + STORES)),
@@ -148,6 +153,7 @@ def test_the_style(updated):
     assert updated["stores"].split("\n", 2)[2] == (
         "; What the author said.\n"
         "define i32 @f(ptr %p, i32 %x) {\n"
+        f"; CHECK-NOT:   {DEFINITION}\n"
         "; CHECK-LABEL: define i32 @f(\n"
         "; CHECK-SAME:  ptr [[P:%[^ ,]+]], i32 [[X:%[^ ,]+]]) {\n"
         "; CHECK-NEXT:  [[TMP1:%.*]] = add i32 [[X]], 1\n"
@@ -156,7 +162,7 @@ def test_the_style(updated):
         "; CHECK-EMPTY:\n"
         "; CHECK-NEXT:  {{^}}[[BB2]]:\n"
         "; CHECK-NEXT:  ret i32 [[TMP1]]\n"
-        "; CHECK-NEXT:  }\n" + STORES.split("\n", 2)[2]
+        "; CHECK-NEXT:  }\n" + STORES.split("\n", 2)[2] + f"; CHECK-NOT:   {DEFINITION}\n"
     )
     assert "; CHECK-NOT:   @dead =\n" in updated["all-removed"]
     assert "; CHECK-NOT:   @last(\n" in updated["removed-declaration"]
@@ -169,6 +175,7 @@ def test_runs_share_what_they_agree_on(updated):
 
 def test_the_authors_text_is_kept(updated):
     assert updated["crlf"] == updated["stores"].replace("\n", "\r\n")
+    assert updated["cr"] == updated["stores"].replace("\n", "\r")
     assert not updated["no-last-newline"].endswith("\n")
     assert "gone" not in updated["stale"]
     assert "; COM: CHECK: stays\n" in updated["stale"]
@@ -198,4 +205,72 @@ def test_what_cannot_be_updated_is_left_alone(tmp_path):
     assert done.returncode == 1
     assert "unknown pass 'no-such-pass'" in done.stdout
     assert "share the prefix CHECK" in done.stdout
+    assert "are of format version 3" in done.stdout
     assert texts.items() < read(folder).items()
+
+
+EVERY_KIND = [
+    "%T = type { i8 }",
+    "@a = global %T zeroinitializer",
+    "@0 = global i8 1",
+    "@b = alias i8, ptr @a",
+    "declare void @c()",
+    "declare void @d(i8) nounwind",
+    "define void @e(i8 %x) cold { ret void }",
+    "define void @f() { ret void }",
+    "!g = !{}",
+]
+ADDITIONS = {
+    "global": "@new = global i8 0",
+    "alias": "@new = alias i8, ptr inttoptr (i8 1 to ptr)",
+    "declaration": "declare void @new()",
+    "function": "define void @new() cold { ret void }",
+}
+# A RUN line, a module, and the places in it where each addition is tried.
+GROWING = {
+    "every-kind": (case("dse", ""), EVERY_KIND, [0, 2, 4, 5, 6, 7, 9]),
+    "full-lines": (case("dse", "", " --match-full-lines"), EVERY_KIND, [0, 6, 7, 9]),
+    "empty": (case("dse", ""), [], [0]),
+    "declaration": (case("dse", ""), EVERY_KIND[4:5], [0, 1]),
+    "function": (case("dse", ""), EVERY_KIND[7:8], [0, 1]),
+    "text": (case("dse", "").replace("|", "| grep @ |"), EVERY_KIND[4:5], [0, 1]),
+}
+
+
+@pytest.fixture(scope="module")
+def before_growing(tmp_path_factory):
+    texts = {
+        name: command + "".join(f"; place {n}\n{line}\n" for n, line in enumerate([*lines, ""]))
+        for name, (command, lines, _) in GROWING.items()
+    }
+    folder = write(tmp_path_factory.mktemp("growing") / "tests", texts)
+    found, done = verdicts("--update", folder)
+    assert set(found.values()) == {"UPDATED"}, done.stdout
+    return read(folder)
+
+
+@pytest.mark.parametrize("filecheck", FILECHECKS)
+def test_an_addition_fails_the_test(before_growing, tmp_path, filecheck):
+    grown = {
+        f"{name}-{kind}-{place}": before_growing[name].replace(f"; place {place}", addition)
+        for name, (_, _, places) in GROWING.items()
+        for place in places
+        for kind, addition in ADDITIONS.items()
+    }
+    retargeted = before_growing["every-kind"].replace("; place 0", 'target triple = "aarch64"')
+    good = {**before_growing, "retargeted": retargeted}
+    found, done = verdicts("--filecheck", filecheck, write(tmp_path / "tests", {**good, **grown}))
+    assert found == {**dict.fromkeys(good, "PASS"), **dict.fromkeys(grown, "FAIL")}, done.stdout
+    assert "optpy: error" not in done.stdout
+    assert done.stdout.count("# error: command failed") == len(grown)
+
+
+@pytest.mark.parametrize("filecheck", FILECHECKS)
+def test_checks_of_version_1_pass_and_are_updated(tmp_path, filecheck):
+    bare = re.sub(r"; (The checks|(CHECK|BOTH|DSE)[-:]).*\n", "", VERSION_1)
+    folder = write(tmp_path / "tests", {"old": VERSION_1, "bare": bare})
+    assert verdicts("--filecheck", filecheck, folder / "old.ll")[0] == {"old": "PASS"}
+    assert set(verdicts("--filecheck", filecheck, "--update", folder)[0].values()) == {"UPDATED"}
+    texts = read(folder)
+    assert texts["old"] == texts["bare"]
+    assert texts["old"].startswith(f"; {NOTE} Format version 2.\n")

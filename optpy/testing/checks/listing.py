@@ -8,23 +8,28 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 NAME = r'(?:"[^"]*"|[-\w$.]+)'
-HEAD, FUNCTIONS, TAIL, TEXT = range(4)
+HEAD, FUNCTIONS, TAIL, TEXT, END = range(5)
 
 _FUNCTION = re.compile(rf'(?:define|declare) (?:"[^"]*"|[^@"])*(@{NAME})\(')
 _DEFINITION = re.compile(rf"([@$%]{NAME}|![-\w$.\\]+) = |attributes #\d+ = |module asm ")
-_UNCHECKED = re.compile(r"$|;|source_filename = |target (triple|datalayout) = ")
+_UNCHECKED = re.compile(r"\s*$|;|source_filename = |target (triple|datalayout) = ")
 _NUMBERED = re.compile(rf'"[^"]*"|(%){NAME}|([@!#])\d+')
 _START = "; ModuleID = "
 
 
 class Item(NamedTuple):
-    """A function or one line. `key` tells it again in another run's output; "" if nothing can."""
+    """A function or one line. `key` tells it again in another run's output; "" if nothing can.
+
+    `gap` holds the lines between the item before it and this one, such as blanks and comments.
+    The first item of a module has none.
+    """
 
     part: int
     lines: Sequence[str]
     name: str = ""
     key: str = ""
     is_ir: bool = True
+    gap: Sequence[str] | None = None
 
     @property
     def is_unnamed(self) -> bool:
@@ -38,7 +43,9 @@ def read_listing(output: str) -> list[Item]:
     if len(starts) != 1:
         return [Item(TEXT, lines, is_ir=False)]
     before = [Item(HEAD, lines[: starts[0]], is_ir=False)] if starts[0] else []
-    return before + _with_keys(list(_items(iter(lines[starts[0] :]))))
+    items = _with_keys(list(_items(iter(lines[starts[0] :]))))
+    # The header names the input and the target, in which runs that agree may differ.
+    return before + [item._replace(gap=None) for item in items[:1]] + items[1:]
 
 
 def shape(line: str) -> str:
@@ -69,19 +76,24 @@ def with_removed(items: Sequence[Item], before: Sequence[Item]) -> list[tuple[It
 
 def _items(lines: Iterator[str]) -> Iterator[Item]:
     part = HEAD
+    gap: list[str] = []
     for line in lines:
+        if _UNCHECKED.match(line):
+            gap.append(line)
+            continue
         if function := _FUNCTION.match(line):
             body = [line]
             while line.startswith("define") and body[-1] != "}":
                 body.append(next(lines, "}"))
             part = max(part, FUNCTIONS)
-            yield Item(part, body, function[1])
+            yield Item(part, body, function[1], gap=gap)
         elif definition := _DEFINITION.match(line):
             part = part if part == HEAD and line[0] not in "!a" else TAIL
-            yield Item(part, [line], definition[1] or "")
-        elif not _UNCHECKED.match(line):
+            yield Item(part, [line], definition[1] or "", gap=gap)
+        else:
             part = TAIL
-            yield Item(part, [line], is_ir=False)
+            yield Item(part, [line], is_ir=False, gap=gap)
+        gap = []
 
 
 def _with_keys(items: list[Item]) -> list[Item]:

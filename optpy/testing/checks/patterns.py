@@ -17,7 +17,8 @@ _GLOBAL_STEMS = {"@": "GLOB", "!": "META", "#": "ATTR"}
 # lit finds these anywhere in a line, and PyPI's filecheck takes COM and RUN for comments anywhere.
 _KEYWORDS = r"RUN|COM|(?:XFAIL|REQUIRES|UNSUPPORTED|ALLOW_RETRIES|DEFINE):|END\."
 # Paths differ between machines, and line numbers move when checks are written.
-_CHANGING = {"folder": ".*", "line": "[0-9]+"}
+# A CR would end the check's line.
+_WILDCARDS = {"folder": ".*", "line": "[0-9]+", "cr": "."}
 # Within a line, LLVM's FileCheck can refer back to the first nine groups only.
 _LAST_BACK_REFERENCE = 9
 
@@ -59,8 +60,8 @@ class Patterns:
         self._directive = re.compile(rf"{_KEYWORDS}|(?<![A-Za-z_-])(?:{prefixes})(?=[-_:{{])")
         folders = "|".join(map(re.escape, sorted(style.folders, key=len, reverse=True))) or "(?!)"
         self._special = re.compile(
-            rf"(?P<folder>(?:{folders})(?=/))|(?P<line>(?:(?<=<stdin>:)|(?<=\.ll:))\d+)"
-            rf"|(?P<open>\[\[+|\{{\{{+)|(?={self._directive.pattern})(?P<letter>.)"
+            rf"(?P<folder>(?:{folders})[/\\])|(?P<line>(?:(?<=<stdin>:)|(?<=\.ll:))\d+)"
+            rf"|(?P<cr>\r)|(?P<open>\[\[+|\{{\{{+)|(?={self._directive.pattern})(?P<letter>.)"
         )
 
     def enter_function(self, lines: Sequence[str]) -> None:
@@ -151,7 +152,7 @@ class Patterns:
                 continue
             done = 0
             for found in self._special.finditer(literal):
-                regex = _CHANGING.get(found.lastgroup or "", re.escape(found[0]))
+                regex = _WILDCARDS.get(found.lastgroup or "", re.escape(found[0]))
                 yield from filter(None, [literal[done : found.start()], Regex(regex)])
                 done = found.end()
             yield from filter(None, [literal[done:], piece])

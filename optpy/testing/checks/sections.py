@@ -2,6 +2,9 @@
 
 A check matches any part of a line. So `call void @f()` would also match the `tail call void
 @f() #0` that the passes started from, and such a line is anchored.
+
+FileCheck also skips whatever stands between two matches, where a pass may add a global or a
+function. So each item is tied to the one before it by NEXT, or has a NOT before it.
 """
 
 from __future__ import annotations
@@ -9,8 +12,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from optpy.testing.checks.listing import FUNCTIONS, HEAD, Item, shape, with_removed
+from optpy.testing.checks.listing import END, FUNCTIONS, HEAD, TEXT, Item, shape, with_removed
 from optpy.testing.checks.patterns import Patterns, Style
+
+_DEFINITION = "^([@$!]|attributes|declare|define)"
+_ANY_TEXT = "[^[:space:]]"
+# PyPI's filecheck holds a NOT against the next match too, unless that is a label's. With this
+# a NOT matches only whole lines, and the next match stops short of its line's end.
+_TO_NEXT_LINE = ".*$[[:space:]]"
+_ATTRIBUTES_COMMENT = "; Function Attrs:"
 
 
 class Check(NamedTuple):
@@ -32,7 +42,9 @@ def sections_for(items: Sequence[Item], before: Sequence[Item], style: Style) ->
         Section(item, list(writer.absent(item) if is_removed else writer.present(item)))
         for item, is_removed in with_removed(items, before)
     ]
-    if style.full_lines and items and items[0].is_ir:
+    is_text = any(item.part == TEXT for item in items)
+    sections.append(Section(Item(END, ()), [writer.forbid(_ANY_TEXT if is_text else _DEFINITION)]))
+    if style.full_lines and (not items or items[0].is_ir):
         # With --match-full-lines, PyPI's filecheck fails a NOT that nothing stands before.
         sections.insert(0, Section(Item(HEAD, ()), [Check("", "; ModuleID = {{.*}}")]))
     return sections
@@ -46,7 +58,32 @@ class _Writer:
         self._old = {item.key: item.lines for item in before if item.key}
         self._whole = "\n".join(line for item in items for line in item.lines)
 
-    def present(self, item: Item) -> Iterator[Check]:
+    def present(self, item: Item) -> list[Check]:
+        """The item's checks, after those that let nothing new stand before it."""
+        checks = list(self._item(item))
+        if not checks:
+            return []
+        if checks[0].suffix == "-LABEL":
+            return [self.forbid(_DEFINITION), *checks]
+        gap = item.gap
+        if gap is not None and all(
+            not each or each.startswith(_ATTRIBUTES_COMMENT) for each in gap
+        ):
+            comment = Check("-NEXT", _ATTRIBUTES_COMMENT + " {{.*}}")
+            ties = [comment if line else Check("-EMPTY") for line in gap]
+            return [*ties, checks[0]._replace(suffix="-NEXT"), *checks[1:]]
+        if self._style.full_lines and gap is None and not item.is_ir:
+            return checks  # PyPI's filecheck would fail a NOT that nothing stands before.
+        return [
+            self.forbid((_ANY_TEXT if item.part == TEXT else _DEFINITION) + _TO_NEXT_LINE),
+            *checks,
+        ]
+
+    def forbid(self, regex: str) -> Check:
+        # With --match-full-lines, PyPI's filecheck wants a NOT to match a whole line too.
+        return Check("-NOT", "{{" + regex + ".*" * self._style.full_lines + "}}")
+
+    def _item(self, item: Item) -> Iterator[Check]:
         old = self._old.get(item.key, ())
         self._patterns.enter_function(item.lines)
         if not item.is_ir:
@@ -78,9 +115,7 @@ class _Writer:
                 yield Check("-NEXT" if has_begun else "", self._patterns.text(line))
                 has_begun = True
             elif has_begun:
-                yield Check("-NEXT", "{{^ +$}}") if line else Check("-EMPTY")
-        if not has_begun:
-            yield Check("-NOT", "{{[^ ]}}")
+                yield Check("-NEXT", "{{^[[:blank:]]+$}}") if line else Check("-EMPTY")
 
     def _header(self, item: Item, old: str) -> Iterator[Check]:
         line = item.lines[0]

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import mode
 
+from optpy.errors import OptpyError
 from optpy.testing.checks.listing import NAME
 
 NOTE = "The checks in this file are written by optpy-test --update."
+FORMAT_VERSION = 2
 
+# The note of version 1 does not state its version.
+_NOTE = re.compile(rf"{re.escape(NOTE)}(?: Format version (\d+)\.)?")
+_CURRENT_NOTE = f"{NOTE} Format version {FORMAT_VERSION}."
 _LEADER = r"(?:;+|//+|#+)"
 _RUN = re.compile(rf"\s*({_LEADER})?\s*RUN:")
 _FUNCTION = re.compile(rf'\s*(define|declare)\b(?:"[^"]*"|[^@";])*(@{NAME})\s*\(')
@@ -22,14 +29,14 @@ class Source:
     def __init__(self, text: str, prefixes: Sequence[str]) -> None:
         self._mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
         text = text.removeprefix(self._mark)
-        self._line_end = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
-        self._is_closed = text.endswith("\n")
-        lines = re.findall(r"[^\n]*\n", text if self._is_closed else text + self._line_end)
-        self._lines = _without_checks(lines, prefixes)
+        self._line_end = mode(re.findall(r"\r\n?|\n", text) or ["\n"])
+        self._is_closed = text.endswith(("\r", "\n"))
+        lines = io.StringIO(text if self._is_closed else text + self._line_end, newline="")
+        self._lines = [_NOTE.sub(_renewed_note, each) for each in _without_checks(lines, prefixes)]
         run = next(filter(None, map(_RUN.match, self._lines)), None)
         self._leader = f"{run[1]} " if run and run[1] else "; "
         if not any(NOTE in line for line in self._lines):
-            self._lines.insert(text.startswith("#!"), self._comment(NOTE))
+            self._lines.insert(text.startswith("#!"), self._comment(_CURRENT_NOTE))
         self.end = len(self._lines)
         self.head = self.end
         self._functions: dict[str, int] = {}
@@ -71,7 +78,16 @@ class Source:
         return start
 
 
-def _without_checks(lines: Sequence[str], prefixes: Sequence[str]) -> list[str]:
+def _renewed_note(found: re.Match[str]) -> str:
+    if int(found[1] or 1) > FORMAT_VERSION:
+        raise OptpyError(
+            f"its checks are of format version {found[1]}, and this optpy-test writes version"
+            f" {FORMAT_VERSION}"
+        )
+    return _CURRENT_NOTE
+
+
+def _without_checks(lines: Iterable[str], prefixes: Sequence[str]) -> list[str]:
     names = "|".join(map(re.escape, prefixes))
     directive = rf"(?:{names})(?:-(?:NEXT|SAME|NOT|DAG|LABEL|EMPTY|COUNT-\d+))?(?:\{{LITERAL\}})?:"
     whole = re.compile(rf"\s*{_LEADER}?\s*{directive}")
