@@ -72,7 +72,12 @@ def minimize(check: Check, case: Case, failure: Failure) -> tuple[Case, Failure]
         failure = found
         return True
 
-    passes = next(filter(fails, dict.fromkeys(passes.split(","))), passes)
+    names = passes.split(",")
+    for index in reversed(range(len(names))):
+        fewer = names[:index] + names[index + 1 :]
+        if fewer and fails(",".join(fewer)):
+            names = fewer
+    passes = ",".join(names)
     shrink(case.tree, lambda: fails(passes))
     check.tally = tally
     return Case(case.tree, passes), failure

@@ -51,7 +51,7 @@ def _shrink_once(part: Part, still_fails: Callable[[], bool]) -> bool:
     changed = False
     size = max(len(part.inner()) // 2, 1)
     while size:
-        # Backwards, so that a value's users have gone when its turn comes.
+        # Backwards, so that a value's users have gone when it is tried.
         inner = part.inner()
         for end in range(len(inner), 0, -size):
             gone = inner[max(end - size, 0) : end]

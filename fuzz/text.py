@@ -158,7 +158,7 @@ def read_and_write(data: bytes, passes: str) -> Failure | None:
         # The order of a block's predecessors depends on the order of parsing.
         return [line.partition("; preds = ")[0].rstrip() for line in printed.split("\n")]
 
-    # LLVM may tidy its own output, so both sides make the same number of trips.
+    # LLVM may tidy its own output, so both sides make the same number of round trips.
     expected = through_llvm(write_module(module))
     found = through_llvm(write_draft(module, from_objects=True).encode("latin-1"))
     if found != expected:

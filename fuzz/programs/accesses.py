@@ -8,6 +8,14 @@ from fuzz.programs.model import Loaded, Pointer
 
 _SIZES = (1, 1, 2, 3, 4, 4, 4, 8, 8, 8, 8)
 _MASKS = ("<i1 1, i1 0, i1 1, i1 1>", "<i1 1, i1 0, i1 0, i1 0>", "<i1 0, i1 1, i1 1, i1 0>")
+# A type, a value, the bytes that a store writes, and the stride.
+_ODD_VALUES = (
+    ("i24", "66051", 3, 4),
+    ("i40", "4328719365", 5, 8),
+    ("i56", "0", 7, 8),
+    ("<3 x i8>", "<i8 1, i8 2, i8 3>", 3, 4),
+    ("<3 x i16>", "<i16 1, i16 2, i16 3>", 6, 8),
+)
 
 # Access tags. `char` may alias the other two, and `field` is an `int` in a struct.
 TBAA = """\
@@ -53,6 +61,56 @@ def load(b: Builder, pointer: Pointer | None = None) -> bool:
     name = b.value(f"load {_access(b, pointer, size, type, 'acquire')}")
     b.scope.loads.append(Loaded(name, type, pointer))
     b.use(name if size == 8 else b.value(f"zext {type} {name} to i64"))
+    return True
+
+
+def store_constant(b: Builder, pointer: Pointer, size: int = 1) -> None:
+    b.do(f"store i{8 * size} {b.random.getrandbits(8 * size - 1)}, ptr {pointer.name}, align 1")
+
+
+def load_byte(b: Builder, pointer: Pointer) -> None:
+    b.use(b.value(f"zext i8 {b.value(f'load i8, ptr {pointer.name}')} to i64"))
+
+
+def store_odd_size(b: Builder) -> bool:
+    """A value that is shorter than its stride in an array, over a byte at or near its end."""
+    type, value, size, stride = b.pick(_ODD_VALUES)
+    pointer = target(b, stride, writes=True)
+    if pointer is None:
+        return False
+    store_constant(b, shifted(b, pointer, b.pick((size - 1, size, stride - 1))))
+    _write(b, f"store {type} {value}, ptr {pointer.name}, align 1")
+    if pointer.may_read and b.chance(0.5):
+        look(b, pointer)
+    return True
+
+
+def memset_pattern(b: Builder) -> bool:
+    """It writes one value for each stride, and leaves the padding between them alone."""
+    type, value, _, stride = b.pick((*_ODD_VALUES, ("i16", "258", 2, 2), ("i64", "0", 8, 8)))
+    pointer = target(b, stride, writes=True)
+    if pointer is None:
+        return False
+    count = _length(b, pointer.room // stride)
+    if b.chance(0.7):
+        store_constant(b, shifted(b, pointer, b.pick((0, stride - 1, stride - 1))))
+    operands = f"ptr {pointer.name}, {type} {value}, i64 {count}, i1 {_is_volatile(b, pointer)}"
+    _write(b, f"call void @llvm.experimental.memset.pattern({operands})")
+    if pointer.may_read and b.chance(0.5):
+        look(b, pointer)
+    return True
+
+
+def store_wide_field(b: Builder) -> bool:
+    """An `i128` after an `i64` is at offset 8 or 16, as the layout has it."""
+    base = b.pointer(lambda each: each.may_write and each.room >= 32)
+    if base is None:
+        return False
+    store_constant(b, shifted(b, base, b.pick((8, 16, 24))), 8)
+    field = b.value(f"getelementptr {{ i64, i128 }}, ptr {base.name}, i32 0, i32 1", "%p")
+    store_constant(b, base.moved(field, [8, 16]), 16)
+    if base.may_read and b.chance(0.6):
+        look(b, base)
     return True
 
 
@@ -180,7 +238,7 @@ def string_call(b: Builder) -> bool:
 
 
 def scoped_pair(b: Builder) -> bool:
-    """Two cells that differ now, though the next turn of a loop may swap them."""
+    """Two cells that differ now, though the next iteration of a loop may swap them."""
     base = b.pointer(lambda each: each.may_read and each.may_write and each.room >= 16)
     if base is None or not b.scope.indices:
         return False

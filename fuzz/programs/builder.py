@@ -26,14 +26,30 @@ class Program:
     random: Random
     statements: list[Statement]
     weights: list[float]
-    has_va_arg: bool
+    triple: str
     parts: list[Part] = field(default_factory=list)
     globals: list[Pointer] = field(default_factory=list)
     functions: list[Signature] = field(default_factory=list)
     records: list[Record] = field(default_factory=list)
     virtual_functions: list[str] = field(default_factory=list)
+    constructors: list[str] = field(default_factory=list)
+    # For each dependency of a record, lines that use it. They call their value `%use`.
+    dependency_uses: dict[str, list[str]] = field(default_factory=dict)
+    library_names: set[str] = field(default_factory=set)
     names: int = 0
     nodes: int = 20
+
+    @property
+    def is_x86_64(self) -> bool:
+        return self.triple.startswith("x86_64")
+
+    def name(self, stem: str) -> str:
+        self.names += 1
+        return f"{stem}{self.names}"
+
+    def define(self, header: str, *lines: str) -> None:
+        """A function of one block, which stays or goes as a whole."""
+        self.parts.append(Part([f"define {header} {{", *(f"  {line}" for line in lines), "}"]))
 
 
 class Builder:
@@ -65,8 +81,7 @@ class Builder:
         return choices[-1 - int(self.random.random() ** 2.5 * len(choices))]
 
     def name(self, stem: str) -> str:
-        self.program.names += 1
-        return f"{stem}{self.program.names}"
+        return self.program.name(stem)
 
     def must(self, text: str) -> None:
         """A line that stays as long as the enclosing part does."""

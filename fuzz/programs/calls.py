@@ -70,6 +70,7 @@ def call(b: Builder, callee: Signature, depth: str = "") -> bool:
         arguments.append(f"i64 {MARK * (b.signature.observes and b.chance(0.2))}{b.number()}")
     type = callee.type if callee.is_variadic else callee.result
     text = f"{type} {_address(b, callee)}({', '.join(arguments)})"
+    text += " noinline" * (MARK in text)
     if b.signature.is_open and callee.is_open and b.chance(0.15):
         text += f' [ "{b.pick(("deopt", "watch"))}"(i64 {b.number()}) ]'
 
@@ -113,7 +114,7 @@ def call_world(b: Builder) -> bool:
 
 
 def hand_over(b: Builder) -> bool:
-    """Let another thread have its turn, and wait until it is done."""
+    """Let another thread run, and wait until it is done."""
     if not b.signature.is_open:
         return False
     with b.part():
@@ -125,18 +126,6 @@ def hand_over(b: Builder) -> bool:
             b.must("store atomic i32 1, ptr @baton monotonic, align 4")
             b.fixed_value("load atomic i32, ptr @baton monotonic, align 4")
             b.must("fence acquire")
-    return True
-
-
-def look_up(b: Builder) -> bool:
-    """Ask the runtime for a conditional record, having used what keeps it alive."""
-    if not b.signature.is_open or not b.program.records:
-        return False
-    record = b.pick(b.program.records)
-    with b.part():
-        for name in b.pick(record.triggers):
-            b.must(f"call void @touch(ptr {name})")
-        b.must(f"call void @look_up(i64 {record.key})")
     return True
 
 

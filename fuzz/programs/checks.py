@@ -3,24 +3,38 @@
 from __future__ import annotations
 
 import difflib
+import shutil
 import subprocess
 from random import Random
 
 import optpy
 from fuzz.check import Case, Check, Failure, llvm_tool
 from fuzz.parts import Part
-from fuzz.programs import control, generator, jit, plots
+from fuzz.programs import (
+    accesses,
+    allocators,
+    generator,
+    jit,
+    jumps,
+    lifetimes,
+    pipelines,
+    plots,
+    wrappers,
+)
 from fuzz.programs.observers import with_observers
+from fuzz.programs.splitting import split
+from fuzz.programs.symbols import PLAYSTATION
 from fuzz.sandbox import Died
 
-_PIPELINES = (
-    "globaldce,deadargelim,dse",
-    "deadargelim,dse,globaldce",
-    "function(dse),deadargelim,dce,dse,globaldce",
-    "function(dse),dce,globaldce,deadargelim,globaldce",
+# docs/fuzzing.md says what LLVM 22 does wrong with each.
+_MISCOMPILED_BY_LLVM = (
+    jumps.second_return,
+    plots.scoped_iterations,
+    lifetimes.renew_in_loop,
+    accesses.memset_pattern,
+    allocators.read_beyond_stated_size,
+    allocators.object_from_pair,
 )
-# opt 22 overlooks an escape after `setjmp`, and trusts an alias scope beyond its turn of a loop.
-_MISCOMPILED_BY_OPT = (control.second_return, plots.scoped_turns)
 # The passes of -O2 that make most of undefined behaviour. `memcpyopt` is left out: it drops a
 # `memmove` that reads past the end of a `memset`.
 _EXPLOITING = (
@@ -28,8 +42,8 @@ _EXPLOITING = (
     "instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,loop-mssa(licm),"
     "loop(indvars,loop-unroll-full),gvn,sccp,dse,instcombine<no-verify-fixpoint>,simplifycfg,adce)"
 )
-_DIRT, _OTHER_DIRT = 0x5C, 0x33
-_BAD_PROGRAM = "the generator is at fault"
+DIRT, OTHER_DIRT = 0x5C, 0x33
+BAD_PROGRAM = "the generator is at fault"
 
 
 class _Running(Check):
@@ -58,7 +72,12 @@ class Programs(_Running):
         self._optimizer = self.sandbox(seconds=20)
 
     def generate(self, seed: int) -> Case:
-        return Case(generator.generate(seed, jit.host()), Random(seed).choice(_PIPELINES))
+        random = Random(f"pipeline {seed}")
+        passes, (triple, layout) = pipelines.choose(random), jit.host()
+        if triple.startswith("x86_64") and random.random() < 0.15:
+            triple = PLAYSTATION
+        without = _MISCOMPILED_BY_LLVM if pipelines.has_llvm_passes(passes) else ()
+        return Case(generator.generate(seed, (triple, layout), without), passes)
 
     def judge(self, text: str, passes: str) -> Failure | None:
         try:
@@ -66,21 +85,43 @@ class Programs(_Running):
         except Died as death:
             return Failure(f"optpy ends in a {death.how}", death.details)
         if not before:
-            return Failure(f"{_BAD_PROGRAM}: {_gist(after)}", after)
+            return Failure(f"{BAD_PROGRAM}: {gist(after)}", after)
         self.tally.update(counts)
-        observed = with_observers(before)
-        expected = self._run(observed, _DIRT)
+        only_runtime = not pipelines.keeps_linkages_and_accesses(passes)
+        observed = with_observers(before, only_runtime=only_runtime)
+        expected = self._run(observed, DIRT)
         if isinstance(expected, str):
-            return Failure(f"{_BAD_PROGRAM}: {_gist(expected)}", expected)
+            return Failure(f"{BAD_PROGRAM}: {gist(expected)}", expected)
         self.tally["observations compared"] += expected[-1]
-        found = self._run(with_observers(after), _OTHER_DIRT)
+        self.tally["programs with LLVM's passes"] += pipelines.has_llvm_passes(passes)
+        self.tally["programs split and linked"] += passes.startswith("link<")
+        self.tally["programs with debug info"] += "!DISubprogram(" in before
+        if "!DISubprogram(" in before and "!DISubprogram(" not in after:
+            return Failure("the debug info is lost")
+        found = self._run(with_observers(after, only_runtime=only_runtime), OTHER_DIRT)
         if found == expected:
             return None
-        if self._run(observed, _OTHER_DIRT) != expected:
-            return Failure(f"{_BAD_PROGRAM}: the program reads what is undefined")
-        edits = difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=0)
-        shown = [line for line in list(edits)[2:] if line[1:] and not line.startswith("@@")]
-        return Failure("the behaviour changes", "\n".join([_contrast(expected, found), *shown]))
+        if self._run(observed, OTHER_DIRT) != expected:
+            return Failure(f"{BAD_PROGRAM}: the program reads what is undefined")
+        if pipelines.has_llvm_passes(passes) and self._opt_miscompiles(before, passes):
+            self.tally["programs that opt alone miscompiles too"] += 1
+            return None
+        return changed_behaviour(before, after, expected, found)
+
+    def _opt_miscompiles(self, text: str, passes: str) -> bool:
+        """opt knows no marks, so only what the program shows without them counts against it."""
+        opt = shutil.which("opt-22")
+        if opt is None:
+            return False
+        text = text.replace('"liveoncall"', '"unmarked"')
+        optimized = _run_opt(opt, text, pipelines.for_opt(passes))
+        if optimized.returncode:
+            return False
+        expected, found = (
+            self._run(with_observers(each, only_runtime=True), dirt)
+            for each, dirt in ((text, DIRT), (optimized.stdout, OTHER_DIRT))
+        )
+        return found != expected
 
 
 class Generator(_Running):
@@ -93,31 +134,34 @@ class Generator(_Running):
         self._opt = llvm_tool("opt")
 
     def generate(self, seed: int) -> Case:
-        tree = generator.generate(seed, jit.host(), without=_MISCOMPILED_BY_OPT)
-        return Case(tree, _EXPLOITING if seed % 2 else Random(seed).choice(_PIPELINES))
+        # With the observers written out, a wrapper's claims would be false.
+        without = (*_MISCOMPILED_BY_LLVM, wrappers.call_through_wrappers)
+        tree = generator.generate(seed, jit.host(), without)
+        return Case(tree, _EXPLOITING if seed % 2 else Random(seed).choice(pipelines.OWN))
 
     def judge(self, text: str, passes: str) -> Failure | None:
-        plain = self._optimize(text, "verify")
+        plain = _run_opt(self._opt, text, "verify")
         if plain.returncode:
-            return Failure(_gist(plain.stderr), plain.stderr)
+            return Failure(gist(plain.stderr), plain.stderr)
         # opt knows nothing of the observers, so they are written out before it runs.
         observed = with_observers(plain.stdout)
-        expected = self._run(observed, _DIRT)
+        expected = self._run(observed, DIRT)
         if isinstance(expected, str):
-            return Failure(_gist(expected), expected)
-        optimized = self._optimize(observed, passes)
+            return Failure(gist(expected), expected)
+        optimized = _run_opt(self._opt, observed, passes)
         if optimized.returncode:
             return Failure("opt fails", optimized.stderr[:2000])
         self.tally["observations compared"] += expected[-1]
-        found = self._run(optimized.stdout, _OTHER_DIRT)
+        found = self._run(optimized.stdout, OTHER_DIRT)
         if found != expected:
-            return Failure("the behaviour changes under opt", _contrast(expected, found))
+            return Failure("the behaviour changes under opt", contrast(expected, found))
         return None
 
-    def _optimize(self, text: str, passes: str) -> subprocess.CompletedProcess[str]:
-        # By then, the observers have made virtual calls into loads that opt cannot account for.
-        command = [self._opt, "-S", "-enable-vfe=false", f"-passes={passes}"]
-        return subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)
+
+def _run_opt(opt: str, text: str, passes: str) -> subprocess.CompletedProcess[str]:
+    # The observers make virtual calls into loads that opt cannot account for.
+    command = [opt, "-S", "-enable-vfe=false", f"-passes={passes}"]
+    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=120)
 
 
 def optimize(text: str, passes: str) -> tuple[str, str, dict[str, int]]:
@@ -129,6 +173,9 @@ def optimize(text: str, passes: str) -> tuple[str, str, dict[str, int]]:
     except optpy.OptpyError as error:
         return "", str(error), {}
     before = write_module(module).decode()
+    seed, passes = pipelines.without_link(passes)
+    if seed is not None:
+        module = optpy.link([optpy.parse(piece) for piece in split(before, seed)])
     result = optpy.run(module, passes, verify=False)
     counts = {
         f"{name}: {what}": count
@@ -138,7 +185,15 @@ def optimize(text: str, passes: str) -> tuple[str, str, dict[str, int]]:
     return before, write_module(module).decode(), counts
 
 
-def _contrast(expected: list[int], found: list[int] | str) -> str:
+def changed_behaviour(
+    before: str, after: str, expected: list[int], found: list[int] | str
+) -> Failure:
+    edits = difflib.unified_diff(before.split("\n"), after.split("\n"), lineterm="", n=0)
+    shown = [line for line in list(edits)[2:] if line[1:] and not line.startswith("@@")]
+    return Failure("the behaviour changes", "\n".join([contrast(expected, found), *shown]))
+
+
+def contrast(expected: list[int], found: list[int] | str) -> str:
     if isinstance(found, str):
         return f"afterwards: {found}"
     pairs = enumerate(zip(expected, found, strict=False))
@@ -146,6 +201,6 @@ def _contrast(expected: list[int], found: list[int] | str) -> str:
     return f"observation {index} was {old:#x}, and is now {new:#x}"
 
 
-def _gist(complaint: str) -> str:
+def gist(complaint: str) -> str:
     """Its first words, which tell it from the complaints that shrinking brings about."""
     return " ".join(complaint.split("error: ")[-1].split("\n")[0].split()[:4])

@@ -1,4 +1,4 @@
-"""Branches, loops, and the ways out of a function. Every loop counts its turns, and ends."""
+"""Branches, loops, and the ways out of a function. Every loop counts its iterations, and ends."""
 
 from __future__ import annotations
 
@@ -75,10 +75,10 @@ def known_value(b: Builder) -> bool:
 
 
 def loop(b: Builder, body: Callable[[], object] | None = None) -> bool:
-    """The test is at the end, in the middle or at the start. The last turn's values live on."""
+    """The test is at the end, in the middle or at the start. The last iteration's values live on."""
     if not b.may_nest:
         return False
-    turns, carried = b.pick((2, 2, 3)), b.pointer() if b.chance(0.5) else None
+    iterations, carried = b.pick((2, 2, 3)), b.pointer() if b.chance(0.5) else None
     start, head, latch, after, broken = map(b.name, ("start", "head", "latch", "after", "broken"))
     counter, following, walker, stepped = map(b.name, ("%i", "%i", "%p", "%p"))
     has_breaks = b.chance(0.25)
@@ -88,15 +88,15 @@ def loop(b: Builder, body: Callable[[], object] | None = None) -> bool:
         b.must(f"br label %{head}")
         b.label(head)
         b.must(f"{counter} = phi i64 [ 0, %<{start}> ], [ {following}, %<{latch}> ]")
-        b.scope.indices.append(Index(counter, 64, tuple(range(turns))))
+        b.scope.indices.append(Index(counter, 64, tuple(range(iterations))))
         b.scope.numbers.append(counter)
         b.scope.exits = [broken] if has_breaks else []
         phi = b.placeholder()
         b.loop_edges = f"%<{start}>", f"%<{latch}>"
         stride = b.pick((0, 0, 4, 8))
         if carried is not None:
-            stride *= carried.room >= stride * turns
-            view = carried.moved(walker, [stride * turn for turn in range(turns)])
+            stride *= carried.room >= stride * iterations
+            view = carried.moved(walker, [stride * step for step in range(iterations)])
             if not stride:  # It may come to point at anything that allows as much.
                 view = view._replace(back=0, room=min(view.room, 8), tag="", may_be_stack=True)
                 view = view._replace(origins=view.origins | {"*"}, is_private=False)
@@ -105,7 +105,7 @@ def loop(b: Builder, body: Callable[[], object] | None = None) -> bool:
             _loop_body(b)
         else:
             body()
-        test = f"icmp ult i64 {counter}, {turns - 1}"
+        test = f"icmp ult i64 {counter}, {iterations - 1}"
         staying = b.scope.copy()
         tests_early = b.chance(0.4)
         if tests_early:
@@ -183,36 +183,24 @@ def leave_early(b: Builder) -> bool:
     return True
 
 
-def second_return(b: Builder) -> bool:
-    """An object escapes after `setjmp`, and is used again after `longjmp`."""
-    pointer = b.pointer(lambda each: each.fits_slot) if b.signature.may_stop else None
-    if pointer is None or not b.may_nest:
+def rejoin(b: Builder, pointer: Pointer | None = None) -> Pointer | bool:
+    """A `phi` or `select` that has the same pointer on both sides."""
+    pointer = pointer or b.pointer()
+    if pointer is None:
         return False
-    attempt, handler, join = map(b.name, ("attempt", "handler", "join"))
-    fails = b.condition()
+    name, condition = pointer.name, b.condition()
+    if b.chance(0.25):
+        text = f"select i1 {condition}, ptr {name}, ptr {name}"
+        return b.add(pointer._replace(name=b.value(text, "%p")))
+    start, arm, join = map(b.name, ("start", "arm", "join"))
     with b.part():
-        buffer = b.reserve("alloca [512 x i8], align 16")
-        jumped = b.fixed_value(f"call i32 @_setjmp(ptr {buffer}) returns_twice")
-        b.must(
-            f"br i1 {b.fixed_value(f'icmp eq i32 {jumped}, 0')}, label %{attempt}, label %{handler}"
-        )
-        b.label(attempt)
-        # A stack slot that is written here would be indeterminate after the jump.
-        lasting = b.pointer(lambda each: each.may_write and not each.may_be_stack)
-        if lasting is not None:
-            b.do(f"store i8 77, ptr {lasting.name}")
-        b.must(f"call void @attempt(ptr {pointer.name}, ptr {buffer}, i1 {fails})")
-        if lasting is not None:
-            b.do(f"store i8 78, ptr {lasting.name}")
-        b.must(f"br label %{join}")
-        b.label(handler)
-        with b.nested():
-            accesses.store(b, pointer)
-            b.do("call void @peek()")
-            b.statements(0, 2)
+        b.edge(start)
+        b.must(f"br i1 {condition}, label %{arm}, label %{join}")
+        b.label(arm)
         b.must(f"br label %{join}")
         b.label(join)
-    return True
+        joined = b.fixed_value(f"phi ptr [ {name}, %<{start}> ], [ {name}, %{arm} ]", "%p")
+    return b.add(pointer._replace(name=joined))
 
 
 def finish(b: Builder) -> None:

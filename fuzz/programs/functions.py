@@ -80,6 +80,9 @@ def _choose_signature(b: Builder) -> None:
     if not signature.is_open:
         hidden = ", inaccessiblemem: readwrite" * signature.observes
         signature.attributes = f" memory(argmem: {access}{hidden})"
+    # LLVM may inline a marked call, or turn it into a loop, and the runtime would then miss it.
+    signature.attributes += " noinline" * any(parameter.is_marked for parameter in parameters)
+    signature.attributes += ' "disable-tail-calls"="true"' * signature.recurses
     signature.attributes += " nounwind" * (not signature.may_throw)
     signature.attributes += " willreturn" * (not signature.may_stop and b.chance(0.7))
 
@@ -175,7 +178,7 @@ def _prologue(b: Builder) -> None:
         b.result = b.fixed_value("call ptr @calloc(i64 2, i64 8)", "%m")
         fresh = objects.new_pointer(b, b.result, 16)
         b.add(fresh._replace(is_private=True, may_escape=False, may_be_stack=False, tag=""))
-    if signature.reads_variadic and b.program.has_va_arg:
+    if signature.reads_variadic and b.program.is_x86_64:
         with b.part():
             arguments = b.reserve("alloca [32 x i8], align 16")
             b.must(f"call void @llvm.va_start(ptr {arguments})")

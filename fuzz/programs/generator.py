@@ -11,10 +11,24 @@ from collections.abc import Collection
 from random import Random
 
 from fuzz.parts import Part
-from fuzz.programs import accesses, addresses, calls, control, objects, plots
+from fuzz.programs import (
+    accesses,
+    addresses,
+    allocators,
+    calls,
+    control,
+    jumps,
+    lifetimes,
+    objects,
+    plots,
+    records,
+    symbols,
+    wrappers,
+)
 from fuzz.programs.builder import Program, Statement, assemble
+from fuzz.programs.debug_info import COMPILE_UNIT, with_debug_info
 from fuzz.programs.functions import add_function, add_main, add_relay
-from fuzz.programs.model import Pointer, Record
+from fuzz.programs.model import Pointer
 
 WEIGHTS: dict[Statement, float] = {
     accesses.store: 12,
@@ -44,21 +58,38 @@ WEIGHTS: dict[Statement, float] = {
     control.loop: 3,
     control.irreducible_loop: 0.6,
     control.leave_early: 1.5,
-    control.second_return: 0.4,
+    control.rejoin: 0.5,
+    jumps.second_return: 0.7,
     calls.call_function: 3,
     calls.recurse: 2,
     calls.throw: 2.5,
     calls.call_world: 3,
     calls.hand_over: 0.7,
-    calls.look_up: 1,
+    records.look_up: 2,
     calls.compute: 0.7,
     plots.overwrite: 5,
     plots.late_escape: 2,
     plots.walk: 2,
     plots.initialize_by_call: 1.5,
     plots.near_twins: 1.2,
-    plots.scoped_turns: 0.4,
+    plots.scoped_iterations: 0.4,
+    plots.phi_of_phi: 0.5,
+    accesses.store_odd_size: 0.5,
+    accesses.memset_pattern: 0.7,
+    accesses.store_wide_field: 0.5,
+    allocators.object_with_header: 0.4,
+    allocators.read_through_header: 0.5,
+    allocators.read_beyond_stated_size: 0.3,
+    allocators.object_from_pair: 0.4,
+    lifetimes.renew_in_loop: 0.7,
+    lifetimes.restart_through_select: 1.5,
+    wrappers.call_through_wrappers: 0.8,
+    symbols.call_own_library_function: 0.6,
+    symbols.call_through_assembly: 0.5,
 }
+# LLVM 22 refuses these, or knows nothing that an older one would need for them.
+_ONLY_OLD = (lifetimes.restart_through_select,)
+_ONLY_CURRENT = (accesses.memset_pattern,)
 
 _QUIET = "nounwind willreturn"
 _HIDDEN = "inaccessiblemem: readwrite"
@@ -95,7 +126,10 @@ declare void @throw_if(i1)
 declare void @caught(ptr) {_QUIET} memory({_HIDDEN})
 declare void @stop() noreturn nounwind
 declare void @attempt(ptr, ptr, i1) nounwind
+declare void @attempt_builtin(ptr, ptr, i1) nounwind
 declare i32 @_setjmp(ptr) nounwind returns_twice
+declare i32 @setjmp(ptr) nounwind
+declare i32 @__sigsetjmp(ptr, i32) nounwind
 declare i32 @__gxx_personality_v0(...)
 declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0) {_ALLOCATOR}
 declare noalias ptr @calloc(i64, i64) allockind("alloc,zeroed") allocsize(0, 1) {_ALLOCATOR}
@@ -110,11 +144,14 @@ _GLOBAL = re.compile(r"@\w+")
 _DECLARED = {_GLOBAL.findall(line)[0]: line for line in _DECLARATIONS.split("\n")}
 
 
-def generate(seed: int, target: tuple[str, str], without: Collection[Statement] = ()) -> Part:
-    """`target` is a triple and its data layout."""
+def generate(
+    seed: int, target: tuple[str, str], without: Collection[Statement] = (), *, is_old: bool = False
+) -> Part:
+    """`target` is a triple and its data layout. If it `is_old`, it is for `fuzz.dialects`."""
     random = Random(seed)
     triple, layout = target
-    statements = [statement for statement in WEIGHTS if statement not in without]
+    left_out = {*without, *(_ONLY_CURRENT if is_old else _ONLY_OLD)}
+    statements = [statement for statement in WEIGHTS if statement not in left_out]
     lacking = random.choice((0.1, 0.4, 0.6, 0.75))
     weights = [
         WEIGHTS[statement]
@@ -125,11 +162,12 @@ def generate(seed: int, target: tuple[str, str], without: Collection[Statement] 
         )
         for statement in statements
     ]
-    program = Program(random, statements, weights, has_va_arg=triple.startswith("x86_64"))
+    program = Program(random, statements, weights, triple)
     header = [f'target datalayout = "{layout}"', f'target triple = "{triple}"']
     dump = _add_globals(program)
     if random.random() < 0.3:
-        _add_records(program)
+        records.add_records(program)
+    _add_constructors(program)
     for index in range(random.choice((0, 1, 1, 2, 2, 3))):
         add_function(program, f"@f{index}", random.randint(3, 12))
         if random.random() < 0.3:
@@ -137,11 +175,15 @@ def generate(seed: int, target: tuple[str, str], without: Collection[Statement] 
     add_main(program, random.randint(6, 16))
     if program.virtual_functions:
         _add_vtable(program)
+    if random.random() < (0.5 if is_old else 0.1):
+        program.parts.append(Part([COMPILE_UNIT]))
     return Part([*header, *program.parts, dump, Part([accesses.TBAA])])
 
 
 def render(tree: Part) -> str:
     text = assemble(tree.lines())
+    if COMPILE_UNIT in text:
+        text = with_debug_info(text)
     named = dict.fromkeys(_GLOBAL.findall(text))
     return "\n".join([text, *(_DECLARED[name] for name in named if name in _DECLARED), ""])
 
@@ -164,57 +206,18 @@ def _add_globals(program: Program) -> Part:
             inside = f"getelementptr (i8, ptr {name}, i64 8)"
             parts.append(Part([f"{name}.alias = internal alias i8, {inside}"]))
             program.globals.append(pointer.moved(f"{name}.alias", [8]))
-    if random.random() < 0.15:
-        _add_constructors(program)
     return Part(["define void @dump() {", *shown, "  ret void", "}"])
 
 
-def _add_noting_function(program: Program, name: str, lines: list[str]) -> None:
-    body = [f"  {line}" for line in [*lines, "ret void"]]
-    program.parts.append(Part([f"define internal void {name}() {{", *body, "}"]))
-
-
 def _add_constructors(program: Program) -> None:
-    entries = []
-    for index in range(2):
+    for index in range(2 * (program.random.random() < 0.15)):
         lines = [f"call void @note(i64 {100 + index})"] * program.random.randint(0, 1)
-        _add_noting_function(program, f"@construct{index}", lines)
-        entries.append(f"{{ i32, ptr, ptr }} {{ i32 65535, ptr @construct{index}, ptr null }}")
-    array = f"[2 x {{ i32, ptr, ptr }}] [{', '.join(entries)}]"
-    program.parts.append(Part([f"@llvm.global_ctors = appending global {array}"]))
-
-
-def _add_records(program: Program) -> None:
-    """Records that only `llvm.used` holds. Finding one may lead to asking for an earlier one."""
-    random, parts = program.random, program.parts
-    types = [f"@type{index}" for index in range(4)]
-    parts += [Part([f"{name} = internal constant i8 0"]) for name in types]
-    entries: list[str] = []
-    for key in range(random.randint(1, 4)):
-        lines = [f"call void @note(i64 {200 + key})"]
-        if program.records and random.random() < 0.6:
-            earlier = random.choice(program.records)
-            lines += [f"call void @touch(ptr {name})" for name in random.choice(earlier.triggers)]
-            lines.append(f"call void @look_up(i64 {earlier.key})")
-        _add_noting_function(program, f"@found{key}", lines)
-        fields = f"{{ i64, ptr }} {{ i64 {key}, ptr @found{key} }}"
-        parts.append(Part([f"@record{key} = internal constant {fields}"]))
-        triggers: list[list[str]] = []
-        for _ in range(random.choice((0, 1, 1, 1, 2))):
-            mode, needs = random.randint(0, 1), random.sample([*types, "@shared"], 2)
-            listed = ", ".join(f"ptr {name}" for name in needs)
-            entries.append(f"!{10 + len(entries)}")
-            parts.append(
-                Part([f"{entries[-1]} = !{{ptr @record{key}, i32 {mode}, !{{{listed}}}}}"])
-            )
-            # What is only declared here counts as live, so it need not be touched.
-            for group in [needs] if mode else [[name] for name in needs]:
-                triggers.append([name for name in group if name != "@shared"])
-        program.records.append(Record(key, triggers or [[]]))
-    members = ", ".join(f"ptr @record{record.key}" for record in program.records)
-    array = f"[{len(program.records)} x ptr] [{members}]"
-    used = f'@llvm.used = appending global {array}, section "llvm.metadata"'
-    parts.append(Part([used, f"!llvm.used.conditional = !{{{', '.join(entries)}}}"]))
+        program.define(f"internal void @construct{index}()", *lines, "ret void")
+        program.constructors.append(f"@construct{index}")
+    if names := program.constructors:
+        entries = [f"{{ i32, ptr, ptr }} {{ i32 65535, ptr {name}, ptr null }}" for name in names]
+        array = f"[{len(names)} x {{ i32, ptr, ptr }}] [{', '.join(entries)}]"
+        program.parts.append(Part([f"@llvm.global_ctors = appending global {array}"]))
 
 
 def _add_vtable(program: Program) -> None:

@@ -12,14 +12,16 @@ from typing import Any
 
 from llvmlite import binding
 
-RUNS = 6
+_RANDOM = random.Random(0)
+INPUTS = [(_RANDOM.getrandbits(64), _RANDOM.getrandbits(64)) for _ in range(6)]
 _TRACE_CELLS = 1024
 
 _RUNTIME = Path(__file__).with_name("runtime.ll")
 _EXPORTED = re.compile(r"^(?:define (?!internal).*? @(\w+)\(|@(\w+) = (?:global|constant))", re.M)
 
 # The code generator acts on this too: it drops an unused `memory(none)` call that would throw.
-_EFFECTS = re.compile(r" memory\([^)]*\)")
+_EFFECTS = re.compile(r" (?:memory\([^)]*\)|readnone\b|readonly\b)")
+_TRIPLE = re.compile(r"^target triple = .*", re.M)
 _HEAP = re.compile(r"@(malloc|calloc|free)\(")
 # Whatever a register holds might pass for the right value.
 _POISON = re.compile(r'\b(i64(?: "?\w+"?)*) poison\b')
@@ -31,8 +33,7 @@ def execute(text: str, dirt: int) -> list[int] | str:
     Uninitialized memory is filled with the byte `dirt`, and `poison` is made of it.
     """
     runtime = _runtime()
-    text = _EFFECTS.sub(' "ignored"', text).replace(" tail call ", " call ")
-    text = _POISON.sub(rf"\1 {dirt * 0x01010101}", _HEAP.sub(r"@dirty_\1(", text))
+    text = _TRIPLE.sub(f'target triple = "{host()[0]}"', runnable(text, dirt))
     with binding.create_context() as context:
         try:
             engine = _compile(text, context)
@@ -44,11 +45,16 @@ def execute(text: str, dirt: int) -> list[int] | str:
                 return "@main or @dump is missing"
             runtime.reset(dirt)
             engine.run_static_constructors()
-            inputs = random.Random(0)
-            for _ in range(RUNS):
-                runtime.run(main, dump, inputs.getrandbits(64), inputs.getrandbits(64))
+            for x, y in INPUTS:
+                runtime.run(main, dump, x, y)
     count = runtime.traced.value
     return [*runtime.trace[: min(count, _TRACE_CELLS)], count]
+
+
+def runnable(text: str, dirt: int) -> str:
+    """The text with dirty memory and `poison`, and with no claims for the code generator."""
+    text = _EFFECTS.sub(' "ignored"', text).replace(" tail call ", " call ")
+    return _POISON.sub(rf"\1 {dirt * 0x01010101}", _HEAP.sub(r"@dirty_\1(", text))
 
 
 @cache
@@ -83,6 +89,7 @@ def _runtime() -> _Runtime:
 def _machine() -> Any:
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
+    binding.initialize_native_asmparser()
     target = binding.Target.from_triple(binding.get_process_triple())
     return target.create_target_machine(opt=0, jit=True)
 
@@ -91,6 +98,9 @@ def _compile(text: str, context: Any) -> Any:
     module = binding.parse_assembly(text, context)
     try:
         module.verify()
+        # The parser strips debug info that is not valid.
+        if "!DICompileUnit(" in text and "!DICompileUnit(" not in str(module):
+            raise RuntimeError("the debug info is not valid")
     except RuntimeError:
         module.close()
         raise

@@ -33,7 +33,7 @@ def initialize(b: Builder, pointer: Pointer) -> None:
 def stack_object(b: Builder, room: int = 0) -> Pointer:
     size = max(b.pick(_SIZES), room)
     with b.part():
-        # Outside the entry block, each turn of a loop makes another object.
+        # Outside the entry block, each iteration of a loop makes another object.
         text = _alloca(b, size)
         name = b.fixed_value(text, "%a") if b.chance(0.15) else b.reserve(text)
         pointer = new_pointer(b, name, size)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 from fuzz.programs import accesses, addresses, calls, control, objects
+from fuzz.programs.accesses import load_byte, store_constant
 from fuzz.programs.builder import Builder
 from fuzz.programs.model import Pointer
 
@@ -24,9 +25,9 @@ def overwrite(b: Builder) -> bool:
         if b.chance(0.3) or way(b) is False:
             b.statements(1, 2)
 
-    _perhaps_nested(b, lambda: _store(b, pointer, size), 0.15)
+    _perhaps_nested(b, lambda: store_constant(b, pointer, size), 0.15)
     _perhaps_nested(b, hazard, 0.5)
-    _perhaps_nested(b, lambda: _store(b, pointer, b.pick((size, size, size, 1))), 0.2)
+    _perhaps_nested(b, lambda: store_constant(b, pointer, b.pick((size, size, size, 1))), 0.2)
     _perhaps_show(b, pointer)
     return True
 
@@ -38,7 +39,7 @@ def initialize_by_call(b: Builder) -> bool:
         return False
     if pointer.fits_slot and b.chance(0.4):
         objects.escape(b, pointer)
-    _store(b, pointer, b.pick((2, 4, 8)))
+    store_constant(b, pointer, b.pick((2, 4, 8)))
     way, signature = b.pick(range(3)), b.signature
     if way == 0 and signature.is_open:
         b.do(f"call void @peek_then_set(ptr {pointer.name})")
@@ -68,10 +69,10 @@ def near_twins(b: Builder) -> bool:
     if one is None or other is None or not -other.back <= distance < other.room:
         return True
     pair = [one, addresses.shifted(b, other, distance)]
-    _store(b, pair.pop(b.pick((0, 1))), 1)
+    store_constant(b, pair.pop(b.pick((0, 1))), 1)
     if b.chance(0.3):
-        _load(b, addresses.place(b, pair[0], 1))
-    _store(b, pair[0], 1)
+        load_byte(b, addresses.place(b, pair[0], 1))
+    store_constant(b, pair[0], 1)
     _perhaps_show(b, base, 0.9)
     return True
 
@@ -90,8 +91,8 @@ def late_escape(b: Builder) -> bool:
             b.use(b.value(f"load i64, ptr {b.scope.pointers[-1].name}"))
 
     def story() -> None:
-        steps: list[Callable[[], object]] = [lambda: _store(b, pointer, 4), read_from_afar]
-        steps += [lambda: _store(b, pointer, 4)] * b.chance(0.7)
+        steps: list[Callable[[], object]] = [lambda: store_constant(b, pointer, 4), read_from_afar]
+        steps += [lambda: store_constant(b, pointer, 4)] * b.chance(0.7)
         steps.insert(b.pick(range(len(steps) + 1)), lambda: objects.escape(b, pointer))
         for step in steps:
             _perhaps_nested(b, step, 0.12)
@@ -124,21 +125,44 @@ def walk(b: Builder) -> bool:
             phi.append(f"  {trailing.name} = phi ptr {sources}")
             cells[:2] = [trailing]
             outer, inner = b.random.sample(cells, 2)
-            _store(b, outer, 1)
-            _load(b, inner)
-            _store(b, outer, 1)
+            store_constant(b, outer, 1)
+            load_byte(b, inner)
+            store_constant(b, outer, 1)
         for _ in range(b.pick((2, 3, 4))):
             _perhaps_nested(b, partial(b.pick(_BYTE_ACCESSES), b, b.pick(cells)), 0.2)
 
     control.loop(b, body)
     if cells[-1] in b.scope.pointers and b.chance(0.5):
-        _store(b, b.pick(cells), 1)
+        store_constant(b, b.pick(cells), 1)
     _perhaps_show(b, base, 0.4)
     return True
 
 
-def scoped_turns(b: Builder) -> bool:
-    """A load that misses a store of its own turn, and meets that of the turn before."""
+def phi_of_phi(b: Builder) -> bool:
+    """A pointer that a loop carries is written under two names, one merged from the other."""
+    if not b.may_nest:
+        return False
+    base = b.pointer(lambda each: each.may_write and each.room >= 32) or objects.stack_object(b, 32)
+
+    def body() -> None:
+        phi, (entering, returning) = b.placeholder(), b.loop_edges
+        names = [base.moved(b.name("%p"), [0, 8, 16])]
+        for _ in range(b.pick((1, 1, 2))):
+            control.rejoin(b, names[-1])
+            names.append(b.scope.pointers[-1])
+        for pointer in b.random.sample(names, 2):
+            store_constant(b, pointer, b.pick((1, 4, 8)))
+        stepped = b.value(f"getelementptr i8, ptr {b.pick(names).name}, i64 8", "%p")
+        sources = f"[ {base.name}, {entering} ], [ {stepped}, {returning} ]"
+        phi.append(f"  {names[0].name} = phi ptr {sources}")
+
+    control.loop(b, body)
+    _perhaps_show(b, base, 0.6)
+    return True
+
+
+def scoped_iterations(b: Builder) -> bool:
+    """A load that misses a store of its own iteration, and meets that of the one before."""
     if not b.may_nest:
         return False
     base = objects.stack_object(b, 16)
@@ -157,12 +181,8 @@ def scoped_turns(b: Builder) -> bool:
 
     control.loop(b, body)
     if b.chance(0.5):
-        _store(b, base, 8)
+        store_constant(b, base, 8)
     return True
-
-
-def _load(b: Builder, pointer: Pointer) -> None:
-    b.use(b.value(f"zext i8 {b.value(f'load i8, ptr {pointer.name}')} to i64"))
 
 
 def _perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> None:
@@ -170,11 +190,7 @@ def _perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> Non
         accesses.look(b, pointer)
 
 
-def _store(b: Builder, pointer: Pointer, size: int = 1) -> None:
-    b.do(f"store i{8 * size} {b.random.getrandbits(8 * size - 1)}, ptr {pointer.name}, align 1")
-
-
-_BYTE_ACCESSES: tuple[Callable[..., None], ...] = (_load, _store)
+_BYTE_ACCESSES: tuple[Callable[..., None], ...] = (load_byte, store_constant)
 _WRAPPERS: tuple[Callable[..., bool], ...] = (control.loop, control.maybe)
 
 

@@ -215,6 +215,16 @@ done:
   ret void
 }
 
+define void @attempt_builtin(ptr %pointer, ptr %buffer, i1 %fails) {
+  store ptr %pointer, ptr @slot
+  br i1 %fails, label %jump, label %done
+jump:
+  call void @llvm.eh.sjlj.longjmp(ptr %buffer)
+  unreachable
+done:
+  ret void
+}
+
 ; Fresh memory is full of @dirt, which differs between the runs that are compared.
 define ptr @dirty_malloc(i64 %size) {
   %used = load i64, ptr @allocated
