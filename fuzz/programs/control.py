@@ -75,7 +75,7 @@ def known_value(b: Builder) -> bool:
 
 
 def loop(b: Builder, body: Callable[[], object] | None = None) -> bool:
-    """The test is at the end, in the middle or at the start. The last iteration's values live on."""
+    """The test is at the end, in the middle or at the start. The last values live on."""
     if not b.may_nest:
         return False
     iterations, carried = b.pick((2, 2, 3)), b.pointer() if b.chance(0.5) else None

@@ -21,7 +21,7 @@ _RESULT = re.compile(
     r"|(?:zext|sext|trunc|ptrtoint|inttoptr) .* to (\w+)$"
     r"|(?:add|sub|mul|shl|lshr|and|or|xor|urem|load|call)(?: nuw| nsw| disjoint)* (i\d+|ptr)\b)"
 )
-_PARAMETER = re.compile(r"[(,] ?(i64|ptr) [^%]*(%[\w.]+)")
+_PARAMETER = re.compile(r"[(,] ?(i64|ptr) [^%,]*(%[\w.]+)")
 
 
 def with_debug_info(text: str) -> str:
@@ -49,7 +49,7 @@ def with_debug_info(text: str) -> str:
                 "spFlags: DISPFlagDefinition, unit: !9000)"
             )
             location, variable = node(f"!DILocation(line: 1, scope: {scope})"), new_variable()
-            parameters = _PARAMETER.findall(line)
+            parameters = _PARAMETER.findall(line.partition("@")[2])
             lines.append(f"{line.removesuffix('{')}!dbg {scope} {{")
         elif line.startswith("  "):
             while parameters:

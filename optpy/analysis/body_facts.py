@@ -11,6 +11,7 @@ from optpy.analysis.returns_twice import ReturnsTwice
 from optpy.asm.reader import source_of
 from optpy.ir import CallBase, Module
 from optpy.ir.calls import function_behind
+from optpy.ir.glimpses import revision_of
 
 
 class BodyFacts:
@@ -18,6 +19,8 @@ class BodyFacts:
         self._library = Library(module)
         self.returns_twice = ReturnsTwice(module).includes
         reach = LiveOnCallReach(module)
+        self.has_marks = bool(reach.functions)
+        self.revision = revision_of(module)
         self._callers_of_marks = {call.function for call in reach.calls}
         self._indirect_calls_reach_mark = reach.includes_indirect_calls
         self._callbacks_reach_mark = reach.includes_callbacks
@@ -33,15 +36,16 @@ class BodyFacts:
 
 
 def remembered_body_facts(module: Module) -> BodyFacts:
-    """The facts as they were at the first such request since the module was read.
+    """For questions about one instruction or function, which cannot each search the module.
 
-    This is for questions about one instruction or function, which cannot each search the module.
+    In a module with marks, any edit may lead a call to one, so the facts are then found anew.
     """
     source = source_of(module)
     if source is None:
         return BodyFacts(module)
     # The facts refer to the module, so a table of them here would keep every module alive.
     remembered: dict[str, BodyFacts] = vars(source)
-    if "body_facts" not in remembered:
-        remembered["body_facts"] = BodyFacts(module)
-    return remembered["body_facts"]
+    facts = remembered.get("body_facts")
+    if facts is None or (facts.has_marks and facts.revision != revision_of(module)):
+        facts = remembered["body_facts"] = BodyFacts(module)
+    return facts

@@ -18,8 +18,10 @@ from optpy.analysis.conditional_used import (
     listed_globals,
     named_global,
 )
-from optpy.analysis.virtual_calls import VirtualCalls
+from optpy.analysis.named_symbols import Naming, named_symbols
+from optpy.analysis.virtual_calls import Slot, VirtualCalls
 from optpy.ir import Comdat, GlobalObject, GlobalValue, MDTuple, Module
+from optpy.ir.globals import comdats_of
 
 USED_LISTS = ("llvm.used", "llvm.compiler.used")
 # LLVM's verifier insists that these attachments name a global, so they cannot be given `null`.
@@ -36,6 +38,7 @@ class Reason(NamedTuple):
     | `reference`   | None                                                      |
     | `comdat`      | the `Comdat`                                              |
     | `attachment`  | its kind                                                  |
+    | `named`       | the `Naming`, by assembly or by an attribute              |
     | `virtual`     | the vtable                                                |
     | `conditional` | the entry that holds; `holder` is its deciding dependency |
     | `dependency`  | the entry of `holder` that needs this one declared        |
@@ -77,6 +80,12 @@ class GlobalLiveness:
             self._virtual = VirtualCalls(module, sees_linkage_unit)
         self._ignored = ignoring
         self._lists = {module.get_variable(name) for name in USED_LISTS}
+        self._named_by: dict[GlobalValue | None, list[tuple[GlobalValue, Naming]]] = {}
+        for value, namings in named_symbols(module).items():
+            for naming in namings:
+                self._named_by.setdefault(naming.holder, []).append((value, naming))
+        self._live_slots: set[Slot] = set()
+        self._comdats = comdats_of(module)
         self._members: dict[Comdat, list[GlobalValue]] = {}
         self._conditions: dict[tuple[MDTuple, bool], _Condition] = {}
         self._waiting: dict[GlobalValue, list[_Condition]] = {}
@@ -113,8 +122,13 @@ class GlobalLiveness:
                     self._namers.setdefault(named, []).append(holder)
         return [holder for holder in self._namers.get(value, ()) if holder is not value]
 
-    def edges(self, holder: GlobalValue) -> Iterator[tuple[GlobalValue, Reason]]:
-        """What `holder` keeps alive if it is live itself, comdats and conditions aside."""
+    def edges(
+        self, holder: GlobalValue, seen: set[Slot] | None = None
+    ) -> Iterator[tuple[GlobalValue, Reason]]:
+        """What `holder` keeps alive if it is live itself, comdats and conditions aside.
+
+        Virtual calls of the slots in `seen` are left out, and the others are added to it.
+        """
         if holder in self._lists:
             return  # Their members are roots, or wait for a condition.
         virtual = self._virtual
@@ -123,8 +137,13 @@ class GlobalLiveness:
             if (holder, held) not in self._ignored:
                 yield held, reference
         if virtual:
-            for callee, table in virtual.callees.get(holder, {}).items():
-                yield callee, Reason("virtual", holder, table)
+            seen = set() if seen is None else seen
+            for slot in virtual.calls.get(holder, ()):
+                for callee, table in () if slot in seen else virtual.targets[slot].items():
+                    yield callee, Reason("virtual", holder, table)
+                seen.add(slot)
+        for held, naming in self._named_by.get(holder, ()):
+            yield held, Reason("named", holder, naming)
         if isinstance(holder, GlobalObject):
             for kind in BINDING_ATTACHMENTS:
                 for node in holder.all_metadata(kind):
@@ -148,11 +167,13 @@ class GlobalLiveness:
     def _mark_roots(self) -> None:
         by_linkage = Reason("linkage")
         for value in self.module.global_values:
-            comdat = value.comdat
+            comdat = self._comdats[value]
             if comdat is not None:
                 self._members.setdefault(comdat, []).append(value)
             if not (value.is_discardable_if_unused or value.is_declaration):
                 self._mark(value, by_linkage)
+        for value, naming in self._named_by.get(None, ()):
+            self._mark(value, Reason("named", None, naming))
         for name in USED_LISTS:
             variable, members = self.module.get_variable(name), listed_globals(self.module, name)
             lifted = self.entries_of.keys() & members if name == "llvm.used" else ()
@@ -169,9 +190,9 @@ class GlobalLiveness:
             self._queue.append(value)
 
     def _spread(self, value: GlobalValue) -> None:
-        for held, reason in self.edges(value):
+        for held, reason in self.edges(value, self._live_slots):
             self._mark(held, reason)
-        comdat = value.comdat
+        comdat = self._comdats[value]
         if comdat is not None:
             for member in self._members.pop(comdat, ()):
                 self._mark(member, Reason("comdat", value, comdat))

@@ -12,7 +12,7 @@ In the old form the access names the ID instead: `!llvm.mem.parallel_loop_access
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from optpy.analysis.loops import Loop, LoopInfo
@@ -87,14 +87,31 @@ def uncovered_accesses(
     loop: Loop, is_access: Callable[[Instruction], bool] = may_access_memory
 ) -> Iterator[Instruction]:
     """The accesses, in inner loops too, that neither form declares parallel in this loop."""
+    blocks = (block for level in loop.nest for block in level.own_blocks)
+    return _uncovered(loop, (access for block in blocks for access in filter(is_access, block)))
+
+
+def first_uncovered_accesses(info: LoopInfo) -> dict[Loop, Instruction | None]:
+    """For each loop, the first of `uncovered_accesses` in the text, without walking each nest."""
+    place = {each: n for n, each in enumerate(i for block in info.cfg.blocks for i in block)}
+    # Accesses with the same attachments are covered alike, so the first can stand for all.
+    firsts: dict[Loop, list[Instruction]] = {}
+    for loop in reversed(info.loops):
+        accesses = [each for block in loop.own_blocks for each in filter(may_access_memory, block)]
+        accesses += [each for child in loop.children for each in firsts[child]]
+        kinds: dict[object, Instruction] = {}
+        for each in sorted(accesses, key=place.__getitem__):
+            kinds.setdefault((each.get_metadata(ACCESS_GROUP), each.get_metadata(OLD_FORM)), each)
+        firsts[loop] = list(kinds.values())
+    return {loop: next(_uncovered(loop, accesses), None) for loop, accesses in firsts.items()}
+
+
+def _uncovered(loop: Loop, accesses: Iterable[Instruction]) -> Iterator[Instruction]:
     identity = loop_id(loop)
     groups = set(loop_attributes(loop).get(PARALLEL_ACCESSES, ()))
-    for level in loop.nest:
-        for block in level.own_blocks:
-            for access in filter(is_access, block):
-                is_in_group = not groups.isdisjoint(access_groups(access))
-                if not is_in_group and identity not in old_form_ids(access):
-                    yield access
+    for access in accesses:
+        if groups.isdisjoint(access_groups(access)) and identity not in old_form_ids(access):
+            yield access
 
 
 def is_parallel(loop: Loop) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 from optpy.ir import (
     ArrayType,
@@ -33,20 +34,24 @@ from optpy.ir import (
 _CHECKED_LOADS = ("llvm.type.checked.load", "llvm.type.checked.load.relative")
 _LINKAGE_UNIT, _TRANSLATION_UNIT = 1, 2
 
+# A type identifier, and an offset into the vtables of that type.
+Slot: TypeAlias = tuple[Metadata, Value]
+
 
 class VirtualCalls:
-    """`callees` maps a function to those that it may call, each with a vtable that holds it.
+    """`calls` maps a function to the slots that it calls, and `targets` a slot to the functions
+    that may be in it, each with a vtable that holds it.
 
     `sees_linkage_unit` says that the module is all that will be linked, as after LTO.
     """
 
     def __init__(self, module: Module, sees_linkage_unit: bool) -> None:
-        self.callees: dict[GlobalValue, dict[Function, GlobalVariable]] = {}
+        self.calls: dict[GlobalValue, dict[Slot, None]] = {}
         self._layout = module.data_layout
         # For each vtable whose calls are all known, the bytes that hold its virtual functions.
         self._closed: dict[GlobalValue, range | None] = {}
         self._tables: dict[Metadata, list[tuple[GlobalVariable, int]]] = {}
-        self._slots: dict[tuple[Metadata, Value], dict[Function, GlobalVariable]] = {}
+        self.targets: dict[Slot, dict[Function, GlobalVariable]] = {}
         is_enabled = module.flag("Virtual Function Elim")
         if not isinstance(is_enabled, ConstantInt) or is_enabled.is_zero:
             return
@@ -56,7 +61,7 @@ class VirtualCalls:
             for intrinsic in filter(None, map(module.get_function, _CHECKED_LOADS)):
                 for call in intrinsic.users():
                     if isinstance(call, CallBase) and call.function is not None:
-                        self.callees.setdefault(call.function, {}).update(self._targets(call))
+                        self.calls.setdefault(call.function, {})[self._slot(call)] = None
 
     def held_by(self, value: GlobalValue) -> list[GlobalValue]:
         """What `value` keeps alive by naming it: all that it names, but for virtual functions."""
@@ -69,7 +74,7 @@ class VirtualCalls:
 
     def _add_table(self, variable: GlobalVariable, sees_linkage_unit: bool) -> None:
         types = [] if variable.is_declaration else variable.all_metadata("type")
-        is_understood = bool(types)
+        is_understood = bool(types) and self._layout.is_sized(variable.value_type)
         for node in types:
             pair = node.operands if isinstance(node, MDTuple) else ()
             if len(pair) >= 2 and isinstance(pair[0], ConstantInt):
@@ -86,12 +91,12 @@ class VirtualCalls:
         if numbers[0] == _TRANSLATION_UNIT or (numbers[0] == _LINKAGE_UNIT and sees_linkage_unit):
             self._closed[variable] = range(*numbers[1:]) if numbers[1:] else None
 
-    def _targets(self, call: CallBase) -> dict[Function, GlobalVariable]:
+    def _slot(self, call: CallBase) -> Slot:
         _, offset, identifier = call.arguments
         assert isinstance(identifier, MetadataAsValue)
         key = (identifier.metadata, offset)
-        if key not in self._slots:
-            targets = self._slots[key] = {}
+        if key not in self.targets:
+            targets = self.targets[key] = {}
             for table, start in self._tables.get(identifier.metadata, ()):
                 slot = None
                 if isinstance(offset, ConstantInt):
@@ -103,7 +108,7 @@ class VirtualCalls:
                     targets.setdefault(callee, table)
                 else:
                     self._closed.pop(table, None)  # We cannot tell what this call may reach.
-        return self._slots[key]
+        return key
 
     def _named_outside(self, constant: Value, offset: int, span: range) -> Iterator[Value]:
         if isinstance(constant, ConstantAggregate) and constant.type.is_aggregate:

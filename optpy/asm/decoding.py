@@ -48,6 +48,10 @@ def decode_input(name: str, data: bytes) -> Input:
     for magic, description in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise ParseError(f"this is {description}, not LLVM IR", path=name)
+    return decode_text(name, data)
+
+
+def decode_text(name: str, data: bytes) -> Input:
     encoding = json.detect_encoding(data)
     # UTF-8 is not decoded, because a string or a comment may hold any bytes.
     if not encoding.startswith("utf-8"):

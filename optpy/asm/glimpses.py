@@ -1,16 +1,17 @@
-"""Some users of a local value, seen in the text of a body without opening it.
+"""What can be seen in the text of a body without opening it.
 
-A search may miss users, and never invents one: whatever is doubtful is passed over.
+A search for users may miss some, and never invents one: whatever is doubtful is passed over.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from optpy.ir import Function
 from optpy.ir.lazy import Glimpse
+from optpy.ir.names import unescape
 
 if TYPE_CHECKING:
     from optpy.asm.source import Source
@@ -47,6 +48,29 @@ def users_of_results(source: Source, caller: Function, callee: str) -> Iterator[
     for head, place in _occurrences(source, caller, callee, "(", 0):
         if head[1]:
             yield from users_of_local(source, caller, head[1], place)
+
+
+def inline_assembly(source: Source) -> Iterator[tuple[Function, str]]:
+    code = re.compile(r' asm (?:[a-z]+ )*"([^"]*)"')
+    for function, span in source.body_spans.items():
+        yield from ((function, unescape(each)) for each in code.findall(source.text, *span))
+
+
+def string_attribute_values(
+    source: Source, keys: Iterable[str], is_wanted: Callable[[str], object]
+) -> Iterator[tuple[Function, str, str]]:
+    pair = re.compile(rf'"({"|".join(keys)})"="([^"]*)"')
+    wanted = {
+        group: found
+        for group, line in source.group_lines.items()
+        if (found := [(k, unescape(v)) for k, v in pair.findall(line) if is_wanted(unescape(v))])
+    }
+    groups = re.compile(rf" ({'|'.join(wanted)})\b")
+    for value, line in source.lines.items() if wanted else ():
+        if isinstance(value, Function):
+            in_body = groups.findall(source.text, *source.body_spans.get(value, (0, 0)))
+            for group in dict.fromkeys([*groups.findall(line), *in_body]):
+                yield from ((value, key, text) for key, text in wanted[group])
 
 
 def _occurrences(

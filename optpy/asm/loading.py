@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable
 
@@ -11,21 +10,12 @@ from optpy.asm.nesting import check_nesting
 from optpy.asm.reader import read_canonical, source_of
 from optpy.asm.rewrites import Rewrite, apply_rewrites, count_lost_starts, quote_live_on_call
 from optpy.asm.target import target_rewrites
-from optpy.errors import InputError, VerifyError
+from optpy.errors import VerifyError
 from optpy.ir import Module
 from optpy.ir.layout import is_known
 from optpy.native import NativeError, convert
 
 _UNNAMED_SOURCE = "<string>"
-
-
-def read_file(path: str | os.PathLike[str]) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except (OSError, ValueError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        raise InputError(f"cannot read the input: {cause}", path=os.fspath(path)) from None
 
 
 def load_module(

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from optpy.asm.glimpses import users_of_local, users_of_results
+from optpy.asm.glimpses import (
+    inline_assembly,
+    string_attribute_values,
+    users_of_local,
+    users_of_results,
+)
 from optpy.asm.node_table import NodeTable
 from optpy.asm.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.parse_metadata import MetadataParser
@@ -61,7 +66,7 @@ class Source:
         self.node_table = NodeTable(text, len(text))
         # How the module stood when it was read, apart from its globals and nodes.
         self.outline: Outline
-        # The final text of functions that another process edited; see `optpy.pipeline.sharing`.
+        # The final text of functions that another process edited; see `optpy.cli.speculation`.
         self.printed_elsewhere: dict[Function, str] = {}
         self.structs: dict[str, NamedStructType] = {}
         self.groups: dict[str, AttributeSet] = {}
@@ -236,6 +241,14 @@ class Source:
             if isinstance(caller, Function) and caller._is_body_text:
                 yield from users_of_results(self, caller, spelling)
 
+    def inline_assembly(self) -> Iterable[tuple[Function, str]]:
+        return self._inline_assembly
+
+    def string_attribute_values(
+        self, keys: Iterable[str], is_wanted: Callable[[str], object]
+    ) -> Iterable[tuple[Function, str, str]]:
+        return string_attribute_values(self, keys, is_wanted)
+
     def body_contains(self, function: Function, opcode: str) -> bool:
         return self.text.find(f" {opcode}", *self.body_spans[function]) >= 0
 
@@ -296,6 +309,10 @@ class Source:
                 names = Names((), globals_in(self.text[start:end]), True)
             self._body_names[function] = names
         return names
+
+    @cached_property
+    def _inline_assembly(self) -> list[tuple[Function, str]]:
+        return list(inline_assembly(self))
 
     @cached_property
     def _users_of(self) -> dict[str, list[GlobalValue]]:

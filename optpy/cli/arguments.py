@@ -108,11 +108,11 @@ def _wants_name(previous: list[str]) -> bool:
 def _read_words(path: str) -> list[str]:
     import shlex
 
-    from optpy.asm.decoding import decode_input
-    from optpy.asm.loading import read_file
+    from optpy.asm.decoding import decode_text
+    from optpy.support.files import read_file
 
     try:
-        words = shlex.shlex(os.fsdecode(decode_input(path, read_file(path)).data), posix=True)
+        words = shlex.shlex(os.fsdecode(decode_text(path, read_file(path)).data), posix=True)
         words.whitespace_split, words.commenters = True, ""
         if sys.platform == "win32":  # As in C:\Users\O'Neil, these two are plain characters.
             words.escape, words.quotes = "", '"'

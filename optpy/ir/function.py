@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, cast
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes, AttributeSet
 from optpy.ir.block import Block
-from optpy.ir.constants import BlockAddress, Constant, ConstantExpr, ConstantInt
+from optpy.ir.constants import BlockAddress, CompoundConstant, Constant, ConstantExpr, ConstantInt
 from optpy.ir.fields import Field
-from optpy.ir.glimpses import glimpse_users
 from optpy.ir.globals import GlobalObject, Header
 from optpy.ir.metadata import mentioned_values
 from optpy.ir.names import spell
 from optpy.ir.types import I32, FunctionType, Type
-from optpy.ir.values import Local, Value, update_mentions
+from optpy.ir.values import Local, User, Value, update_mentions
 
 if TYPE_CHECKING:
     from optpy.ir.instruction import Instruction
@@ -51,7 +50,10 @@ class Argument(Local):
 
     @property
     def is_used(self) -> bool:
-        return bool(self._users) or any(glimpse_users(self)) or super().is_used
+        function, loader = self.parent, self.parent._loader
+        if function._is_body_text and loader and any(loader.glimpse_users(self, function)):
+            return True
+        return super().is_used
 
     def _open_users(self) -> None:
         self.parent._open_body()
@@ -270,8 +272,7 @@ class Function(GlobalObject):
                     operand._remove_user(instruction)
                 instruction.operands = ()
                 instruction._records = None
-        for block in blocks:
-            _invalidate_address(self, block)
+        _invalidate_addresses(self, blocks)
         self._first = self._last = None
         self._symbols = {k: v for k, v in self._symbols.items() if isinstance(v, Argument)}
         super().drop_references()
@@ -299,7 +300,7 @@ class Function(GlobalObject):
 
     def _touch_body(self) -> None:
         self._is_body_edited = True
-        self.revision += 1
+        self._note_edit()
 
     def _register(self, value: Local, keeps_place: bool = False) -> None:
         """Enter a local in the symbol table, under another name if its own is taken."""
@@ -334,8 +335,26 @@ class Function(GlobalObject):
             self._touch()
 
 
-def _invalidate_address(function: Function, block: Block) -> None:
+def _invalidate_addresses(function: Function, blocks: list[Block]) -> None:
     """As in LLVM, the address of a deleted block becomes a pointer that is merely not null."""
-    if block._users or block._mentions:
-        invalid = ConstantExpr("inttoptr", function.type, [ConstantInt(I32, 1)])
-        BlockAddress(function, block).replace_all_uses_with(invalid)
+    invalid = ConstantExpr("inttoptr", function.type, [ConstantInt(I32, 1)])
+    taken = [BlockAddress(function, block) for block in blocks if block._users or block._mentions]
+    # One by one, a table of the addresses would be built anew for each of them.
+    replacements: dict[Value, Value] = dict.fromkeys(taken, invalid)
+    holders: list[Value] = list(taken)
+    seen = set(holders)
+    for holder in holders:
+        if isinstance(holder, CompoundConstant):
+            holders += [user for user in holder._users or () if user not in seen]
+            seen.update(holder._users or ())
+
+    def replaced(value: Value) -> Value:
+        if value in seen and value not in replacements and isinstance(value, CompoundConstant):
+            replacements[value] = value.with_operands(list(map(replaced, value.operands)))
+        return replacements.get(value, value)
+
+    for holder in holders:
+        if isinstance(holder, User) and not isinstance(holder, CompoundConstant):
+            holder._set_operands(map(replaced, holder.operands))
+    for address in taken:
+        address.replace_all_uses_with(invalid)

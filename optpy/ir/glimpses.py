@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from optpy.ir.calls import edited_calls
+from optpy.ir.constants import InlineAsm
 from optpy.ir.globals import GlobalValue
 from optpy.ir.lazy import Glimpse
 from optpy.ir.values import User
@@ -12,6 +14,7 @@ from optpy.ir.values import User
 if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord
     from optpy.ir.function import Argument, Function
+    from optpy.ir.module import Module
 
 _CALLS = ("call", "invoke", "callbr")
 
@@ -43,6 +46,34 @@ def debug_records_on_expressions(function: Function) -> list[DebugRecord]:
         return []
     records = [record for each in function.instructions() for record in each._records or ()]
     return [record for record in records if record._text is None or "@" in record._text]
+
+
+def revision_of(module: Module) -> int:
+    return module._revision
+
+
+def inline_assembly(module: Module) -> Iterator[tuple[Function, str]]:
+    """The code of each piece of inline assembly, with the function that has it."""
+    for function, code in module._loader.inline_assembly() if module._loader else ():
+        if function.module is module and not (function._is_body_edited or function.is_declaration):
+            yield function, code
+    for function in module.functions:
+        callees = (call.callee for call in edited_calls(function))
+        yield from ((function, each.code) for each in callees if isinstance(each, InlineAsm))
+
+
+def string_attribute_values(
+    module: Module, keys: Collection[str], is_wanted: Callable[[str], object]
+) -> Iterator[tuple[Function, str, str]]:
+    """At least the wanted values of these attributes, on a function or on a call in it."""
+    if module._loader is not None:
+        found = module._loader.string_attribute_values(keys, is_wanted)
+        yield from (each for each in found if each[0].module is module)
+    for function in module.functions:
+        if function.revision or function.origin is None:
+            sets = [function.attributes, *(call.attributes for call in edited_calls(function))]
+            for strings in (each.function.strings for each in sets):
+                yield from ((function, key, strings[key]) for key in strings if key in keys)
 
 
 def _glimpse(user: User) -> Glimpse:

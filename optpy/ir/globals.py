@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from optpy.errors import IRError
@@ -22,6 +22,7 @@ _LOCAL_LINKAGES = frozenset({"internal", "private"})
 _DISCARDABLE_LINKAGES = _LOCAL_LINKAGES | {"linkonce", "linkonce_odr", "available_externally"}
 _INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
 _REFINABLE_LINKAGES = frozenset({"weak_odr", "linkonce_odr", "available_externally"})
+_SAME_OBJECT = ("getelementptr", "bitcast", "addrspacecast")
 LINKAGES = (
     _DISCARDABLE_LINKAGES | _INTERPOSABLE_LINKAGES | _REFINABLE_LINKAGES | {"external", "appending"}
 )
@@ -270,6 +271,8 @@ class GlobalValue(Constant, User):
 
     def _note_edit(self) -> None:
         self.revision += 1
+        if self.module is not None:
+            self.module._revision += 1
 
 
 class GlobalObject(GlobalValue):
@@ -378,6 +381,24 @@ class GlobalAlias(GlobalValue):
     @comdat.setter
     def comdat(self, comdat: Comdat | None) -> None:
         raise IRError("an alias is in the comdat of what it points to")
+
+
+def comdats_of(values: Iterable[GlobalValue]) -> dict[GlobalValue, Comdat | None]:
+    """As `comdat`, but a chain of aliases is walked once, not once for each of them."""
+    found: dict[GlobalValue, Comdat | None] = {}
+    for value in values:
+        chain = []
+        while value not in found:
+            target = value.aliasee if isinstance(value, GlobalAlias) else None
+            while isinstance(target, ConstantExpr) and target.opcode in _SAME_OBJECT:
+                target = cast(Constant, target.operands[0])
+            if isinstance(target, GlobalAlias):
+                chain.append(value)
+                found[value], value = None, target
+            else:
+                found[value] = value.comdat
+        found.update(dict.fromkeys(chain, found[value]))
+    return found
 
 
 def _objects_behind(alias: GlobalAlias) -> Iterator[GlobalObject]:

@@ -6,7 +6,7 @@ A part of a module stays text until something looks inside. The IR then asks the
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -62,6 +62,14 @@ class Loader(Protocol):
 
     def glimpse_result_users(self, function: Function) -> Iterable[Glimpse]:
         """Some of the users of calls to `function`, in bodies that are unopened."""
+
+    def inline_assembly(self) -> Iterable[tuple[Function, str]]:
+        """The code of each piece of inline assembly in the text, with the function that has it."""
+
+    def string_attribute_values(
+        self, keys: Iterable[str], is_wanted: Callable[[str], object]
+    ) -> Iterable[tuple[Function, str, str]]:
+        """The wanted values of these attributes in the text, on a function or on a call in it."""
 
     def takes_addresses(self, function: Function) -> bool:
         """Whether the text has a `blockaddress` into this function."""

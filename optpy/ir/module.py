@@ -39,6 +39,8 @@ class Module:
         self._globals: dict[GlobalValue, None] = {}
         self._symbols: dict[str, GlobalValue] = {}
         self._last_suffix = 0
+        # It grows with every edit to one of the globals.
+        self._revision = 0
         # Set once the numbers that unnamed globals were read with no longer ascend.
         self._needs_numbering = False
         self._loader: Loader | None = None

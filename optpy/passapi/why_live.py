@@ -60,6 +60,8 @@ def describe_reason(value: GlobalValue, reason: Reason, liveness: GlobalLiveness
         return f"is a root: it has {value.linkage} linkage"
     if kind == "listed":
         return f"is a root: it is listed in @{detail}"
+    if kind == "named":
+        return f"is {'' if holder else 'a root: it is '}named by {detail}"
     if kind == "attachment":
         return f"is named by the !{detail} metadata of {by}"
     if isinstance(detail, Comdat):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from optpy.analysis.conditional_used import ConditionalEntry
 from optpy.analysis.global_liveness import GlobalLiveness, Reason
+from optpy.analysis.named_symbols import Naming
 from optpy.ir import Function, GlobalValue, Module
 from optpy.passapi import Context, module_pass
 from optpy.passapi.dot import centred_lines, write_graph
@@ -71,6 +72,8 @@ def _dependency_edges(entry: ConditionalEntry, target: GlobalValue) -> list[_Edg
 
 
 def _edge(holder: GlobalValue, held: GlobalValue, reason: Reason) -> _Edge:
+    if isinstance(reason.detail, Naming):
+        return _Edge(holder, held, reason.detail.attribute or "assembly")
     if reason.kind == "attachment":
         return _Edge(holder, held, f"!{reason.detail}")
     labels = {"reference": "", "virtual": "virtual call"}

@@ -10,12 +10,17 @@ This is legal only for a whole program, and that is the user's promise. It is wh
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 
 from optpy.analysis.conditional_used import listed_globals
 from optpy.analysis.globs import Glob, GlobError
+from optpy.analysis.named_symbols import named_symbols
+from optpy.asm.decoding import decode_text
+from optpy.errors import InputError
 from optpy.ir import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable, Module
+from optpy.ir.globals import comdats_of
 from optpy.passapi import Context, module_pass
+from optpy.suggestions import did_you_mean
+from optpy.support.files import read_file
 
 # The code generator looks these up by name, or adds calls to them.
 _RESERVED_NAMES = (
@@ -26,26 +31,33 @@ _RESERVED_NAMES = (
     "llvm.global.annotations",
     "__stack_chk_fail",
 )
+# Finding the nearest name costs a walk over all, and a list may be for a larger program.
+_MOST_WARNINGS = 10
 
 
 @module_pass("internalize", parameters=["preserve-gv="])
 def run(module: Module, context: Context) -> bool:
     """Make every definition internal, but for those named as public."""
-    is_public = _public_api(context)
+    public = _public_api(module, context)
+    # Assembly finds a symbol by its name, so no tool may take it for unused, or change it.
+    for value, namings in named_symbols(module).items():
+        if not all(naming.attribute for naming in namings):
+            public.add(value.name)
     # As in opt, an ifunc keeps its linkage.
     values = [value for value in module.global_values if not isinstance(value, GlobalIFunc)]
-    sizes = Counter(value.comdat for value in values)
+    comdats = comdats_of(values)
+    sizes = Counter(comdats.values())
     # The linker takes a comdat whole, so one public member keeps all of them as they are.
     public_comdats = {
-        value.comdat for value in values if value.comdat and _must_stay(value, is_public)
+        comdat for value, comdat in comdats.items() if comdat and _must_stay(value, public)
     }
     reserved = _reserved_names(module)
     has_nodeduplicate = not module.triple.startswith("wasm") and not module.triple.endswith("-wasm")
     changed = False
     for value in values:
-        comdat = value.comdat
+        comdat = comdats[value]
         if comdat is None:
-            if value.name in reserved or _must_stay(value, is_public):
+            if value.name in reserved or _must_stay(value, public):
                 continue
         elif comdat in public_comdats:
             continue
@@ -66,14 +78,14 @@ def run(module: Module, context: Context) -> bool:
     return changed
 
 
-def _must_stay(value: GlobalValue, is_public: Callable[[str], bool]) -> bool:
+def _must_stay(value: GlobalValue, public: set[str]) -> bool:
     if value.has_local_linkage:
         return False
     if value.is_declaration or value.linkage == "available_externally":
         return True
     if isinstance(value, GlobalVariable) and value.is_externally_initialized:
         return True
-    return value.dll_storage == "dllexport" or is_public(value.name)
+    return value.dll_storage == "dllexport" or value.name in public
 
 
 def _reserved_names(module: Module) -> set[str]:
@@ -90,43 +102,48 @@ def _reserved_names(module: Module) -> set[str]:
     return names
 
 
-def _public_api(context: Context) -> Callable[[str], bool]:
+def _public_api(module: Module, context: Context) -> set[str]:
+    """The names in the module that the user has called public."""
     lists = context.strings("internalize-public-api-list")
     files = context.strings("internalize-public-api-file")
-    names = set(context.parameter_values("preserve-gv"))
-    if names:
-        if lists or files:
-            context.warn("internalize<preserve-gv=...> ignores -internalize-public-api-list/-file")
-        return names.__contains__
-    patterns = [line for path in files for line in _read_lines(path, context)]
-    patterns += [pattern for listed in lists for pattern in listed.split(",")]
-    globs = []
-    for pattern in patterns:
+    exact = context.parameter_values("preserve-gv")
+    if exact and (lists or files):
+        context.warn("internalize<preserve-gv=...> ignores -internalize-public-api-list/-file")
+    patterns = exact or [
+        *(line for path in files for line in _read_lines(path, context)),
+        *(pattern for listed in lists for pattern in listed.split(",")),
+    ]
+    names, public, unmatched = [value.name for value in module], set[str](), []
+    for pattern in dict.fromkeys(filter(str.strip, patterns)):
+        # Blanks around a name are the editor's, unless a symbol really has them.
+        pattern = pattern if pattern in module else pattern.strip()
         try:
-            glob = Glob(pattern)
+            glob = None if exact else Glob(pattern)
         except GlobError as error:
             context.warn(f"internalize ignores the pattern '{pattern}': {error}")
             continue
+        matched = [pattern] if pattern in module else []
         # A list may hold thousands of plain names, and those need no search.
-        if glob.literal is None:
-            globs.append(glob)
-        else:
-            names.add(glob.literal)
-    return lambda name: name in names or any(glob.matches(name) for glob in globs)
+        if glob is not None and glob.literal is None:
+            matched += filter(glob.matches, names)
+        public.update(matched)
+        unmatched += [] if matched else [pattern]
+    for pattern in unmatched[:_MOST_WARNINGS]:
+        hint = did_you_mean(pattern.strip("*@"), names)
+        context.warn(f"internalize: no global matches '{pattern}'{hint}")
+    if more := unmatched[_MOST_WARNINGS:]:
+        context.warn(f"internalize: {len(more)} more patterns match no global")
+    return public
 
 
 def _read_lines(path: str, context: Context) -> list[str]:
     try:
-        with open(path, "rb") as file:
-            data = file.read()
-        if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-            text = data.decode("utf-16", "replace")
-        else:
-            text = data.decode("utf-8-sig", "surrogateescape")
-    except OSError as error:
-        context.warn(f"internalize cannot read {path}, and takes it as empty: {error.strerror}")
+        text = decode_text(path, read_file(path)).data.decode("utf-8", "surrogateescape")
+    except InputError as error:
+        cause = error.message.removeprefix("cannot read the input: ")
+        context.warn(f"internalize cannot read {path}, and takes it as empty: {cause}")
         return []
-    return [line for line in text.replace("\r\n", "\n").split("\n") if line]
+    return text.replace("\r", "\n").split("\n")
 
 
 def _kind(value: GlobalValue) -> str:

@@ -13,16 +13,19 @@ from __future__ import annotations
 from optpy.analysis.loop_metadata import (
     PARALLEL_ACCESSES,
     attribute_name,
+    first_uncovered_accesses,
     latch_nodes,
     latches_disagree,
     loop_attributes,
     loop_id,
     operands_of,
-    uncovered_accesses,
 )
 from optpy.analysis.loops import Loop, LoopInfo
-from optpy.ir import I1, Block, ConstantInt, DINode, Function, Instruction, Metadata, Value
+from optpy.ir import I1, ConstantInt, DINode, Function, Instruction, Metadata, Value
 from optpy.passapi import Context, function_pass, source_location
+
+# Beyond this depth, the blanks alone would make the output quadratic.
+_DEEPEST_INDENT = 64
 
 
 @function_pass("print<loop-attributes>", required=True)
@@ -30,11 +33,11 @@ def run(function: Function, context: Context) -> bool:
     info = context.analysis(LoopInfo, function)
     if not info.loops:
         return False
-    position = {block: index for index, block in enumerate(info.cfg.blocks)}
+    uncovered = first_uncovered_accesses(info)
     group_numbers: dict[Metadata, int] = {}
     lines = [f"Loops of {function.reference()}:"]
     for loop in info.loops:
-        indent = "  " * loop.depth
+        indent = "  " * min(loop.depth, _DEEPEST_INDENT)
         lines.append(f"{indent}loop {loop.header.reference()}{_place_of_loop(loop)}")
         for name, values in loop_attributes(loop).items():
             if name == PARALLEL_ACCESSES:
@@ -43,22 +46,17 @@ def run(function: Function, context: Context) -> bool:
             else:
                 shown = ", ".join(map(_show, values))
             lines.append(f"{indent}  {name}: {shown}" if shown else f"{indent}  {name}")
-        lines.append(f"{indent}  {_verdict(loop, position)}")
+        lines.append(f"{indent}  {_verdict(loop, uncovered[loop])}")
     context.report("\n".join(lines) + "\n")
     return False
 
 
-def _verdict(loop: Loop, position: dict[Block, int]) -> str:
+def _verdict(loop: Loop, first: Instruction | None) -> str:
     reasons = []
     if latches_disagree(loop):
         reasons.append("its latches disagree about !llvm.loop")
     elif loop_id(loop) is None:
         reasons.append("it has no loop ID")
-    first = min(
-        uncovered_accesses(loop),
-        key=lambda access: position[access.parent or loop.header],
-        default=None,
-    )
     if first is not None:
         reasons.append(f"`{first.summary()}`{_place(first)} is not covered")
     return f"not parallel: {', and '.join(reasons)}" if reasons else "parallel"

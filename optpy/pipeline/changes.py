@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from difflib import unified_diff
 from operator import ne
 
 from optpy.asm.display import edited_metadata, listing
 from optpy.ir import Function, GlobalValue
+from optpy.pipeline.diffs import unified_diff
 from optpy.pipeline.driver import Observer, Unit, unit_name
 from optpy.pipeline.plan import Step
 
@@ -45,7 +45,7 @@ class ChangePrinter(Observer):
             yield f"; {name} is removed" if new is None else new
             return
         old_lines, new_lines = (text.split("\n") if text else [] for text in (old, new))
-        for line in list(unified_diff(old_lines, new_lines, lineterm=""))[2:]:
+        for line in unified_diff(old_lines, new_lines):
             yield f"{line} {name}" if line.startswith("@@") else line
 
     def _snapshot(self, step: Step, unit: Unit) -> dict[str, str]:

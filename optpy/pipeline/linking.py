@@ -18,6 +18,7 @@ from optpy.analysis.conditional_used import (
     is_defined_elsewhere,
     listed_globals,
 )
+from optpy.analysis.named_symbols import named_symbols
 from optpy.asm.exchange import inherit_inputs, module_from_llvm, scratch_copy, text_for_llvm
 from optpy.asm.reader import text_has_string_attribute
 from optpy.errors import InputError
@@ -76,21 +77,24 @@ def _compare_targets(modules: Sequence[Module], warn: Callable[[str], object]) -
 
 def _prepared(module: Module, declared: Counter[str]) -> bytes:
     """The text, with a reference to each global that must not be left behind."""
-    if CONDITIONAL_LIST not in module.named_metadata and not _wanted_elsewhere(module, declared):
+    if CONDITIONAL_LIST not in module.named_metadata and not _wanted_unseen(module, declared):
         return text_for_llvm(module)
     copy = scratch_copy(module)
     targets, dependencies = named_by_entries(copy)
-    held = {**targets, **dependencies, **_wanted_elsewhere(copy, declared)}
+    held = {**targets, **dependencies, **_wanted_unseen(copy, declared)}
     if held:
         array = pointer_array(held)
         copy.add(GlobalVariable(_HOLDER, array.type, array, linkage="appending"))
     return text_for_llvm(copy)
 
 
-def _wanted_elsewhere(module: Module, declared: Counter[str]) -> dict[GlobalValue, None]:
-    """LLVM drops an unused definition before it sees a later input that has none of its own."""
+def _wanted_unseen(module: Module, declared: Counter[str]) -> dict[GlobalValue, None]:
+    """What LLVM would drop as unused: assembly names it, or a later input that lacks its own."""
     lazy = (value for value in module if value.linkage in _LAZY_LINKAGES and value.name)
-    return {value: None for value in lazy if declared[value.name] > is_defined_elsewhere(value)}
+    wanted = [value for value in lazy if declared[value.name] > is_defined_elsewhere(value)]
+    return dict.fromkeys(
+        [*wanted, *(v for v in named_symbols(module) if v.is_discardable_if_unused)]
+    )
 
 
 def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) -> Module:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from optpy.analysis.named_symbols import Naming, tying_attribute
 from optpy.ir import BlockAddress, Call, CallBase, Function, GlobalValue, Instruction, User, Value
 from optpy.ir.attributes import LIVE_ON_CALL
 
@@ -41,17 +43,23 @@ def header_obstacle(function: Function) -> Obstacle | None:
         return Obstacle("it is naked, so its assembly may read any argument")
     if function.calling_convention == "x86_intrcc":
         return Obstacle("it handles an interrupt, so the processor lays out its arguments")
+    if key := tying_attribute(attributes.function):
+        return Obstacle(f'its "{key}" attribute depends on its type')
     for parameter in attributes.parameters:
         if "inalloca" in parameter or "preallocated" in parameter:
             return Obstacle("an inalloca or preallocated argument fixes the layout of all")
     return None
 
 
-def signature_obstacle(function: Function) -> Obstacle | None:
-    """Why no part of the function's type may change."""
+def signature_obstacle(
+    function: Function, named: Mapping[GlobalValue, list[Naming]]
+) -> Obstacle | None:
+    """Why no part of the function's type may change. `named` is from `named_symbols`."""
     obstacle = header_obstacle(function)
     if obstacle is not None:
         return obstacle
+    if function in named:
+        return Obstacle(f"it is named by {named[function][0]}")
     calls = []
     for user in function.users():
         # The address of a block says nothing of the function's type.
@@ -61,6 +69,8 @@ def signature_obstacle(function: Function) -> Obstacle | None:
             return Obstacle("its address is taken by ", _holder(user))
         if user.called_function is None:
             return Obstacle("it is called through another type by ", user)
+        if key := tying_attribute(user.attributes.function):
+            return Obstacle(f'its type matters to the "{key}" attribute of ', user)
         calls.append(user)
     return _musttail_obstacle(function, calls)
 

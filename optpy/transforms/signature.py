@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from optpy.analysis.named_symbols import named_symbols
 from optpy.errors import IRError
 from optpy.ir import (
     VOID,
@@ -23,6 +24,7 @@ from optpy.ir import (
     ExtractValue,
     Function,
     FunctionType,
+    Module,
     Poison,
     Return,
     Symbol,
@@ -79,7 +81,7 @@ def change_signature(
     change = SignatureChange(function, arguments, results, drop_variadic)
     if change.is_empty:
         return
-    obstacle = signature_obstacle(function)
+    obstacle = signature_obstacle(function, named_symbols(function.module or Module()))
     calls = direct_calls(function)
     if obstacle is None and change.drops_variadic:
         obstacle = variadic_obstacle(function, calls)

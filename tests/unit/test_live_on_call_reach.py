@@ -61,3 +61,22 @@ def test_a_mark_that_an_edit_adds_counts():
     marked = call.attributes.parameter(0).adding_string("liveoncall")
     call.attributes = call.attributes.with_parameter(0, marked)
     assert list(LiveOnCallReach(module).functions) == [module["f"]]
+
+
+def test_a_query_sees_a_chain_of_calls_that_an_edit_has_made():
+    module = optpy.parse("""
+        declare void @marked(ptr liveoncall) memory(none)
+        declare void @plain(ptr) memory(none)
+        define void @wrapper(ptr %p) memory(none) {
+          call void @plain(ptr %p)
+          ret void
+        }
+        define void @main(ptr %p) {
+          call void @wrapper(ptr %p)
+          ret void
+        }
+    """)
+    call = module["main"].instructions()[0]
+    assert not optpy.analysis.may_read_memory(call)
+    module["plain"].replace_all_uses_with(module["marked"])
+    assert optpy.analysis.may_read_memory(call)

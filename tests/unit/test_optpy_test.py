@@ -179,7 +179,9 @@ def test_a_suite_as_llvm_has_them(tmp_path, config):
         "if f'target={config.root.target_triple}' in config.available_features:\n"
         "    config.available_features.add('target-is-known')\n"
     )
-    suite = write(tmp_path / "a b" / "suite", {**files, **({"lit.cfg.py": config} if config else {})})
+    suite = write(
+        tmp_path / "a b" / "suite", {**files, **({"lit.cfg.py": config} if config else {})}
+    )
     done = optpy_test(suite, env={**os.environ, "PYTHONPATH": "/given"})
     assert verdicts(done) == {name: each[0] for name, each in LLVM_STYLE.items()}, done.stdout
     assert list(verdicts(optpy_test(suite / "Z80/deep")).values()) == ["UNSUPPORTED"]

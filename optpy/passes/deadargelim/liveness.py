@@ -13,6 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
+from optpy.analysis.named_symbols import named_symbols
 from optpy.ir import (
     VOID,
     Argument,
@@ -89,7 +90,8 @@ class Liveness:
     def obstacle(self, function: Function) -> Obstacle | None:
         """Why the function's type must stay as it is."""
         if function not in self._obstacles:
-            self._obstacles[function] = signature_obstacle(function)
+            named = self._context.module_analysis(named_symbols)
+            self._obstacles[function] = signature_obstacle(function, named)
         return self._obstacles[function]
 
     def remember_addresses(self, values: Iterable[Value]) -> None:

@@ -10,6 +10,7 @@ through the argument.
 
 from __future__ import annotations
 
+from optpy.analysis.named_symbols import tying_attribute
 from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.passapi import Context
@@ -21,7 +22,6 @@ from optpy.transforms.direct_calls import direct_calls
 _PROMISES = ("noundef", "dereferenceable", "dereferenceable_or_null")
 # With these, the call itself reads through the pointer, or needs a particular one.
 _USED_BY_THE_CALL = ("byval", "inalloca", "preallocated", "swifterror")
-_ZEROED_VARIANT = "alloc-variant-zeroed"
 
 
 def poison_unused_arguments(function: Function, liveness: Liveness, context: Context) -> bool:
@@ -66,10 +66,10 @@ def _may_poison(argument: Argument, call: CallBase, context: Context) -> bool:
     passed = call.attributes.parameter(argument.index)
     if LIVE_ON_CALL in passed.strings:
         reason = f"this call marks it {LIVE_ON_CALL}"
-    elif any(
-        _ZEROED_VARIANT in site.attributes.function.strings for site in (call, argument.parent)
+    elif key := tying_attribute(call.attributes.function) or tying_attribute(
+        argument.parent.attributes.function
     ):
-        reason = f"the call may become one of its {_ZEROED_VARIANT}, which may read it"
+        reason = f"the call may become one of its {key}, which may read it"
     elif "returned" in passed and call.is_used:
         reason = "this call marks it returned, so it may be used in place of the result"
     elif not context.may_create("poison", call):

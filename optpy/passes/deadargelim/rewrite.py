@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from optpy.analysis.named_symbols import named_symbols
 from optpy.ir import CallBase, Function, Instruction, Return
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase
@@ -24,8 +25,8 @@ class Rewriter:
         if not function.has_local_linkage or not function.function_type.is_vararg:
             return False
         context, notes = self._context, self._notes
-        calls = direct_calls(function)
-        obstacle = signature_obstacle(function) or variadic_obstacle(function, calls)
+        calls, named = direct_calls(function), context.module_analysis(named_symbols)
+        obstacle = signature_obstacle(function, named) or variadic_obstacle(function, calls)
         if obstacle is None and not context.may_create("signature", function):
             obstacle = UNWRITABLE
         if obstacle is not None:

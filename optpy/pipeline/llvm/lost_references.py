@@ -16,6 +16,7 @@ from collections.abc import Sequence
 from optpy.analysis.conditional_used import conditional_entries, listed_globals, named_global
 from optpy.analysis.global_liveness import USED_LISTS, GlobalLiveness
 from optpy.ir import Block, Branch, ConstantInt, Function, GlobalValue, Instruction, Module
+from optpy.ir.globals import comdats_of
 
 
 class References:
@@ -68,9 +69,10 @@ def _masks(module: Module, dependencies: Sequence[GlobalValue | None]) -> list[d
         for value in module:
             for held, _ in liveness.edges(value):
                 holders.setdefault(held, []).append(value)
-            if value.comdat is not None:
-                holders.setdefault(value, []).append(value.comdat)
-                holders.setdefault(value.comdat, []).append(value)
+        for value, comdat in comdats_of(module).items():
+            if comdat is not None:
+                holders.setdefault(value, []).append(comdat)
+                holders.setdefault(comdat, []).append(value)
         masks: dict[object, int] = {}
         for place, dependency in enumerate(dependencies):
             if dependency is not None:
