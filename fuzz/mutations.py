@@ -71,19 +71,26 @@ MUTATIONS = (
         f"{_DSE}/state.py",
         "not self.memory.tags.has_scopes(instruction)",
     ),
-    _never("escape-in-loop", "dse", "analysis/flow.py", "self.in_cycle(first)"),
+    _never("escape-in-loop", "dse", "analysis/memory/flow.py", "self.in_cycle(first)"),
     Mutation(
         "escape-setjmp",
         "dse",
-        "analysis/escapes.py",
+        "analysis/memory/escapes.py",
         "_earliest or self._has_second_returns()",
         "_earliest",
     ),
-    _never("escape-atomic", "dse", "analysis/escapes.py", "pointer in user.operands[1:]"),
-    _never("index-wraps", "dse", "analysis/offsets.py", "not keeps_value and not may_wrap"),
-    _never("phi-back-edge", "dse", "analysis/aliasing.py", "order.get(block, here) >= here"),
-    _never("tail-byval", "dse", "analysis/memory.py", "effects.has_by_value or effects.is_marked"),
-    Mutation("marked-reads", "dse", "analysis/call_effects.py", "self.other |= READ\n", "pass\n"),
+    _never("escape-atomic", "dse", "analysis/memory/escapes.py", "pointer in user.operands[1:]"),
+    _never("index-wraps", "dse", "analysis/memory/offsets.py", "not keeps_value and not may_wrap"),
+    _never("phi-back-edge", "dse", "analysis/memory/aliasing.py", "order.get(block, here) >= here"),
+    _never(
+        "tail-byval",
+        "dse",
+        "analysis/memory/mod_ref.py",
+        "effects.has_by_value or effects.has_liveoncall",
+    ),
+    Mutation(
+        "marked-reads", "dse", "analysis/calls/call_effects.py", "self.other |= READ\n", "pass\n"
+    ),
     _never(
         "mark-at-call", "deadargelim", f"{_ARGUMENTS}/liveness.py", "LIVE_ON_CALL in passed.strings"
     ),
@@ -120,19 +127,25 @@ MUTATIONS = (
         "LIVE_ON_CALL in passed.strings",
     ),
     Mutation(
-        "comdat", "globaldce", "analysis/global_liveness.py", "self._members.pop(comdat, ())", "()"
+        "comdat",
+        "globaldce",
+        "analysis/globals/global_liveness.py",
+        "self._members.pop(comdat, ())",
+        "()",
     ),
-    _always("compiler-used", "globaldce", "analysis/global_liveness.py", 'name == "llvm.used"'),
+    _always(
+        "compiler-used", "globaldce", "analysis/globals/global_liveness.py", 'name == "llvm.used"'
+    ),
     _never(
         "available-externally",
         "globaldce",
-        "analysis/conditional_used.py",
+        "analysis/globals/conditional_used.py",
         'dependency.linkage == "available_externally"',
     ),
     Mutation(
         "unknown-slot",
         "globaldce",
-        "analysis/virtual_calls.py",
+        "analysis/globals/virtual_calls.py",
         "self._closed.pop(table, None)",
         "pass",
     ),

@@ -144,8 +144,8 @@ def damage(text: str, random: Random) -> str:
 
 
 def read_and_write(data: bytes, passes: str) -> Failure | None:
-    from optpy.asm.saving import convert_draft, with_header, write_module
-    from optpy.asm.writer import write_draft
+    from optpy.asm.write.saving import convert_unnumbered, with_header, write_module
+    from optpy.asm.write.writer import write_unnumbered
 
     warnings.simplefilter("ignore", optpy.OptpyWarning)
     try:
@@ -154,13 +154,13 @@ def read_and_write(data: bytes, passes: str) -> Failure | None:
         return Failure(_REFUSED if error.message else "a refusal gives no cause", str(error))
 
     def through_llvm(draft: bytes) -> list[str]:
-        printed = with_header(module, convert_draft(draft, True, "text")).decode("latin-1")
+        printed = with_header(module, convert_unnumbered(draft, True, "text")).decode("latin-1")
         # The order of a block's predecessors depends on the order of parsing.
         return [line.partition("; preds = ")[0].rstrip() for line in printed.split("\n")]
 
     # LLVM may tidy its own output, so both sides make the same number of round trips.
     expected = through_llvm(write_module(module))
-    found = through_llvm(write_draft(module, from_objects=True).encode("latin-1"))
+    found = through_llvm(write_unnumbered(module, from_objects=True).encode("latin-1"))
     if found != expected:
         edits = list(difflib.unified_diff(expected, found, lineterm="", n=0))
         return Failure("printing from objects changes the module", "\n".join(edits[2:40]))

@@ -16,7 +16,7 @@ _is_command = os.path.basename(_program) in ("optpy", "optpy.exe")
 if _is_command and _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
 
-from optpy.exports import export_lazily  # noqa: E402
+from optpy.support.exports import export_lazily  # noqa: E402
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

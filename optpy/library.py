@@ -8,8 +8,8 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from optpy.asm.decoding import decode_input
-from optpy.asm.saving import write_module
+from optpy.asm.prepare import decode_input
+from optpy.asm.write import write_module
 from optpy.errors import InputError, OptpyWarning
 from optpy.ir import Module
 from optpy.passapi import Remark

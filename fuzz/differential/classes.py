@@ -13,12 +13,12 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from fuzz.differential.comparison import Comparison, Outcome
-from optpy.analysis.aliasing import MAY_ALIAS, Aliasing
-from optpy.analysis.flow import Flow
-from optpy.analysis.locations import Location
-from optpy.analysis.memory import MemoryAnalysis
-from optpy.analysis.memory_ssa import DEFINITION
-from optpy.analysis.pointers import MemoryObject, Pointers
+from optpy.analysis.memory.aliasing import MAY_ALIAS, Aliasing
+from optpy.analysis.memory.flow import Flow
+from optpy.analysis.memory.locations import Location
+from optpy.analysis.memory.memory_ssa import DEFINITION
+from optpy.analysis.memory.mod_ref import MemoryAnalysis
+from optpy.analysis.memory.pointers import MemoryObject, Pointers
 from optpy.ir import CallBase, GlobalAlias, Instruction, Load, Value
 from optpy.passes.dse import repeated, search
 from optpy.passes.dse.coverage import NOTHING, coverage

@@ -166,7 +166,7 @@ def _run_opt(opt: str, text: str, passes: str) -> subprocess.CompletedProcess[st
 
 def optimize(text: str, passes: str) -> tuple[str, str, dict[str, int]]:
     """The text before and after, and the statistics. For invalid input: nothing, and the reason."""
-    from optpy.asm.saving import write_module
+    from optpy.asm.write.saving import write_module
 
     try:
         module = optpy.parse(text)

@@ -1,16 +1,13 @@
 """Facts about the IR. No analysis edits it. What `__all__` lists is public."""
 
-from optpy.exports import export_lazily
+from optpy.support.exports import export_lazily
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from optpy.analysis.cfg import CFG
-    from optpy.analysis.dominators import DominatorTree, PostDominatorTree
-    from optpy.analysis.loop_metadata import is_parallel, loop_attributes
-    from optpy.analysis.loops import Loop, LoopInfo
-    from optpy.analysis.memory_access import may_read_memory, may_write_memory
-    from optpy.analysis.memory_queries import MemoryQueries
-    from optpy.analysis.reachability import Reachability
+    from optpy.analysis.calls import may_read_memory, may_write_memory
+    from optpy.analysis.cfg import CFG, DominatorTree, PostDominatorTree, Reachability
+    from optpy.analysis.loops import Loop, LoopInfo, is_parallel, loop_attributes
+    from optpy.analysis.memory import MemoryQueries
 
 __all__ = [
     "CFG",
@@ -29,12 +26,9 @@ __all__ = [
 export_lazily(
     __name__,
     {
-        "cfg": "CFG",
-        "dominators": "DominatorTree PostDominatorTree",
-        "loop_metadata": "is_parallel loop_attributes",
-        "loops": "Loop LoopInfo",
-        "memory_access": "may_read_memory may_write_memory",
-        "memory_queries": "MemoryQueries",
-        "reachability": "Reachability",
+        "cfg": "CFG DominatorTree PostDominatorTree Reachability",
+        "loops": "Loop LoopInfo is_parallel loop_attributes",
+        "calls": "may_read_memory may_write_memory",
+        "memory": "MemoryQueries",
     },
 )

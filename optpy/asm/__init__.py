@@ -1,6 +1,5 @@
-"""Text to IR, and IR to text.
+"""Text to IR, and IR to text. With `optpy.dialect`, it may touch the IR's private attributes.
 
-The reader takes only *canonical* text, as LLVM prints it, which has one spelling for everything.
-The writer makes a *draft*, valid but loosely numbered, which LLVM then verifies and prints.
-This package is the IR's other half, and the only one that touches its private fields.
+`read` takes only *canonical* text, as LLVM prints it, which has one spelling for everything.
+`write` makes *unnumbered* text: valid, but with gaps in its numbers, and nodes that nothing needs.
 """

@@ -7,16 +7,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from optpy.asm.decoding import Input
-from optpy.asm.dialect.removed import explain_removed
-from optpy.asm.rewrites import Rewrite, original_offset
+from optpy.asm.lexer import NAME, NAME_CHARACTERS
+from optpy.asm.prepare import Input, Rewrite, original_offset
+from optpy.asm.removed_constructs import explain_removed
 from optpy.errors import InputError, OptpyError, ParseError, VerifyError
 from optpy.native import NativeError
 
 _SYNTAX_ERROR = r"<string>:(\d+):(\d+): error: (.*)"
-_WORD = r'[%@!$]?"[^"]*"|[%@!$#]?[-\w$.]+'
-_GLOBAL = r'@(?:[-\w$.]+|"[^"]*")'
+_WORD = rf"[%@!$#]?{NAME}"
+_GLOBAL = f"@{NAME}"
 _DEFINED_GLOBAL = rf"\s*(?:(?:define|declare)\b[^@]*)?({_GLOBAL})"
+_STRAY_CHARACTER = rf"[{NAME_CHARACTERS}%@!]*([^\t\n\r -~].{{0,3}})"
 _MOST_COMPLAINT_LINES = 20
 
 
@@ -49,7 +50,7 @@ def input_error(
 
 def _stray_character(text: bytes, offset: int) -> str:
     """A pasted no-break space or a colour code cannot be seen, and LLVM does not name it."""
-    word = re.compile(rb"[-\w$.%@!]*([^\t\n\r -~].{0,3})", re.DOTALL).match(text, offset)
+    word = re.compile(_STRAY_CHARACTER.encode(), re.DOTALL).match(text, offset)
     if word is None:
         return ""
     from unicodedata import name

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from optpy.asm.reader import read_canonical, source_of
-from optpy.asm.saving import convert_draft, draft_bytes
-from optpy.asm.writer import is_as_read
+from optpy.asm.read import read_canonical, source_of
+from optpy.asm.write import convert_unnumbered, is_as_read, unnumbered_bytes
 from optpy.ir import Module
 
 
@@ -14,7 +13,7 @@ def text_for_llvm(module: Module) -> bytes:
     source = source_of(module)
     if source is not None and is_as_read(module):
         return source.text.encode("latin-1")
-    return draft_bytes(module)
+    return unnumbered_bytes(module)
 
 
 def module_from_llvm(text: bytes, name: str, is_verified: bool = True) -> Module:
@@ -30,14 +29,14 @@ def scratch_copy(module: Module) -> Module:
     source = source_of(module)
     if source is not None and is_as_read(module):
         return read_canonical(source.text, module.name)
-    return module_from_llvm(convert_draft(draft_bytes(module), True, "text"), module.name)
+    return module_from_llvm(convert_unnumbered(unnumbered_bytes(module), True, "text"), module.name)
 
 
 def inherit_inputs(new: Module, old: Iterable[Module]) -> None:
     """Remember what the user gave us, whose syntax `new` can no longer be written in."""
     heir = source_of(new)
     if heir is not None:
-        heir.forebears += tuple(given for s in map(source_of, old) if s for given in s.inputs)
+        heir.earlier_inputs += tuple(given for s in map(source_of, old) if s for given in s.inputs)
 
 
 def replace_contents(module: Module, new: Module) -> None:

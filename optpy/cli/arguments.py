@@ -14,7 +14,7 @@ from typing import NamedTuple
 import click
 
 from optpy.cli.flags import ALIASES, OPTIONAL, SWITCH, Flag
-from optpy.suggestions import did_you_mean
+from optpy.support.suggestions import did_you_mean
 
 _LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz")
 
@@ -108,7 +108,7 @@ def _wants_name(previous: list[str]) -> bool:
 def _read_words(path: str) -> list[str]:
     import shlex
 
-    from optpy.asm.decoding import decode_text
+    from optpy.asm.prepare import decode_text
     from optpy.support.files import read_file
 
     try:

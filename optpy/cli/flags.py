@@ -151,7 +151,3 @@ SECTIONS = {
 
 FLAGS = {name: flag for section in SECTIONS.values() for name, flag in section.items()}
 ALIASES = {alias: name for name, flag in FLAGS.items() for alias in flag.aliases}
-
-
-def all_flags() -> dict[str, Flag]:
-    return FLAGS

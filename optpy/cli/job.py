@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from optpy.asm.decoding import Input
+from optpy.asm.prepare import Input
 from optpy.cli.console import Console
 from optpy.cli.listener import ConsoleListener
 from optpy.cli.outcome import Outcome

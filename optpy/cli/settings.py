@@ -11,9 +11,9 @@ import click
 from optpy.cli.flags import FLAGS
 from optpy.passapi.session import DebugCounter
 from optpy.registry import DEBUG_COUNTERS, OPTIONS, OptionValue
-from optpy.suggestions import did_you_mean
 from optpy.support.files import MAX_INPUT_SIZE
 from optpy.support.processes import usable_cores
+from optpy.support.suggestions import did_you_mean
 
 _POSIX_CLASSES = {
     "alnum": "0-9A-Za-z",

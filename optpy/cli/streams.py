@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from optpy.asm.decoding import Input, decode_input
+from optpy.asm.prepare import Input, decode_input
 from optpy.errors import InputError, OutputError
 from optpy.support.files import OutputFile, read_file, read_stream, write_files
 

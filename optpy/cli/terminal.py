@@ -12,12 +12,13 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from optpy.asm.lexer import NAME
 from optpy.support.printable import printable
 
 if TYPE_CHECKING:
     from optpy.cli.console import Table
 
-_GLOBAL = r'@(?:[-\w$.…]+|"[^"\n]*")'
+_GLOBAL = f"@{NAME}(?:…{NAME})?"
 _HIGHLIGHTS = {
     "message": {
         _GLOBAL: "cyan",

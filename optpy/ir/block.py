@@ -50,7 +50,7 @@ class Block(Local):
         # The records of an erased terminator wait here for the one that replaces it.
         self._trailing_records: list[DebugRecord] | None = None
         self._users = {}
-        self._mentions = None
+        self._metadata_users = None
 
     def __iter__(self) -> Iterator[Instruction]:
         return iter(self.instructions())
@@ -111,7 +111,7 @@ class Block(Local):
             instruction._set_operands(())
         for instruction in instructions:
             instruction.erase()
-        self._retarget_mentions(None)
+        self._replace_metadata_uses(None)
         if self.parent is not None:
             self.parent._unlink(self)
 

@@ -31,7 +31,7 @@ V = TypeVar("V", bound=Value)
 
 
 def _untracked(cls: type[V], type: Type, key: object = None, **fields: object) -> V:
-    return intern(cls, (id(type), key), type=type, _users=None, _mentions=None, **fields)
+    return intern(cls, (id(type), key), type=type, _users=None, _metadata_users=None, **fields)
 
 
 class Constant(Value):
@@ -179,7 +179,7 @@ class CompoundConstant(Constant, User):
             type=type,
             operands=operands,
             _users={} if is_tracked else None,
-            _mentions=None,
+            _metadata_users=None,
             **fields,
         )
 
@@ -241,11 +241,11 @@ class CompoundConstant(Constant, User):
             return self
         return self.with_operands([operand._substituted(old, new) for operand in self.operands])
 
-    def _retarget_mentions(self, new: Value | None) -> None:
+    def _replace_metadata_uses(self, new: Value | None) -> None:
         for leaf in self._leaves():
-            leaf._open_mentions()
-            for mentioner in list(leaf._mentions or ()):
-                mentioner._replace_mention(self, new)
+            leaf._open_metadata_users()
+            for holder in list(leaf._metadata_users or ()):
+                holder._replace_metadata_use(self, new)
             break
 
     def _touch(self) -> None:

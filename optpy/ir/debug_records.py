@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from optpy.ir.lazy import show
-from optpy.ir.metadata import Metadata, mentioned_values, replace_in_location
-from optpy.ir.values import Value, update_mentions
+from optpy.ir.metadata import Metadata, replace_in_location, values_in_metadata
+from optpy.ir.values import Value, update_metadata_uses
 
 if TYPE_CHECKING:
     from optpy.ir.instruction import Instruction
@@ -58,7 +58,7 @@ class DebugRecord:
         self._insert(record.instruction, record.instruction.debug_records.index(record) + 1)
 
     def erase(self) -> None:
-        update_mentions(self, mentioned_values(self._open()), ())
+        update_metadata_uses(self, values_in_metadata(self._open()), ())
         self._touch()
         if self.instruction is not None and self.instruction._records:
             self.instruction._records.remove(self)
@@ -83,10 +83,10 @@ class DebugRecord:
 
     def _assign(self, operands: Iterable[Metadata]) -> None:
         old, self._operands = self._open(), tuple(operands)
-        update_mentions(self, mentioned_values(old), mentioned_values(self._operands))
+        update_metadata_uses(self, values_in_metadata(old), values_in_metadata(self._operands))
         self._touch()
 
-    def _replace_mention(self, old: Value, new: Value | None) -> None:
+    def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
         self._assign([replace_in_location(operand, old, new) for operand in self._open()])
 
     def _touch(self) -> None:

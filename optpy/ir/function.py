@@ -11,10 +11,10 @@ from optpy.ir.block import Block
 from optpy.ir.constants import BlockAddress, CompoundConstant, Constant, ConstantExpr, ConstantInt
 from optpy.ir.fields import Field
 from optpy.ir.globals import GlobalObject, Header
-from optpy.ir.metadata import mentioned_values
+from optpy.ir.metadata import values_in_metadata
 from optpy.ir.names import spell
 from optpy.ir.types import I32, FunctionType, Type
-from optpy.ir.values import Local, User, Value, update_mentions
+from optpy.ir.values import Local, User, Value, update_metadata_uses
 
 if TYPE_CHECKING:
     from optpy.ir.instruction import Instruction
@@ -34,7 +34,7 @@ class Argument(Local):
         self.origin: int | None = None
         self._spelling = ""
         self._users = {}
-        self._mentions = None
+        self._metadata_users = None
 
     @property
     def function(self) -> Function:
@@ -51,16 +51,16 @@ class Argument(Local):
     @property
     def is_used(self) -> bool:
         function, loader = self.parent, self.parent._loader
-        if function._is_body_text and loader and any(loader.glimpse_users(self, function)):
+        if function._is_body_text and loader and any(loader.scan_users(self, function)):
             return True
         return super().is_used
 
     def _open_users(self) -> None:
         self.parent._open_body()
 
-    def _open_mentions(self) -> None:
+    def _open_metadata_users(self) -> None:
         self.parent._open_body()
-        super()._open_mentions()
+        super()._open_metadata_users()
 
     def _touch(self) -> None:
         self.parent._touch()
@@ -227,7 +227,7 @@ class Function(GlobalObject):
         for argument in dropped:
             argument._refuse_if_used()
         for argument in dropped:
-            argument._retarget_mentions(None)
+            argument._replace_metadata_uses(None)
             self._unregister(argument)
         # LLVM makes a new function for a new type, and so counts the suffixes of names afresh.
         self._last_suffix = 0
@@ -266,7 +266,7 @@ class Function(GlobalObject):
         for block in blocks:
             for instruction in block.instructions():
                 for record in instruction._records or ():
-                    update_mentions(record, mentioned_values(record._operands or ()), ())
+                    update_metadata_uses(record, values_in_metadata(record._operands or ()), ())
                     record._operands = ()
                 for operand in instruction.operands:
                     operand._remove_user(instruction)
@@ -338,7 +338,9 @@ class Function(GlobalObject):
 def _invalidate_addresses(function: Function, blocks: list[Block]) -> None:
     """As in LLVM, the address of a deleted block becomes a pointer that is merely not null."""
     invalid = ConstantExpr("inttoptr", function.type, [ConstantInt(I32, 1)])
-    taken = [BlockAddress(function, block) for block in blocks if block._users or block._mentions]
+    taken = [
+        BlockAddress(function, block) for block in blocks if block._users or block._metadata_users
+    ]
     # One by one, a table of the addresses would be built anew for each of them.
     replacements: dict[Value, Value] = dict.fromkeys(taken, invalid)
     holders: list[Value] = list(taken)

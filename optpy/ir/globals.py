@@ -114,7 +114,7 @@ class GlobalValue(Constant, User):
         self._header = header
         self._operands: tuple[Value, ...] | None = ()
         self._users = {}
-        self._mentions = None
+        self._metadata_users = None
 
     @property
     def _form(self) -> Header:
@@ -243,7 +243,7 @@ class GlobalValue(Constant, User):
         if self.is_used and not all(self._is_own(user) for user in self.users()):
             self._refuse_if_used()
         self.drop_references()
-        self._retarget_mentions(None)
+        self._replace_metadata_uses(None)
         if self.module is not None:
             self.module._remove(self)
 
@@ -256,9 +256,9 @@ class GlobalValue(Constant, User):
         if self._loader is not None:
             self._loader.open_users(self)
 
-    def _open_mentions(self) -> None:
+    def _open_metadata_users(self) -> None:
         if self._loader is not None:
-            self._loader.open_mentions(self)
+            self._loader.open_metadata_users(self)
 
     def _reform(self, **changes: Any) -> None:
         self._header = self._form._replace(**changes)

@@ -79,7 +79,7 @@ class Instruction(User, Local):
         self._attachments: str | dict[str, MDNode] | None = None
         self._records: list[DebugRecord] | None = None
         self._users = {}
-        self._mentions = None
+        self._metadata_users = None
         self.operands = ()
         self._set_operands(operands)
 
@@ -164,7 +164,7 @@ class Instruction(User, Local):
         if self._users and any(user is not self for user in self._users):
             self._refuse_if_used()
         if self.type is not VOID:
-            self._retarget_mentions(None)
+            self._replace_metadata_uses(None)
         if self.parent is not None:
             self.parent._unlink(self)
         self._set_operands(())
@@ -186,7 +186,7 @@ class Instruction(User, Local):
         if type is self.type:
             return
         self._refuse_if_used()
-        self._retarget_mentions(None)
+        self._replace_metadata_uses(None)
         function = self.function
         if function is not None:
             function._unregister(self)

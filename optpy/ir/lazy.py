@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from optpy.ir.types import NamedStructType
     from optpy.ir.values import Local, Value
 
-_PRINTER_MODULE = "optpy.asm.display"
+_PRINTER_MODULE = "optpy.asm.write.display"
 
 
-class Glimpse(NamedTuple):
+class ScannedUser(NamedTuple):
     """What is seen of a user without reading it. `callee` is the global that it calls, if any."""
 
     opcode: str
@@ -45,10 +45,10 @@ class Loader(Protocol):
     def open_users(self, value: GlobalValue) -> None:
         """Open every part that has `value` among its operands."""
 
-    def open_mentions(self, value: GlobalValue) -> None:
+    def open_metadata_users(self, value: GlobalValue) -> None:
         """Open every metadata node and debug record that names `value`."""
 
-    def open_local_mentions(self, value: Local, function: Function) -> None:
+    def open_debug_users(self, value: Local, function: Function) -> None:
         """Open the debug records of `function` that name `value`."""
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
@@ -57,10 +57,10 @@ class Loader(Protocol):
     def records_have_expressions(self, function: Function) -> bool:
         """False only if no debug record of the unopened body has an expression over a global."""
 
-    def glimpse_users(self, value: Local, function: Function) -> Iterable[Glimpse]:
+    def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
         """Some of the users of `value` in the unopened body of `function`."""
 
-    def glimpse_result_users(self, function: Function) -> Iterable[Glimpse]:
+    def scan_result_users(self, function: Function) -> Iterable[ScannedUser]:
         """Some of the users of calls to `function`, in bodies that are unopened."""
 
     def inline_assembly(self) -> Iterable[tuple[Function, str]]:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from optpy.ir.constants import Poison
 from optpy.ir.lazy import show
 from optpy.ir.types import METADATA
-from optpy.ir.values import Local, Value, update_mentions
+from optpy.ir.values import Local, Value, update_metadata_uses
 
 if TYPE_CHECKING:
     from optpy.ir.lazy import Loader
@@ -40,7 +40,7 @@ class MDNode:
         # Erased values that are still among the operands: the next look clears them all at once.
         self._lost: set[Value] | None = None
         self._operands = tuple(operands)
-        update_mentions(self, (), self._operands)
+        update_metadata_uses(self, (), self._operands)
 
     def __repr__(self) -> str:
         return show(self)
@@ -68,13 +68,13 @@ class MDNode:
 
     def _assign(self, operands: Iterable[DIField]) -> None:
         old, self._operands = self._open(), tuple(operands)
-        update_mentions(self, old, self._operands)
+        update_metadata_uses(self, old, self._operands)
         self._touch()
 
     def _touch(self) -> None:
         self._is_edited = True
 
-    def _replace_mention(self, old: Value, new: Value | None) -> None:
+    def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
         operands = [self._after_replacing(operand, old, new) for operand in self._open()]
         if new is None and operands.count(None) > self._open().count(None):
             # As in LLVM: nodes that differed only in the lost value must not merge.
@@ -114,9 +114,9 @@ class MDTuple(MDNode):
         operands[index] = operand
         self._assign(operands)
 
-    def _replace_mention(self, old: Value, new: Value | None) -> None:
+    def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
         if new is not None:
-            super()._replace_mention(old, new)
+            super()._replace_metadata_use(old, new)
             return
         # Going through a list of 50,000 globals once for each that is erased would take an hour.
         if self._lost is None:
@@ -194,7 +194,7 @@ class DIArgList(MDNode):
         return self._operands  # type: ignore[return-value]
 
 
-def mentioned_values(operands: Iterable[Metadata]) -> list[Metadata]:
+def values_in_metadata(operands: Iterable[Metadata]) -> list[Metadata]:
     """`operands`, with each `DIArgList` spread out."""
     return [
         part
@@ -224,18 +224,20 @@ class MetadataAsValue(Value):
     def __init__(self, metadata: Metadata) -> None:
         self.type = METADATA
         self._users = {}
-        self._mentions = None
+        self._metadata_users = None
         self.metadata = metadata
-        update_mentions(self, (), mentioned_values([metadata]))
+        update_metadata_uses(self, (), values_in_metadata([metadata]))
 
-    def _replace_mention(self, old: Value, new: Value | None) -> None:
+    def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
         before = self.metadata
         # As in LLVM, an erased instruction leaves poison, and any other value an empty node.
         if new is None and before is old and not (old.opcode and isinstance(old, Local)):
             self.metadata = MDTuple()
         else:
             self.metadata = replace_in_location(before, old, new)
-        update_mentions(self, mentioned_values([before]), mentioned_values([self.metadata]))
+        update_metadata_uses(
+            self, values_in_metadata([before]), values_in_metadata([self.metadata])
+        )
         self._touch()
 
     def _touch(self) -> None:

@@ -33,8 +33,8 @@ class Use(NamedTuple):
         return self.user.operands[self.index]
 
 
-class Mentioner(Protocol):
-    def _replace_mention(self, old: Value, new: Value | None) -> None:
+class MetadataUser(Protocol):
+    def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
         """Refer to `new` wherever `old` stood. None means that `old` is being erased."""
 
     def _touch(self) -> None: ...
@@ -43,10 +43,10 @@ class Mentioner(Protocol):
 class Value:
     """Anything that can be an operand. Constants that name no global keep no list of uses."""
 
-    __slots__ = ("_mentions", "_users", "type")
+    __slots__ = ("_metadata_users", "_users", "type")
     type: Type
     _users: dict[User, None] | None
-    _mentions: dict[Mentioner, None] | None
+    _metadata_users: dict[MetadataUser, None] | None
 
     if TYPE_CHECKING:
 
@@ -95,7 +95,7 @@ class Value:
             raise IRError(f"cannot replace {self.reference()} by a constant that contains it")
         self._open_users()
         if in_metadata:
-            self._retarget_mentions(new)
+            self._replace_metadata_uses(new)
         # Rebuilding one constant can add a user: `[@a, gep(@a)]` becomes `[@a, gep(@b)]` first.
         while self._users:
             for user in list(self._users):
@@ -105,7 +105,7 @@ class Value:
     def _open_users(self) -> None:
         """Make the list of users complete, if parts of the module are still text."""
 
-    def _open_mentions(self) -> None:
+    def _open_metadata_users(self) -> None:
         """Make the list of mentions complete, if parts of the module are still text."""
 
     def _add_user(self, user: User) -> None:
@@ -131,18 +131,18 @@ class Value:
     def _substituted(self, old: Value, new: Value) -> Value:
         return new if self is old else self
 
-    def _retarget_mentions(self, new: Value | None) -> None:
-        self._open_mentions()
-        for mentioner in list(self._mentions or ()):
-            mentioner._replace_mention(self, new)
+    def _replace_metadata_uses(self, new: Value | None) -> None:
+        self._open_metadata_users()
+        for holder in list(self._metadata_users or ()):
+            holder._replace_metadata_use(self, new)
 
     def _touch_references(self) -> None:
         """Say that whatever spells out this value's name must be printed anew."""
-        self._open_mentions()
+        self._open_metadata_users()
         for user in self.users():
             user._touch()
-        for mentioner in list(self._mentions or ()):
-            mentioner._touch()
+        for holder in list(self._metadata_users or ()):
+            holder._touch()
 
     def _refuse_if_used(self) -> None:
         if self.is_used:
@@ -220,27 +220,29 @@ class Local(Value):
         """The debug records that name this value."""
         from optpy.ir.debug_records import DebugRecord
 
-        self._open_mentions()
-        return [holder for holder in self._mentions or () if isinstance(holder, DebugRecord)]
+        self._open_metadata_users()
+        return [holder for holder in self._metadata_users or () if isinstance(holder, DebugRecord)]
 
-    def _open_mentions(self) -> None:
+    def _open_metadata_users(self) -> None:
         function = self.function
         if function is not None and function._loader is not None:
-            function._loader.open_local_mentions(self, function)
+            function._loader.open_debug_users(self, function)
 
     def _touch(self) -> None:
         raise NotImplementedError
 
 
-def update_mentions(holder: Mentioner, old: Iterable[object], new: Iterable[object]) -> None:
+def update_metadata_uses(
+    holder: MetadataUser, old: Iterable[object], new: Iterable[object]
+) -> None:
     """Record that `holder` mentions the values among `new`, and no longer those among `old`."""
     for leaf in _leaves_of(old):
-        if leaf._mentions:
-            leaf._mentions.pop(holder, None)
+        if leaf._metadata_users:
+            leaf._metadata_users.pop(holder, None)
     for leaf in _leaves_of(new):
-        if leaf._mentions is None:
-            leaf._mentions = {}
-        leaf._mentions[holder] = None
+        if leaf._metadata_users is None:
+            leaf._metadata_users = {}
+        leaf._metadata_users[holder] = None
 
 
 def _leaves_of(operands: Iterable[object]) -> list[Value]:

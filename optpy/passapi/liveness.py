@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from optpy.analysis.constructors import constructor_list, empty_constructors
-from optpy.analysis.global_liveness import GlobalLiveness
+from optpy.analysis.globals import GlobalLiveness, constructor_list, empty_constructors
 from optpy.ir import ConstantAggregate, GlobalValue, Module
 from optpy.passapi.context import Context
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from optpy.errors import PipelineError
 from optpy.registry import OPTIONS, OptionValue
-from optpy.suggestions import did_you_mean
+from optpy.support.suggestions import did_you_mean
 
 
 def checked_options(given: Mapping[str, object]) -> dict[str, OptionValue]:

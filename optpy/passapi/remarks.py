@@ -74,7 +74,7 @@ def source_location(part: Value | MDNode | None) -> SourceLocation | None:
 
 def owner_name(subject: Value) -> str:
     owner = subject.function if isinstance(subject, Local) else subject
-    return (owner.name or owner._spelling[1:]) if isinstance(owner, GlobalValue) else ""
+    return (owner.name or owner.reference()[1:]) if isinstance(owner, GlobalValue) else ""
 
 
 def phrase_for(part: object, is_located: bool = True) -> Phrase:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from optpy.analysis.conditional_used import ConditionalEntry, is_defined_elsewhere
-from optpy.analysis.global_liveness import GlobalLiveness, Reason
-from optpy.analysis.globs import Glob
+from optpy.analysis.globals import (
+    ConditionalEntry,
+    Glob,
+    GlobalLiveness,
+    Reason,
+    is_defined_elsewhere,
+)
 from optpy.ir import CallBase, Comdat, CompoundConstant, Function, GlobalValue, Instruction
 from optpy.ir.names import spell, unquote
 from optpy.passapi.context import Context
 from optpy.passapi.remarks import source_location
-from optpy.suggestions import did_you_mean
+from optpy.support.suggestions import did_you_mean
 
 _MOST_LISTED = 5
 

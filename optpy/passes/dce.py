@@ -8,7 +8,7 @@ Dead cycles of `phi`s stay, and so does all control flow. Debug records are salv
 
 from __future__ import annotations
 
-from optpy.analysis.call_effects import CallTables
+from optpy.analysis.calls import CallTables
 from optpy.ir import Function, Instruction
 from optpy.passapi import Context, function_pass
 from optpy.transforms.dead_code import erase_and_salvage, is_trivially_dead

@@ -8,9 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from optpy.analysis.conditional_used import ConditionalEntry
-from optpy.analysis.global_liveness import GlobalLiveness, Reason
-from optpy.analysis.named_symbols import Naming
+from optpy.analysis.globals import ConditionalEntry, GlobalLiveness, Naming, Reason
 from optpy.ir import Function, GlobalValue, Module
 from optpy.passapi import Context, module_pass
 from optpy.passapi.dot import centred_lines, write_graph

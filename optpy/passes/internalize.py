@@ -11,16 +11,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from optpy.analysis.conditional_used import listed_globals
-from optpy.analysis.globs import Glob, GlobError
-from optpy.analysis.named_symbols import named_symbols
-from optpy.asm.decoding import decode_text
+from optpy.analysis.globals import Glob, GlobError, listed_globals, named_symbols
+from optpy.asm.prepare import decode_text
 from optpy.errors import InputError
 from optpy.ir import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable, Module
 from optpy.ir.globals import comdats_of
 from optpy.passapi import Context, module_pass
-from optpy.suggestions import did_you_mean
 from optpy.support.files import read_file
+from optpy.support.suggestions import did_you_mean
 
 # The code generator looks these up by name, or adds calls to them.
 _RESERVED_NAMES = (

@@ -16,19 +16,19 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from optpy.analysis.loop_checks import may_disagree
-from optpy.analysis.loop_metadata import (
+from optpy.analysis.loops import (
     LOOP,
     OLD_FORM,
     PARALLEL_ACCESSES,
+    LoopInfo,
     attribute_name,
     is_loop_id,
     latch_nodes,
     latches_disagree,
+    may_disagree,
     old_form_ids,
     operands_of,
 )
-from optpy.analysis.loops import LoopInfo
 from optpy.ir import Function, Instruction, MDNode, MDTuple, Metadata, Module
 from optpy.passapi import Context, module_pass
 

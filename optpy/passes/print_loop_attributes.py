@@ -10,8 +10,10 @@ Access groups have no names, so they are numbered within the function.
 
 from __future__ import annotations
 
-from optpy.analysis.loop_metadata import (
+from optpy.analysis.loops import (
     PARALLEL_ACCESSES,
+    Loop,
+    LoopInfo,
     attribute_name,
     first_uncovered_accesses,
     latch_nodes,
@@ -20,7 +22,6 @@ from optpy.analysis.loop_metadata import (
     loop_id,
     operands_of,
 )
-from optpy.analysis.loops import Loop, LoopInfo
 from optpy.ir import I1, ConstantInt, DINode, Function, Instruction, Metadata, Value
 from optpy.passapi import Context, function_pass, source_location
 

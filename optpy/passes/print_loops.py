@@ -8,9 +8,8 @@ Since this is opt's view, `liveoncall` does not make a call an access here.
 
 from __future__ import annotations
 
-from optpy.analysis.loop_metadata import loop_id, uncovered_accesses
-from optpy.analysis.loops import Loop, LoopInfo
-from optpy.analysis.memory_access import llvm_sees_access
+from optpy.analysis.calls import llvm_sees_access
+from optpy.analysis.loops import Loop, LoopInfo, loop_id, uncovered_accesses
 from optpy.ir import VOID, Block, Function
 from optpy.passapi import Context, function_pass
 

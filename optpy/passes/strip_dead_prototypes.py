@@ -11,8 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from optpy.analysis.conditional_used import conditional_entries, named_global
-from optpy.analysis.global_liveness import BINDING_ATTACHMENTS
+from optpy.analysis.globals import BINDING_ATTACHMENTS, conditional_entries, named_global
 from optpy.ir import Function, GlobalObject, GlobalValue, MDTuple, Module
 from optpy.passapi import Context, module_pass
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from operator import ne
 
-from optpy.asm.display import edited_metadata, listing
+from optpy.asm.write import edited_metadata, listing
 from optpy.ir import Function, GlobalValue
 from optpy.pipeline.diffs import unified_diff
 from optpy.pipeline.driver import Observer, Unit, unit_name

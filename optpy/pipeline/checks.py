@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from optpy.asm.reader import read_canonical, source_of
-from optpy.asm.saving import convert_draft, draft_bytes, verify_with_llvm
-from optpy.asm.writer import is_as_read
+from optpy.asm.read import read_canonical, source_of
+from optpy.asm.write import convert_unnumbered, is_as_read, unnumbered_bytes, verify_with_llvm
 from optpy.errors import OptpyError, VerifyError
 from optpy.ir import Function, Module
 from optpy.passapi.session import Session
@@ -59,7 +58,9 @@ class Suspects:
         self.steps = [step for stage in stages for step in stage if not step.row.only_reads]
         source = source_of(module)
         self._canonical = source.text if source is not None and is_as_read(module) else None
-        self._draft = draft_bytes(module) if self._canonical is None and self.steps[1:] else b""
+        self._unnumbered = (
+            unnumbered_bytes(module) if self._canonical is None and self.steps[1:] else b""
+        )
 
     @contextmanager
     def blaming(self) -> Iterator[None]:
@@ -82,7 +83,9 @@ class Suspects:
         return _blamed(self.steps, error) if self.steps else error
 
     def _repeat(self) -> None:
-        text = self._canonical or convert_draft(self._draft, False, "text").decode("latin-1")
+        text = self._canonical or convert_unnumbered(self._unnumbered, False, "text").decode(
+            "latin-1"
+        )
         quiet = Session(self.session.options)
         stages = [[step] for step in self.steps]
         Driver(quiet, [VerifyEach()]).run(read_canonical(text, self.module.name), stages)

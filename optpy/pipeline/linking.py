@@ -12,15 +12,15 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from optpy.analysis.conditional_used import (
+from optpy.analysis.globals import (
     CONDITIONAL_LIST,
     conditional_entries,
     is_defined_elsewhere,
     listed_globals,
+    named_symbols,
 )
-from optpy.analysis.named_symbols import named_symbols
 from optpy.asm.exchange import inherit_inputs, module_from_llvm, scratch_copy, text_for_llvm
-from optpy.asm.reader import text_has_string_attribute
+from optpy.asm.read import text_has_string_attribute
 from optpy.errors import InputError
 from optpy.ir import CallBase, Function, GlobalAlias, GlobalValue, GlobalVariable, Module
 from optpy.ir.attributes import LIVE_ON_CALL

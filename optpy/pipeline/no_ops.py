@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from optpy.errors import PipelineError
-from optpy.suggestions import did_you_mean
+from optpy.support.suggestions import did_you_mean
 
 _NO_OPS = "no-op-module no-op-function no-op-cgscc no-op-loop"
 # Those of LLVM 14 to 22, since old tests name old analyses.

@@ -78,7 +78,7 @@ class Dumper(Observer):
             self._dump("After", step, unit)
 
     def _dump(self, when: str, step: Step, unit: Unit) -> None:
-        from optpy.asm.display import listing
+        from optpy.asm.write import listing
 
         if isinstance(unit, Module) and not self._functions:
             texts = [str(unit).rstrip("\n")]

@@ -12,7 +12,7 @@ from optpy.pipeline.no_ops import is_no_op
 from optpy.pipeline.plugins import defined_pass, installed_pass, is_ours, plugin_summaries
 from optpy.pipeline.text import Element, check_parameters, parse_pipeline
 from optpy.registry import OPTIONS, PASSES, Row
-from optpy.suggestions import did_you_mean
+from optpy.support.suggestions import did_you_mean
 
 if TYPE_CHECKING:
     from optpy.pipeline.llvm.catalog import LLVMPass

@@ -8,11 +8,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
-from optpy.asm.decoding import Input
-from optpy.asm.loading import load_module
-from optpy.asm.saving import verify_with_llvm
-from optpy.asm.summaries import has_thin_lto_summary
-from optpy.asm.syntax import OutputSyntax
+from optpy.asm.prepare import Input
+from optpy.asm.read import has_thin_lto_summary
+from optpy.asm.write import verify_with_llvm
+from optpy.dialect.loading import load_module
+from optpy.dialect.syntax import OutputSyntax
 from optpy.ir import Module
 from optpy.passes.verify import check_module
 from optpy.pipeline.checks import Suspects, check_input

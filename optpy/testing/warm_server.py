@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 from optpy.cli import run_command
 from optpy.cli.arguments import split_words
-from optpy.cli.flags import all_flags
+from optpy.cli.flags import FLAGS
 from optpy.native import binding
 from optpy.pipeline.llvm.catalog import LLVMS
 from optpy.pipeline.no_ops import is_no_op
@@ -156,7 +156,7 @@ def _may_load_plugins(arguments: Sequence[str]) -> bool:
         return True  # A response file may be a pipe, which can be read only once.
     with suppress(Exception):
         pipelines = []
-        for name, value in split_words(arguments, all_flags()):
+        for name, value in split_words(arguments, FLAGS):
             if name in ("load-pass-plugin", "print-passes", "help"):
                 return True
             if name == "passes" or value is None:

@@ -1,6 +1,6 @@
 """Edits that take several steps, for any pass to use. What `__all__` lists is public."""
 
-from optpy.exports import export_lazily
+from optpy.support.exports import export_lazily
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.pointers import Pointers
+from optpy.analysis.memory import Pointers
 from optpy.ir import (
     DebugRecord,
     DINode,

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from optpy.analysis.call_effects import WRITE, CallEffects, CallTable
-from optpy.analysis.math_calls import cannot_set_errno
+from optpy.analysis.calls import WRITE, CallEffects, CallTable, cannot_set_errno
 from optpy.ir import (
     Alloca,
     Argument,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from optpy.analysis.named_symbols import Naming, tying_attribute
+from optpy.analysis.globals import Naming, tying_attribute
 from optpy.ir import BlockAddress, Call, CallBase, Function, GlobalValue, Instruction, User, Value
 from optpy.ir.attributes import LIVE_ON_CALL
 

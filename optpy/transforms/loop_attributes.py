@@ -8,22 +8,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from optpy.analysis.loop_metadata import (
+from optpy.analysis.calls import may_access_memory
+from optpy.analysis.loops import (
     ACCESS_GROUP,
     LOOP,
     OLD_FORM,
     PARALLEL_ACCESSES,
+    Loop,
+    LoopInfo,
     access_groups,
     attribute_name,
     is_loop_id,
     latch_nodes,
     loop_attributes,
     loop_id,
+    note_split_latch,
     old_form_ids,
     operands_of,
 )
-from optpy.analysis.loops import Loop, LoopInfo, note_split_latch
-from optpy.analysis.memory_access import may_access_memory
 from optpy.errors import IRError
 from optpy.ir import Block, Branch, Function, Instruction, MDNode, MDTuple, Metadata
 

@@ -11,18 +11,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from optpy.analysis.loop_checks import orphan_warnings
-from optpy.analysis.loop_metadata import (
+from optpy.analysis.calls import may_access_memory
+from optpy.analysis.loops import (
     LOOP,
     OLD_FORM,
     PARALLEL_ACCESSES,
+    Loop,
+    LoopInfo,
     loop_attributes,
     loop_id,
     old_references,
     operands_of,
+    orphan_warnings,
 )
-from optpy.analysis.loops import Loop, LoopInfo
-from optpy.analysis.memory_access import may_access_memory
 from optpy.ir import Function, Instruction, MDNode, MDTuple
 from optpy.transforms.loop_attributes import join_groups, new_loop_id, with_attribute
 

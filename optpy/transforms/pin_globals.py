@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from optpy.analysis.conditional_used import conditional_entries
+from optpy.analysis.globals import conditional_entries
 from optpy.ir import PTR, ArrayType, ConstantAggregate, ConstantExpr, GlobalValue, Module
 
 

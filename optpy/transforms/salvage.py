@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias, cast
 
-from optpy.analysis.pointers import offset_parts
+from optpy.analysis.memory import offset_parts
 from optpy.ir import (
     BinaryOp,
     Cast,

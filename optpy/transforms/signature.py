@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from optpy.analysis.named_symbols import named_symbols
+from optpy.analysis.globals import named_symbols
 from optpy.errors import IRError
 from optpy.ir import (
     VOID,
@@ -164,7 +164,7 @@ class SignatureChange:
         for argument, given in zip(function.arguments, self.arguments, strict=True):
             if isinstance(given, NewArgument):
                 argument.name = given.name
-        function.attributes = self._mended(function.attributes)
+        function.attributes = self._patched(function.attributes)
         if self.changes_arguments and function.get_metadata("callback"):
             function.set_metadata("callback", None)
         if self.changes_result:
@@ -182,9 +182,9 @@ class SignatureChange:
         values = [next(extra) if index is None else passed[index] for index in places]
         moved = [NO_ATTRIBUTES if index is None else before.parameter(index) for index in places]
         attributes = Attributes(before.function, before.result, tuple(moved))
-        call.retarget(self._new_type, values, self._mended(attributes))
+        call.retarget(self._new_type, values, self._patched(attributes))
 
-    def _mended(self, attributes: Attributes) -> Attributes:
+    def _patched(self, attributes: Attributes) -> Attributes:
         """Without those that name a parameter by its place, or speak of a result that is gone."""
         function, result, parameters = attributes
         if self.changes_arguments or self.changes_result:

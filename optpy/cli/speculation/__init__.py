@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from optpy.asm.decoding import Input
+    from optpy.asm.prepare import Input
     from optpy.cli.job import Job, JobRunner
     from optpy.cli.outcome import Outcome
 

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import re
 
-from optpy.asm.rewrites import Rewrite
+from optpy.asm.lexer import NAME
+from optpy.asm.prepare import Rewrite
 from optpy.native import convert
 
 _GROUPS = "\nattributes #0 = "
@@ -17,7 +18,7 @@ _TARGET = rb"\ntarget .*"
 _INTRINSIC = rb"\ndeclare [^@\n]*@llvm\..*"
 # LLVM's own comments: after a label, and on the line before a function. Anywhere else our reader
 # would take a comment for code, as it would the `%u` in `store i8 0, ptr %p; preds = %u`.
-_PREDECESSORS = r'(\n(?:[-\w$.]++|"[^"\n]*+"):) ++; preds = (?:[^"\n@]++|"[^"\n@]*+")*+(?=\n)'
+_PREDECESSORS = rf'(\n{NAME}:) ++; preds = (?:[^"\n@]++|"[^"\n@]*+")*+(?=\n)'
 _FUNCTION_ATTRIBUTES = r'\n; Function Attrs: [^"\n]*+(?=\nde)'
 
 

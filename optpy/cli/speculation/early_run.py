@@ -11,18 +11,17 @@ import io
 from collections.abc import Sequence
 from typing import cast
 
-from optpy.asm.decoding import Input
-from optpy.asm.loading import module_from_canonical
-from optpy.asm.reader import source_of
-from optpy.asm.rewrites import apply_rewrites
-from optpy.asm.syntax import has_typed_pointers
-from optpy.asm.writer import is_as_read
+from optpy.asm.prepare import Input, apply_rewrites
+from optpy.asm.read import source_of
+from optpy.asm.write import is_as_read
 from optpy.cli.console import Console
 from optpy.cli.job import Job
 from optpy.cli.outcome import Outcome
 from optpy.cli.speculation import trace
 from optpy.cli.speculation.assume_canonical import intrinsic_rewrites, is_equivalent, looks_printed
 from optpy.cli.speculation.sharing import SharingDriver
+from optpy.dialect.loading import module_from_canonical
+from optpy.dialect.syntax import has_typed_pointers
 from optpy.ir import Module
 from optpy.native import helpers
 from optpy.pipeline.driver import Driver

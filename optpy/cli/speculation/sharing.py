@@ -11,9 +11,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from optpy.asm.print_globals import GlobalPrinter
-from optpy.asm.reader import source_of
-from optpy.asm.source import Source
+from optpy.asm.read import Source, source_of
+from optpy.asm.write import GlobalPrinter
 from optpy.cli.speculation import trace
 from optpy.errors import PassError
 from optpy.ir import Module
@@ -88,8 +87,8 @@ class _SharedStage:
 
     def _run_second(self, first: Channel) -> None:
         """What needs more than a function's own text is left for the other process to do again."""
-        session, count = self._driver.session, len(self._module._globals)
-        edited_nodes = self._edited_nodes()
+        session, count = self._driver.session, len(self._module.global_values)
+        edited_nodes = self._source.edited_nodes()
         done: dict[int, str | None] = {}
         session.statistics.clear()
         for index in self._take():
@@ -102,16 +101,13 @@ class _SharedStage:
                 continue
             printer = GlobalPrinter(self._module, reuses_text=True)
             text = printer.definition(function)
-            if len(self._module._globals) != count:
+            if len(self._module.global_values) != count:
                 session.statistics = counted
                 break
             if printer.new_nodes or printer.new_groups or printer.new_structs:
                 session.statistics = counted
             else:
                 done[index] = text
-        if self._edited_nodes() != edited_nodes:
+        if self._source.edited_nodes() != edited_nodes:
             done, session.statistics = {}, {}
         first.send((done, session.statistics, self._driver.changed_by))
-
-    def _edited_nodes(self) -> list[object]:
-        return [node._operands for node in self._source.nodes.values() if node._is_edited]

@@ -8,7 +8,7 @@ on another through memory. Nothing checks it, and a false one lets LLVM break th
 
 from __future__ import annotations
 
-from optpy.analysis.globs import Glob, GlobError
+from optpy.analysis.globals import Glob, GlobError
 from optpy.analysis.loops import Loop
 from optpy.errors import IRError, PassError, PipelineError
 from optpy.ir import Function, Module

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from optpy.analysis.loop_metadata import PARALLEL_ACCESSES
+from optpy.analysis.loops import PARALLEL_ACCESSES
 from optpy.errors import PipelineError
 from optpy.ir import I1, I32, I64, ConstantInt, Metadata
 

@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
-from optpy.analysis.named_symbols import named_symbols
+from optpy.analysis.globals import named_symbols
 from optpy.ir import (
     VOID,
     Argument,
@@ -29,8 +29,8 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.glimpses import glimpse_result_users, glimpse_users
-from optpy.ir.lazy import Glimpse
+from optpy.ir.lazy import ScannedUser
+from optpy.ir.use_scan import scan_result_users, scan_users
 from optpy.passapi import Context
 from optpy.transforms.direct_calls import (
     Obstacle,
@@ -45,7 +45,7 @@ from optpy.transforms.results import result_types
 _SOME_FIELD, _EVERY_FIELD = -1, -2
 
 UNWRITABLE = Obstacle("the syntax of the output cannot express the change")
-_GLIMPSED = Obstacle("it is used")
+_SEEN_BY_SCAN = Obstacle("it is used")
 
 
 class Result(NamedTuple):
@@ -132,16 +132,16 @@ class Liveness:
                 self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
                 self._keep(argument, Obstacle("the variadic arguments are found by its place"))
-            elif self._is_plainly_needed(glimpse_users(argument)):
-                self._keep(argument, _GLIMPSED)
+            elif self._is_plainly_needed(scan_users(argument)):
+                self._keep(argument, _SEEN_BY_SCAN)
             else:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
         is_open_question = type is not VOID and not type.is_aggregate and result not in self.live
-        if is_open_question and self._is_plainly_needed(glimpse_result_users(function)):
-            self._keep(result, _GLIMPSED)
+        if is_open_question and self._is_plainly_needed(scan_result_users(function)):
+            self._keep(result, _SEEN_BY_SCAN)
 
-    def _is_plainly_needed(self, users: Iterable[Glimpse]) -> bool:
+    def _is_plainly_needed(self, users: Iterable[ScannedUser]) -> bool:
         """Whether a user does more than hand the value on. False settles nothing."""
         if self._context.wants_missed:  # A remark shows the user, so it has to be read.
             return False

@@ -10,7 +10,7 @@ through the argument.
 
 from __future__ import annotations
 
-from optpy.analysis.named_symbols import tying_attribute
+from optpy.analysis.globals import tying_attribute
 from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.passapi import Context

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from optpy.analysis.named_symbols import named_symbols
+from optpy.analysis.globals import named_symbols
 from optpy.ir import CallBase, Function, Instruction, Return
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase

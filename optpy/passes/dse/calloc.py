@@ -12,8 +12,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.locations import MEMSETS
-from optpy.analysis.memory_ssa import DEFINITION
+from optpy.analysis.memory import DEFINITION, MEMSETS
 from optpy.ir import Branch, Call, Compare, Constant, ConstantInt, Function, IntType, Null
 from optpy.passes.dse.groups import GROUP_KINDS, keep_common_groups
 from optpy.passes.dse.state import OTHER_COUNTER, Edit, State

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.flow import Flow
-from optpy.analysis.locations import EXACT, MEMORY_INTRINSICS, Location
-from optpy.analysis.memory import MemoryAnalysis
-from optpy.analysis.memory_ssa import Access
+from optpy.analysis.memory import EXACT, MEMORY_INTRINSICS, Access, Flow, Location, MemoryAnalysis
 from optpy.ir import CallBase, Value, VectorType
 from optpy.passes.dse.writes import LIFETIME_END, Write
 

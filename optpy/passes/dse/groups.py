@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from optpy.analysis.loop_metadata import ACCESS_GROUP, OLD_FORM, access_groups, old_form_ids
+from optpy.analysis.loops import ACCESS_GROUP, OLD_FORM, access_groups, old_form_ids
 from optpy.ir import Instruction, MDTuple
 
 GROUP_KINDS = (ACCESS_GROUP, OLD_FORM)

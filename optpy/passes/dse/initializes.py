@@ -11,9 +11,8 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.aliasing import MUST_ALIAS, NO_ALIAS
-from optpy.analysis.call_effects import CallEffects
-from optpy.analysis.locations import EXACT, Location
+from optpy.analysis.calls import CallEffects
+from optpy.analysis.memory import EXACT, MUST_ALIAS, NO_ALIAS, Location
 from optpy.ir import Call, CallBase
 from optpy.passes.dse.state import State
 

@@ -11,8 +11,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.locations import MEMSETS
-from optpy.analysis.memory_ssa import PHI
+from optpy.analysis.memory import MEMSETS, PHI
 from optpy.ir import (
     Alloca,
     Block,

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.locations import Location
+from optpy.analysis.memory import Location
 from optpy.ir import CallBase
 from optpy.passes.dse.coverage import ALL
 from optpy.passes.dse.initializes import initialized_locations

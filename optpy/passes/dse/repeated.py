@@ -10,8 +10,7 @@ new the second time, and stays.
 
 from __future__ import annotations
 
-from optpy.analysis.locations import MEMSETS
-from optpy.analysis.memory_ssa import DEFINITION, Access
+from optpy.analysis.memory import DEFINITION, MEMSETS, Access
 from optpy.ir import (
     I8,
     CallBase,

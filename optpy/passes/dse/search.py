@@ -10,8 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from optpy.analysis.locations import Location
-from optpy.analysis.memory_ssa import DEFINITION, PHI, Access
+from optpy.analysis.memory import DEFINITION, PHI, Access, Location
 from optpy.ir import Block, Fence, Instruction
 from optpy.passes.dse import reasons
 from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_iteration

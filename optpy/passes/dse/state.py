@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from optpy.analysis.locations import Location
-from optpy.analysis.memory import MemoryAnalysis, ModuleFacts
-from optpy.analysis.memory_ssa import MemorySSA
-from optpy.analysis.pointers import MemoryObject
+from optpy.analysis.memory import Location, MemoryAnalysis, MemoryObject, MemorySSA, ModuleFacts
 from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable
 from optpy.passapi import Context
 from optpy.passes.dse.reasons import Reasons

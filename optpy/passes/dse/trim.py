@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.locations import EXACT
+from optpy.analysis.memory import EXACT
 from optpy.ir import I8, AttributeSet, CallBase, ConstantInt, GetElementPtr, Instruction, IntType
 from optpy.passes.dse.state import OTHER_COUNTER, Edit, State
 from optpy.passes.dse.writes import Write

@@ -12,8 +12,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from optpy.analysis.locations import Location
-from optpy.analysis.memory_ssa import PHI, USE
+from optpy.analysis.memory import PHI, USE, Location
 from optpy.ir import Alloca
 from optpy.passes.dse import reasons
 from optpy.passes.dse.state import OTHER_COUNTER, SCAN_LIMIT, Edit, State

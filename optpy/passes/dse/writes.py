@@ -8,10 +8,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from optpy.analysis.locations import AFTER, EXACT, Location
-from optpy.analysis.memory import MemoryAnalysis
-from optpy.analysis.memory_ssa import Access, MemorySSA
-from optpy.analysis.pointers import MemoryObject
+from optpy.analysis.memory import (
+    AFTER,
+    EXACT,
+    Access,
+    Location,
+    MemoryAnalysis,
+    MemoryObject,
+    MemorySSA,
+)
 from optpy.ir import CallBase, Instruction, Store, Value
 
 # Offsets are folded into a mask of this many bits, so different bytes may share a bit.

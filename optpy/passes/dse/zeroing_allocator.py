@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.call_effects import CallTable
-from optpy.analysis.live_on_call import has_mark
+from optpy.analysis.calls import CallTable, has_mark
 from optpy.ir import (
     Attributes,
     AttributeSet,

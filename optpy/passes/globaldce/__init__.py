@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import cast
 
-from optpy.analysis.global_liveness import GlobalLiveness
+from optpy.analysis.globals import GlobalLiveness
 from optpy.ir import (
     CompoundConstant,
     ConstantExpr,
@@ -27,7 +27,7 @@ from optpy.ir import (
     Value,
     zero,
 )
-from optpy.ir.glimpses import debug_records_on_expressions
+from optpy.ir.use_scan import debug_records_on_expressions
 from optpy.passapi import Context, module_pass
 from optpy.passapi.liveness import LIVENESS_PARAMETERS, decide_liveness
 from optpy.passes.globaldce.lists import remove_empty_constructors, trim_conditional_lists

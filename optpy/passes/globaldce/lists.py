@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from optpy.analysis.conditional_used import CONDITIONAL_LIST, ConditionalEntry, named_global
-from optpy.analysis.constructors import constructor_list, empty_constructors
-from optpy.analysis.global_liveness import GlobalLiveness
+from optpy.analysis.globals import (
+    CONDITIONAL_LIST,
+    ConditionalEntry,
+    GlobalLiveness,
+    constructor_list,
+    empty_constructors,
+    named_global,
+)
 from optpy.ir import (
     I32,
     ArrayType,

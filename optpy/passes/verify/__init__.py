@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from optpy.asm.saving import verify_with_llvm
+from optpy.asm.write import verify_with_llvm
 from optpy.ir import Function, Module
 from optpy.passapi import Context, module_pass
 from optpy.passes.verify.proposals import check_proposals
@@ -15,7 +15,7 @@ def run(module: Module, context: Context) -> bool:
     check_module(module)
     for function in module.functions:
         if function.may_attach("llvm.loop") or function.may_attach("llvm.mem.parallel_loop_access"):
-            from optpy.analysis.loop_checks import loop_metadata_warnings
+            from optpy.analysis.loops import loop_metadata_warnings
 
             for warning in loop_metadata_warnings(function):
                 context.warn(warning)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from optpy import ir
-from optpy.analysis.dominators import DominatorTree
+from optpy.analysis.cfg import DominatorTree
 from optpy.errors import VerifyError
 from optpy.ir import Function, Instruction, Value
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from optpy.analysis.conditional_used import conditional_entries
-from optpy.asm.reader import text_has_string_attribute
+from optpy.analysis.globals import conditional_entries
+from optpy.asm.read import text_has_string_attribute
 from optpy.errors import VerifyError
 from optpy.ir import Attributes, CallBase, Function, Module
 from optpy.ir.attributes import LIVE_ON_CALL

@@ -15,7 +15,7 @@ LLVM may still remove a reference to a dependency. Such a dependency stays in
 
 from __future__ import annotations
 
-from optpy.analysis.conditional_used import CONDITIONAL_LIST, is_defined_elsewhere, listed_globals
+from optpy.analysis.globals import CONDITIONAL_LIST, is_defined_elsewhere, listed_globals
 from optpy.ir import GlobalValue, GlobalVariable, Module
 from optpy.pipeline.llvm.lost_references import References
 from optpy.pipeline.llvm.pass_guard import PassGuard, TemporaryLinkages

@@ -20,7 +20,7 @@ Functions get their linkage and claims back. Calls do not, since LLVM may have m
 
 from __future__ import annotations
 
-from optpy.analysis.live_on_call import LiveOnCallReach, has_mark, module_has_marks
+from optpy.analysis.calls import LiveOnCallReach, has_mark, module_has_marks
 from optpy.errors import PassError
 from optpy.ir import (
     Attributes,

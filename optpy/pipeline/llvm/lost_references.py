@@ -13,8 +13,13 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 
-from optpy.analysis.conditional_used import conditional_entries, listed_globals, named_global
-from optpy.analysis.global_liveness import USED_LISTS, GlobalLiveness
+from optpy.analysis.globals import (
+    USED_LISTS,
+    GlobalLiveness,
+    conditional_entries,
+    listed_globals,
+    named_global,
+)
 from optpy.ir import Block, Branch, ConstantInt, Function, GlobalValue, Instruction, Module
 from optpy.ir.globals import comdats_of
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from optpy.asm.reader import source_of
+from optpy.asm.lexer import STRING
+from optpy.asm.read import source_of
 from optpy.ir import Module
 
-_GROUP = re.compile(r'"[^"]*"|(?<= )#\d+')
-_NODE = re.compile(r'("[^"]*")|!\d+')
+_GROUP = re.compile(rf"{STRING}|(?<= )#\d+")
+_NODE = re.compile(rf"({STRING})|!\d+")
 
 
 def with_groups_spelled(listings: dict[str, str], module: Module) -> dict[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from optpy.asm.exchange import module_from_llvm, replace_contents, scratch_copy, text_for_llvm
-from optpy.asm.saving import convert_draft
+from optpy.asm.write import convert_unnumbered
 from optpy.errors import OptpyError, PassError, VerifyError
 from optpy.ir import Function, Module
 from optpy.native import NativeError, helpers
@@ -83,7 +83,7 @@ def _call(
     except NativeError as failure:
         raise _explained(failure, data) from None
     if "warning: ignoring " in reply.messages:
-        convert_draft(data, True, "nothing")  # The parser stripped invalid debug info.
+        convert_unnumbered(data, True, "nothing")  # The parser stripped invalid debug info.
     if reply.messages:
         context.report(reply.messages)
     result: tuple[bytes, list[bool]] = reply.value
@@ -94,7 +94,7 @@ def _explained(failure: NativeError, data: bytes) -> OptpyError:
     from optpy.asm.diagnostics import abridge
 
     if failure.stage in ("parse", "verify"):
-        convert_draft(data, True, "nothing")  # This raises the same error, with its place.
+        convert_unnumbered(data, True, "nothing")  # This raises the same error, with its place.
     what = "left a broken module" if failure.stage == "result" else "failed"
     return PassError(f"LLVM {what}: {abridge(failure.message)}")
 

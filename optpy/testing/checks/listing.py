@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-NAME = r'(?:"[^"]*"|[-\w$.]+)'
+from optpy.asm.lexer import BARE_NAME, NAME
+
 HEAD, FUNCTIONS, TAIL, TEXT, END = range(5)
 
 _FUNCTION = re.compile(rf'(?:define|declare) (?:"[^"]*"|[^@"])*(@{NAME})\(')
-_DEFINITION = re.compile(rf"([@$%]{NAME}|![-\w$.\\]+) = |attributes #\d+ = |module asm ")
+_DEFINITION = re.compile(rf"([@$%]{NAME}|!{BARE_NAME}) = |attributes #\d+ = |module asm ")
 _UNCHECKED = re.compile(r"\s*$|;|source_filename = |target (triple|datalayout) = ")
 _NUMBERED = re.compile(rf'"[^"]*"|(%){NAME}|([@!#])\d+')
 _START = "; ModuleID = "

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from optpy.testing.checks.listing import NAME
+from optpy.asm.lexer import NAME
 
 _TOKEN = re.compile(
     rf'(?P<address>blockaddress\(@{NAME}, )(?P<block>%{NAME})|@?"[^"]*"'

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import mode
 
+from optpy.asm.lexer import NAME
 from optpy.errors import OptpyError
-from optpy.testing.checks.listing import NAME
 
 NOTE = "The checks in this file are written by optpy-test --update."
 FORMAT_VERSION = 2

@@ -1,0 +1,23 @@
+"""What a call may do: by its attributes, the target's library and the bodies in the module."""
+
+from optpy.analysis.calls.body_facts import BodyFacts, remembered_body_facts
+from optpy.analysis.calls.call_effects import (
+    ESCAPES,
+    IS_RETURNED,
+    READ,
+    WRITE,
+    CallEffects,
+    CallTable,
+    CallTables,
+    function_attribute,
+    terminator_may_throw,
+)
+from optpy.analysis.calls.library_calls import ALLOCATORS
+from optpy.analysis.calls.live_on_call import LiveOnCallReach, has_mark, module_has_marks
+from optpy.analysis.calls.math_calls import cannot_set_errno
+from optpy.analysis.calls.memory_access import (
+    llvm_sees_access,
+    may_access_memory,
+    may_read_memory,
+    may_write_memory,
+)

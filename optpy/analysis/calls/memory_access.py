@@ -1,0 +1,63 @@
+"""Whether an instruction may read or write any memory at all, without asking which.
+
+For a call, the answer sums up its `CallEffects`.
+"""
+
+from __future__ import annotations
+
+from optpy.analysis.calls.body_facts import remembered_body_facts
+from optpy.analysis.calls.call_effects import (
+    READ,
+    READ_WRITE,
+    WRITE,
+    CallEffects,
+    CallTable,
+    claimed_accesses,
+)
+from optpy.analysis.calls.library_calls import Library
+from optpy.ir import CallBase, Function, Instruction, Load, Module, Store
+
+__all__ = [
+    "READ",
+    "WRITE",
+    "llvm_sees_access",
+    "may_access_memory",
+    "may_read_memory",
+    "may_write_memory",
+]
+
+_READS_AND_WRITES = frozenset(["atomicrmw", "catchpad", "catchret", "cmpxchg", "fence", "va_arg"])
+
+
+def may_read_memory(instruction: Instruction) -> bool:
+    return bool(_access(instruction) & READ)
+
+
+def may_write_memory(instruction: Instruction) -> bool:
+    return bool(_access(instruction) & WRITE)
+
+
+def may_access_memory(instruction: Instruction) -> bool:
+    return bool(_access(instruction))
+
+
+def llvm_sees_access(instruction: Instruction) -> bool:
+    """`may_access_memory` as LLVM's own passes answer it: they believe `memory(...)`."""
+    if isinstance(instruction, CallBase):
+        callee = instruction.callee
+        return any(claimed_accesses(instruction, callee if isinstance(callee, Function) else None))
+    return may_access_memory(instruction)
+
+
+def _access(instruction: Instruction) -> int:
+    # A volatile or ordered access also orders the accesses around it.
+    if isinstance(instruction, Load):
+        return READ if instruction.is_unordered else READ_WRITE
+    if isinstance(instruction, Store):
+        return WRITE if instruction.is_unordered else READ_WRITE
+    if isinstance(instruction, CallBase):
+        caller = instruction.function
+        module = Module() if caller is None or caller.module is None else caller.module
+        table = CallTable(Library(module), remembered_body_facts(module))
+        return CallEffects(instruction, table).access(instruction)
+    return READ_WRITE if instruction.opcode in _READS_AND_WRITES else 0

@@ -1,0 +1,19 @@
+"""Which globals are live, and the lists, entries and names that hold them."""
+
+from optpy.analysis.globals.conditional_used import (
+    CONDITIONAL_LIST,
+    ConditionalEntry,
+    conditional_entries,
+    is_defined_elsewhere,
+    listed_globals,
+    named_global,
+)
+from optpy.analysis.globals.constructors import constructor_list, empty_constructors
+from optpy.analysis.globals.global_liveness import (
+    BINDING_ATTACHMENTS,
+    USED_LISTS,
+    GlobalLiveness,
+    Reason,
+)
+from optpy.analysis.globals.globs import Glob, GlobError
+from optpy.analysis.globals.named_symbols import Naming, named_symbols, tying_attribute

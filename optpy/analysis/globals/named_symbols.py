@@ -1,0 +1,92 @@
+"""The definitions that assembly and string attributes name. No use list shows these references.
+
+    module asm "jmp on_signal"
+    define void @f() "probe-stack"="probe" { ... }      ; the code generator will call @probe
+
+Assembly is not parsed. Every word of it but a mnemonic is taken for a symbol, so at worst a
+definition stays that could have gone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from optpy.ir import AttributeSet, Function, GlobalValue, Module
+from optpy.ir.use_scan import inline_assembly, string_attribute_values
+
+# The function that one of these names stands in for the one that has the attribute, or the
+# attribute counts parameters. So neither signature may change.
+TYING_ATTRIBUTES = ("alloc-variant-zeroed", "modular-format")
+_NAMING_ATTRIBUTES = (
+    *TYING_ATTRIBUTES,
+    "instrument-function-entry",
+    "instrument-function-entry-inlined",
+    "instrument-function-exit",
+    "instrument-function-exit-inlined",
+    "probe-stack",
+    "trap-func-name",
+    "vector-function-abi-variant",
+)
+_PRIVATE_PREFIXES = (".L", "L..", "L#", "L", "l", "$")
+_SEPARATORS = str.maketrans(dict.fromkeys("!\"#%&'()*+,-/:;<=>[\\]^`{|}~", " "))
+
+
+class Naming(NamedTuple):
+    """`holder` is None for module-level assembly. `attribute` is empty for any assembly."""
+
+    holder: Function | None
+    attribute: str = ""
+
+    def __str__(self) -> str:
+        if self.holder is None:
+            return "module-level assembly"
+        what = f'a "{self.attribute}" attribute' if self.attribute else "inline assembly"
+        return f"{what} in {self.holder.reference()}"
+
+
+def named_symbols(module: Module) -> dict[GlobalValue, list[Naming]]:
+    """A declaration is left out, since its symbol exists with or without it."""
+    found: dict[GlobalValue, dict[Naming, None]] = {}
+    for holder, code in [(None, module.inline_asm), *inline_assembly(module)]:
+        for word in dict.fromkeys(_words(code)):
+            for value in _globals_for(word, module):
+                found.setdefault(value, {})[Naming(holder)] = None
+
+    def named_in(text: str) -> list[GlobalValue]:
+        # Some have a list, as in `_ZGV_LLVM_N2v_sin(vector_sin),_ZGV_LLVM_N4v_sin(wide_sin)`.
+        names = [text, *text.replace("(", ",").replace(")", ",").split(",")]
+        return [value for value in map(module.get, filter(None, names)) if value is not None]
+
+    for holder, key, text in string_attribute_values(module, _NAMING_ATTRIBUTES, named_in):
+        for value in named_in(text):
+            found.setdefault(value, {})[Naming(holder, key)] = None
+    return {value: list(namings) for value, namings in found.items() if not value.is_declaration}
+
+
+def tying_attribute(attributes: AttributeSet) -> str | None:
+    return next(filter(attributes.strings.__contains__, TYING_ATTRIBUTES), None)
+
+
+def _words(code: str) -> Iterator[str]:
+    yield from code.split('"')[1:-1]
+    for statement in code.replace("$$", "$").replace(";", "\n").split("\n"):
+        words = statement.translate(_SEPARATORS).split()
+        mnemonic, *operands = statement.split() or [""]
+        has_mnemonic = mnemonic.isalnum() and not "".join(operands).startswith(("=", ":", "("))
+        for word in words[has_mnemonic:]:
+            # As in `$f`, `f@PLT`, `_f$non_lazy_ptr`, and `@f@8` for a fastcall function.
+            yield from (word, word.lstrip("$"), word.lstrip("$").rpartition("@")[0])
+            yield from word.replace("$", "@").split("@")
+
+
+def _globals_for(symbol: str, module: Module) -> Iterator[GlobalValue]:
+    """The globals to which the target's mangling may give this symbol."""
+    private = [symbol[len(each) :] for each in _PRIVATE_PREFIXES if symbol.startswith(each)]
+    for bare in (symbol.removeprefix("__imp_"), *private):
+        names = [bare, "\x01" + bare]
+        if "m:e" not in module.data_layout.text:  # Only ELF is sure to add no underscore.
+            names.append(bare.removeprefix("_"))
+        for value in map(module.get, filter(None, names)):
+            if value is not None and (bare not in private or value.linkage == "private"):
+                yield value

@@ -1,0 +1,16 @@
+"""Which instructions may read or write a location. Each file builds on those before it:
+
+pointers, offsets, locations    the object that a pointer points into, and where
+flow, escapes                   control flow on demand, and where an object escapes
+alias_tags, aliasing            whether two locations overlap
+mod_ref, memory_ssa             what an instruction does to a location, and the writes in order
+memory_queries                  all of this for plugins
+"""
+
+from optpy.analysis.memory.aliasing import MUST_ALIAS, NO_ALIAS
+from optpy.analysis.memory.flow import Flow
+from optpy.analysis.memory.locations import AFTER, EXACT, MEMORY_INTRINSICS, MEMSETS, Location
+from optpy.analysis.memory.memory_queries import MemoryQueries
+from optpy.analysis.memory.memory_ssa import DEFINITION, PHI, USE, Access, MemorySSA
+from optpy.analysis.memory.mod_ref import MemoryAnalysis, ModuleFacts
+from optpy.analysis.memory.pointers import MemoryObject, Pointers, offset_parts

@@ -1,0 +1,268 @@
+"""Whether an instruction may read or write a given location.
+
+A call reaches memory in two ways: through its operands, whether or not it captures them, and
+through all that has escaped by then. It cannot reach a local object in any other way.
+"""
+
+from __future__ import annotations
+
+from typing import cast
+
+from optpy.analysis.calls import (
+    ALLOCATORS,
+    READ,
+    WRITE,
+    BodyFacts,
+    CallEffects,
+    CallTables,
+    remembered_body_facts,
+)
+from optpy.analysis.memory.alias_tags import AliasTags
+from optpy.analysis.memory.aliasing import Aliasing
+from optpy.analysis.memory.escapes import Escapes
+from optpy.analysis.memory.flow import Flow
+from optpy.analysis.memory.locations import AFTER, AT_MOST, EXACT, Location, Locations
+from optpy.analysis.memory.pointers import MemoryObject, Pointers
+from optpy.errors import IRError
+from optpy.ir import (
+    Alloca,
+    AtomicRMW,
+    Call,
+    CallBase,
+    CmpXchg,
+    Fence,
+    Function,
+    GlobalVariable,
+    Instruction,
+    Invoke,
+    Load,
+    Module,
+    Store,
+    VAArg,
+)
+
+# What an instruction reaches besides the locations behind its operands.
+_NOTHING, _ERRNO, _ESCAPED, _EVERYTHING = range(4)
+
+_WEAK_ORDERINGS = ("", "unordered", "monotonic")
+
+# The locations, what else is reached, and the effects if the instruction is a call.
+_Footprint = tuple[tuple[Location, ...], int, CallEffects | None]
+_NO_FOOTPRINT: _Footprint = ((), _NOTHING, None)
+_BARRIER: _Footprint = ((), _EVERYTHING, None)
+
+
+class ModuleFacts:
+    """What the memory analyses of a module's functions can share."""
+
+    def __init__(self, module: Module, bodies: BodyFacts | None = None) -> None:
+        self.calls = CallTables(module, bodies)
+        self.tags = AliasTags()
+
+
+class MemoryAnalysis:
+    """All the memory analyses of one function. They hold while its control flow stays as it is.
+
+    Call `forget` for each instruction that is erased, or whose operands change.
+    """
+
+    def __init__(
+        self,
+        function: Function,
+        shared: ModuleFacts | None = None,
+        *,
+        tracks_earliest_escape: bool = True,
+        max_uses: int = 100,
+    ) -> None:
+        module = function.module
+        if module is None or function.is_declaration:
+            raise IRError(f"{function.reference()} must have a body and be in a module")
+        shared = shared or ModuleFacts(module, remembered_body_facts(module))
+        self.function = function
+        self.layout = module.data_layout
+        self.flow = Flow(function)
+        self.calls = shared.calls.of(function)
+        self.tags = shared.tags
+        self.pointers = Pointers(function, self.layout, self.calls)
+        self.locations = Locations(self.pointers)
+        self.escapes = Escapes(
+            self.flow, self.calls, tracks_earliest=tracks_earliest_escape, max_uses=max_uses
+        )
+        self.aliasing = Aliasing(self.flow, self.pointers, self.escapes, self.tags)
+        self._reads: dict[Instruction, _Footprint] = {}
+        self._writes: dict[Instruction, _Footprint] = {}
+
+    def location(self, instruction: Instruction) -> Location | None:
+        """What a load, a store or an atomic operation touches, or all that a call writes."""
+        if isinstance(instruction, Store):
+            value, address = instruction.operands
+            return self.locations.of_value(instruction, address, value.type)
+        if isinstance(instruction, Load):
+            return self.locations.of_value(instruction, instruction.operands[0], instruction.type)
+        if isinstance(instruction, (AtomicRMW, CmpXchg)):
+            return self.locations.of_value(instruction, instruction.address, instruction.value.type)
+        if isinstance(instruction, CallBase):
+            return self.destination(instruction, self.calls.effects(instruction))
+        return None
+
+    def destination(self, call: CallBase, effects: CallEffects) -> Location | None:
+        """The one location that a call writes, if it writes nothing else."""
+        operands = call.operands
+        written = [index for index in effects.destinations if operands[index].type.is_pointer]
+        if len(written) != 1:
+            if len({operands[index] for index in written}) != 1:
+                return None
+            return Location(self.pointers, operands[written[0]], tagged=call)
+        location = self.locations.of_operand(call, effects.name, written[0])
+        if effects.may_throw and isinstance(call, Invoke) and location.extent == EXACT:
+            location.extent = AT_MOST
+        return location
+
+    def may_read(self, instruction: Instruction, location: Location) -> bool:
+        """An instruction that synchronizes counts: it lets another thread read."""
+        footprint = self._reads.get(instruction)
+        if footprint is None:
+            footprint = self._reads[instruction] = self._footprint(instruction, READ)
+        sources, rest, effects = footprint
+        target = location.object
+        for source in sources:
+            other = source.object
+            if other is not target and other.is_identified and target.is_identified:
+                continue
+            if self.aliasing.alias(source, location):
+                if effects is not None:
+                    return not _outlives_frame(instruction, effects, target)
+                return other is target or not self._reads_constant(instruction, other)
+        return rest != _NOTHING and self._reaches(instruction, rest, effects, location)
+
+    def may_write(self, instruction: Instruction, location: Location) -> bool:
+        """An instruction that synchronizes counts: it lets another thread's writes show."""
+        footprint = self._writes.get(instruction)
+        if footprint is None:
+            footprint = self._writes[instruction] = self._footprint(instruction, WRITE)
+        targets, rest, effects = footprint
+        for target in targets:
+            if self.aliasing.alias(target, location):
+                return effects is None or not _outlives_frame(instruction, effects, location.object)
+        return rest != _NOTHING and self._reaches(instruction, rest, effects, location)
+
+    def synchronizes(self, instruction: Instruction) -> bool:
+        """Whether it is a fence, or an atomic operation that orders other accesses."""
+        if isinstance(instruction, (Load, Store, AtomicRMW, Fence)):
+            return instruction.ordering not in _WEAK_ORDERINGS
+        return isinstance(instruction, CmpXchg) and (
+            instruction.ordering not in _WEAK_ORDERINGS
+            or instruction.failure_ordering not in _WEAK_ORDERINGS
+        )
+
+    def reads_through_escape(self, instruction: Instruction, location: Location) -> bool:
+        """Whether an instruction that may read a local object can do so only as it escaped."""
+        sources, rest, _ = self._footprint(instruction, READ)
+        target = location.object
+        return (
+            target.is_local
+            and rest != _EVERYTHING
+            and self.escapes.of(target).happens
+            and not any(
+                target is source.object
+                or (
+                    source.object.is_merge
+                    and target in (self.pointers.origins(source.object) or ())
+                )
+                for source in sources
+            )
+        )
+
+    def forget(self, instruction: Instruction) -> list[MemoryObject]:
+        """Drop what is known of an instruction. Returns the objects that it let escape."""
+        self._reads.pop(instruction, None)
+        self._writes.pop(instruction, None)
+        return self.escapes.forget(instruction)
+
+    def _footprint(self, instruction: Instruction, access: int) -> _Footprint:
+        if isinstance(instruction, (Load, Store)):
+            if instruction.ordering not in ("", "unordered"):
+                return _BARRIER
+            if isinstance(instruction, Load) != (access == READ):
+                return _NO_FOOTPRINT
+            return (cast(Location, self.location(instruction)),), _NOTHING, None
+        if isinstance(instruction, CallBase):
+            return self._call_footprint(instruction, access)
+        if isinstance(instruction, (AtomicRMW, CmpXchg)):
+            if self.synchronizes(instruction):
+                return _BARRIER
+            return (cast(Location, self.location(instruction)),), _NOTHING, None
+        if isinstance(instruction, VAArg):
+            # The list points at the arguments, which the program may have stored itself.
+            area = Location(self.pointers, instruction.address, AFTER)
+            return (area,), _ESCAPED if access == READ else _NOTHING, None
+        return (
+            _BARRIER if instruction.opcode in ("fence", "catchpad", "catchret") else _NO_FOOTPRINT
+        )
+
+    def _call_footprint(self, call: CallBase, access: int) -> _Footprint:
+        effects = self.calls.effects(call)
+        if effects.is_pinned_only:
+            return _NO_FOOTPRINT
+        if access == WRITE and (effects.returns_twice or effects.name == "llvm.stackrestore"):
+            return _BARRIER
+        operands = call.operands
+        locations = tuple(
+            [
+                self.locations.of_operand(call, effects.name, index)
+                for index, allowed in enumerate(effects.operands)
+                if allowed & access and operands[index].type.is_pointer
+            ]
+        )
+        if effects.has_liveoncall:
+            for location in locations:
+                location.tagged = location.scoped = None
+        rest = (
+            _ESCAPED if effects.other & access else _ERRNO if effects.errno & access else _NOTHING
+        )
+        return locations, rest, effects
+
+    def _reaches(
+        self, instruction: Instruction, rest: int, effects: CallEffects | None, location: Location
+    ) -> bool:
+        target = location.object
+        if rest == _EVERYTHING:
+            return True
+        if rest == _ERRNO:
+            is_too_wide = location.extent == EXACT and (
+                8 * cast(int, location.size) > self.calls.library.int_bits
+            )
+            if target.is_local or is_too_wide:
+                return False
+        elif target.is_local and target.value is not instruction:
+            # A callee may save its argument and come back to it, but the library's do not.
+            is_unknown = effects is None or not effects.name
+            if not self.escapes.has_escaped(target, instruction, or_at=is_unknown):
+                return False
+        if effects is None or effects.has_liveoncall:
+            return True
+        if effects.name in ALLOCATORS and not self.aliasing.may_be_same_object(
+            self.pointers.trace(instruction)[0], target
+        ):
+            return False
+        if _outlives_frame(instruction, effects, target):
+            return False
+        return not self.aliasing.tags_differ(instruction, instruction, location)
+
+    def _reads_constant(self, instruction: Instruction, source: MemoryObject) -> bool:
+        """Whether a load reads memory that no store of a valid program changes."""
+        if not isinstance(instruction, Load):
+            return False
+        if isinstance(source.value, GlobalVariable) and source.value.is_constant:
+            return True
+        return instruction.get_metadata("invariant.load") is not None
+
+
+def _outlives_frame(call: Instruction, effects: CallEffects, target: MemoryObject) -> bool:
+    """A tail call may run after the caller's stack slots are gone, so it cannot use them."""
+    return (
+        isinstance(call, Call)
+        and call.tail in ("tail", "musttail")
+        and isinstance(target.value, Alloca)
+        and not (effects.has_by_value or effects.has_liveoncall)
+    )

@@ -1,0 +1,212 @@
+"""Reading function bodies, quickly.
+
+With every name cut out, a module's instructions fall into a few thousand *templates*:
+
+    %x = load i32, ptr %p, align 4, !tbaa !3     becomes     _ = load i32, ptr _, align 4, _
+
+Each template is parsed once. An instruction is then made by filling its template's holes.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from optpy.asm.lexer import BARE_NAME, STRING
+from optpy.asm.read.parse_instructions import Hole, InstructionParser
+from optpy.ir import Block, CompoundConstant, DebugRecord, Function, Instruction, Value
+
+if TYPE_CHECKING:
+    from optpy.asm.read.source import Source
+
+# A name, a string, the attachments, a comment, or a whole debug record.
+# Each choice starts with a plain character, which lets the engine skip ahead to the next one.
+_HOLE = re.compile(
+    rf"(%{BARE_NAME}|!(?<=, !).*+|;.*+|@{BARE_NAME}|#d.*+|%{STRING}|@{STRING}|{STRING})"
+)
+_CONTINUATION = re.compile(r"\n(?:(?=\n)| {9}(?= )|   (?= i)| (?= \]))")
+_CUT = "\0"
+
+
+class Template:
+    """`pick` takes the values of an instruction's holes, then `constants`, and gives operands.
+
+    Some holes are not operands but part of the template: a type's name, a string, a global inside
+    a constant. `fixed` picks those, to choose among the `variants` with the same skeleton.
+    """
+
+    __slots__ = (
+        "cls",
+        "constants",
+        "fixed",
+        "form",
+        "has_attachments",
+        "has_local_in_metadata",
+        "has_name",
+        "is_delicate",
+        "pick",
+        "size",
+        "type",
+        "variants",
+    )
+
+    def __init__(self, source: Source, skeleton: str, line: str, holes: Sequence[str]) -> None:
+        self.size = len(holes)
+        self.has_name = skeleton.startswith(f"  {_CUT} = ")
+        self.has_attachments = bool(holes) and holes[-1][0] == "!"
+        parser = InstructionParser(source, without_attachments(line, holes))
+        self.cls, self.type, self.form, operands = parser.instruction()
+        holes_before = list(accumulate(t[0] in "%@" or t[-1] == '"' for t in parser.tokens))
+        places: list[int] = []
+        constants: list[Value] = []
+        for operand in operands:
+            if isinstance(operand, Hole):
+                places.append(holes_before[operand.position] - 1)
+            else:
+                places.append(self.size + len(constants))
+                constants.append(operand)
+        self.constants = tuple(constants)
+        self.pick: Callable[[tuple[Any, ...]], tuple[Value, ...]] = _tuple_getter(places)
+        taken = set(places)
+        fixed = [
+            i for i in range(self.has_name, self.size - self.has_attachments) if i not in taken
+        ]
+        self.fixed = itemgetter(*fixed) if fixed else None
+        self.variants: dict[object, Template] = {}
+        self.has_local_in_metadata = parser.has_local_in_metadata
+        self.is_delicate = parser.has_local_in_metadata or any(
+            isinstance(constant, CompoundConstant) for constant in self.constants
+        )
+
+
+def without_attachments(line: str, holes: Sequence[str]) -> str:
+    return line[: -len(holes[-1]) - 2] if holes and holes[-1][0] == "!" else line
+
+
+def _tuple_getter(places: list[int]) -> Any:
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
+def one_line_each(body: str) -> str:
+    """Join the lines of `invoke`, `landingpad` and `switch`, and drop the blank ones."""
+    if "@llvm.experimental.gc.relocate" in body:  # LLVM adds a comment on its pointers.
+        body = re.sub(rf"({STRING})| ; \(.*", r"\1", body)
+    return _CONTINUATION.sub("", body)
+
+
+def read_body(source: Source, function: Function, body: str) -> list[DebugRecord]:
+    """Fill `function` from the text between its braces. Its debug records stay unread."""
+    if body.startswith(" "):
+        body = f"{sum(not argument.name for argument in function.arguments)}:\n{body}"
+    body = one_line_each(body)
+    parts = _HOLE.split(body)
+    holes = parts[1::2]
+    skeletons = _CUT.join(parts[::2]).split("\n")
+    symbols, templates, new = function._symbols, source.templates, object.__new__
+    made: list[tuple[Instruction, Template, int, int]] = []
+    all_records: list[DebugRecord] = []
+    records: list[DebugRecord] | None = None
+    block: Any = None
+    previous: Instruction | None = None
+    end = 0
+    for skeleton, line in zip(skeletons, body.split("\n"), strict=True):
+        start = end
+        template = templates.get(skeleton)
+        if template is None:
+            end += skeleton.count(_CUT)
+            if line[0] != " ":
+                if block is not None:
+                    block.last = previous
+                block, previous = _start_block(source, function, line), None
+                continue
+            if line[2] == " ":
+                record = new(DebugRecord)
+                record._text, record._operands, record.origin = line, None, len(all_records)
+                all_records.append(record)
+                records = records or []
+                records.append(record)
+                continue
+            template = templates[skeleton] = Template(source, skeleton, line, holes[start:end])
+            if template.fixed is not None:
+                template.variants[template.fixed(holes[start:end])] = template
+        else:
+            end += template.size
+            if template.fixed is not None:
+                key, variants = template.fixed(holes[start:end]), template.variants
+                if key not in variants:
+                    variants[key] = Template(source, skeleton, line, holes[start:end])
+                template = variants[key]
+
+        instruction = new(template.cls)
+        instruction.type = template.type
+        instruction._form = template.form
+        instruction._text = line
+        instruction.origin = len(made)
+        instruction._users = {}
+        instruction._metadata_users = instruction.next = None
+        instruction._attachments = holes[end - 1] if template.has_attachments else None
+        if template.has_name:
+            instruction._spelling = holes[start]
+            symbols[holes[start]] = instruction
+        else:
+            instruction._spelling = ""
+        instruction._records = records
+        if records is not None:
+            for record in records:
+                record.instruction = instruction
+            records = None
+        instruction.parent = block
+        instruction.previous = previous
+        if previous is None:
+            block.first = instruction
+        else:
+            previous.next = instruction
+        previous = instruction
+        made.append((instruction, template, start, end))
+    block.last = previous
+    _fill_holes(source, function, holes, made)
+    return all_records
+
+
+def _start_block(source: Source, function: Function, line: str) -> Block:
+    spelling = "%" + line[: line.index('"', 1) + 1 if line[0] == '"' else line.index(":")]
+    is_addressed = function in source.addressed_blocks
+    block = source.addressed_block(function, spelling) if is_addressed else Block()
+    block._spelling = spelling
+    block.parent = function
+    previous = block.previous = function._last
+    if previous is None:
+        function._first, block.origin = block, 0
+    else:
+        previous.next, block.origin = block, (previous.origin or 0) + 1
+    function._last = function._symbols[spelling] = block
+    return block
+
+
+def _fill_holes(
+    source: Source,
+    function: Function,
+    holes: list[str],
+    made: list[tuple[Instruction, Template, int, int]],
+) -> None:
+    values = tuple(map(function._symbols.get, holes, map(source.globals.get, holes)))
+    for instruction, template, start, end in made:
+        operands = template.pick(values[start:end] + template.constants)
+        if template.is_delicate:
+            if template.has_local_in_metadata:
+                line = without_attachments(instruction._text or "", holes[start:end])
+                parser = InstructionParser(source, line, function._symbols)
+                operands = tuple(parser.instruction().operands)
+            for operand in operands:
+                operand._add_user(instruction)
+        else:
+            for operand in operands:
+                users = operand._users
+                if users is not None:
+                    users[instruction] = None
+        instruction.operands = operands

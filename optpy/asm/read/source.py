@@ -1,0 +1,346 @@
+"""The canonical text behind a module, from which its parts are opened on demand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from optpy.asm.lexer import END, NAME
+from optpy.asm.read.node_table import NodeTable
+from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
+from optpy.asm.read.parse_metadata import MetadataParser
+from optpy.asm.read.scanning import (
+    Names,
+    globals_after,
+    globals_in,
+    globals_in_body,
+    names_in_record,
+)
+from optpy.asm.read.use_scan import (
+    inline_assembly,
+    string_attribute_values,
+    users_of_local,
+    users_of_results,
+)
+from optpy.ir import (
+    AttributeSet,
+    Block,
+    DebugRecord,
+    DINode,
+    Function,
+    GlobalValue,
+    GlobalVariable,
+    Local,
+    MDNode,
+    MDTuple,
+    NamedStructType,
+)
+from optpy.ir.lazy import ScannedUser
+from optpy.ir.metadata import values_in_metadata
+from optpy.ir.names import spell_metadata_name
+from optpy.ir.values import update_metadata_uses
+from optpy.support.caching import cached_property
+
+if TYPE_CHECKING:
+    from optpy.asm.prepare import Input
+    from optpy.asm.read.bodies import Template
+    from optpy.asm.read.reader import Outline
+
+_BLOCK_ADDRESS = rf"blockaddress\((@{NAME}),"
+
+
+class Source:
+    """Implements `optpy.ir.lazy.Loader`. Its tables go by the spellings in the text.
+
+    That stays right however the module is edited, because whatever names a value is opened
+    before the value is renamed, replaced or erased.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        # What the user gave us, if this text is LLVM's print of it.
+        self.input: Input | None = None
+        # What the user gave us, if LLVM's passes or its linker have made this text of it.
+        self.earlier_inputs: tuple[Input, ...] = ()
+        self.is_verified = False
+        self.globals: dict[str, GlobalValue] = {}
+        self.lines: dict[GlobalValue, str] = {}
+        self.body_spans: dict[Function, tuple[int, int]] = {}
+        self.struct_lines: dict[str, str] = {}
+        self.group_lines: dict[str, str] = {}
+        self.node_table = NodeTable(text, len(text))
+        # How the module stood when it was read, apart from its globals and nodes.
+        self.outline: Outline
+        # The final text of functions that another process edited; see `optpy.cli.speculation`.
+        self.printed_elsewhere: dict[Function, str] = {}
+        self.structs: dict[str, NamedStructType] = {}
+        self.groups: dict[str, AttributeSet] = {}
+        self.nodes: dict[int, MDNode] = {}
+        self.node_spans: dict[int, tuple[int, int]] = {}
+        self.attribute_sets: dict[tuple[str, ...], AttributeSet] = {}
+        self.templates: dict[str, Template] = {}
+        self.searches: dict[Function, int] = {}
+        self._attachments: dict[str, dict[str, MDNode]] = {}
+        self._body_names: dict[Function, Names] = {}
+        self._records: dict[Function, list[DebugRecord]] = {}
+        self._records_naming: dict[Function, dict[str, list[DebugRecord]]] = {}
+        self._due: list[GlobalValue] = []
+        self._is_settling = False
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return (self.input,) if self.input else self.earlier_inputs
+
+    def edited_nodes(self) -> list[object]:
+        """The operands of each, so that a further edit shows too."""
+        return [node._operands for node in self.nodes.values() if node._is_edited]
+
+    def struct(self, spelling: str) -> NamedStructType:
+        struct = self.structs.get(spelling)
+        if struct is None:
+            struct = self.structs[spelling] = NamedStructType("unread")
+            struct._text, struct._loader = spelling, self
+        return struct
+
+    def struct_types(self) -> list[NamedStructType]:
+        return list(map(self.struct, self.struct_lines))
+
+    def attribute_group(self, spelling: str) -> AttributeSet:
+        if spelling not in self.groups:
+            body = self.group_lines[spelling].partition("{")[2]
+            self.groups[spelling] = MetadataParser(self, body).attribute_set()
+        return self.groups[spelling]
+
+    def node(self, number: int) -> MDNode:
+        node = self.nodes.get(number)
+        if node is None:
+            start, end = self.node_spans[number] = self.node_table.span(number)
+            start = self.text.index("!", start + 1) + 1
+            if self.text[start] == "{":
+                node = object.__new__(MDTuple)
+            else:
+                node = object.__new__(DINode)
+                node.kind = self.text[start : self.text.index("(", start, end)]
+            node.origin, node._loader, node._operands, node._is_edited = number, self, None, False
+            node._lost = None
+            self.nodes[number] = node
+        return node
+
+    @cached_property
+    def addressed_blocks(self) -> dict[Function, dict[str, Block]]:
+        """For each function that a `blockaddress` names, those of its blocks met so far."""
+        spellings = re.compile(_BLOCK_ADDRESS).findall(self.text, 0, self.node_table.start)
+        for numbers in self._nodes_naming.values():
+            for start, end in map(self.node_table.span, numbers):
+                spellings += re.compile(_BLOCK_ADDRESS).findall(self.text, start, end)
+        named = map(self.globals.get, spellings)
+        return {function: {} for function in named if isinstance(function, Function)}
+
+    @cached_property
+    def numbers_more_than_locals(self) -> bool:
+        """Whether a `%7` in a body might be a type, or a block of another function."""
+        return bool(self.addressed_blocks) or any(name[1].isdigit() for name in self.struct_lines)
+
+    def addressed_block(self, function: Function, spelling: str) -> Block:
+        blocks = self.addressed_blocks[function]
+        if spelling not in blocks:
+            blocks[spelling] = Block()
+            self._due.append(function)
+        return blocks[spelling]
+
+    def takes_addresses(self, function: Function) -> bool:
+        return function in self.addressed_blocks
+
+    def open_header(self, value: GlobalValue) -> None:
+        read_header(self, value, self.lines[value])
+        self._settle()
+
+    def open_initializer(self, variable: GlobalVariable) -> None:
+        line = self.lines[variable]
+        start, end = initializer_span(line)
+        initializer = MetadataParser(self, line[start:end]).constant(variable.value_type)
+        give_operands(variable, [initializer])
+        self._settle()
+
+    def open_body(self, function: Function) -> None:
+        from optpy.asm.read.bodies import read_body
+
+        was_settling, self._is_settling = self._is_settling, True
+        try:
+            _ = function.arguments
+            function._is_body_text = False
+            start, end = self.body_spans[function]
+            self._records[function] = read_body(self, function, self.text[start:end])
+        finally:
+            self._is_settling = was_settling
+        self._settle()
+
+    def _settle(self) -> None:
+        """A block and each `blockaddress` of it are opened together, so its uses are complete."""
+        if self._due and not self._is_settling:
+            self._is_settling = True
+            try:
+                while self._due:
+                    function = self._due.pop()
+                    self._open_whole(function)
+                    self.open_users(function)
+                    self.open_metadata_users(function)
+            finally:
+                self._is_settling = False
+
+    def open_struct(self, struct: NamedStructType) -> None:
+        parser = MetadataParser(self, self.struct_lines[struct._text])
+        parser.position = 3
+        if not parser.accept("opaque"):
+            elements, struct._is_packed = parser.struct_body()
+            struct._elements = tuple(elements)
+        struct._loader = None
+
+    def open_node(self, node: MDNode) -> None:
+        assert node.origin is not None
+        start, end = self.node_spans[node.origin]
+        MetadataParser(self, self.text[self.text.index("=", start) + 2 : end]).fill_node(node)
+        self._settle()
+
+    def open_record(self, record: DebugRecord, function: Function) -> None:
+        from optpy.asm.read.parse_instructions import InstructionParser
+
+        parser = InstructionParser(self, record._text or "", function._symbols)
+        record._kind, operands = parser.debug_record()
+        record._operands = tuple(operands)
+        update_metadata_uses(record, (), values_in_metadata(operands))
+        self._settle()
+
+    def open_users(self, value: GlobalValue) -> None:
+        for user in self._users_of.pop(value.origin or "", ()):
+            self._open_whole(user)
+
+    def open_metadata_users(self, value: GlobalValue) -> None:
+        spelling = value.origin or ""
+        for node in map(self.node, self._nodes_naming.get(spelling, ())):
+            if node._operands is None:
+                node._open()
+        for function in self._functions_with_debug_uses.pop(spelling, ()):
+            function._open_body()
+            self._open_records_naming(spelling, function)
+
+    def open_debug_users(self, value: Local, function: Function) -> None:
+        self._open_records_naming(value._spelling, function)
+
+    def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
+        named = list(map(self.globals.__getitem__, self._unopened_operands(value)))
+        addressed = self.addressed_blocks
+        if addressed and any(each in addressed and each is not value for each in named):
+            # Only the parser can tell a function in a `blockaddress` from one that is used.
+            span = self.body_spans.get(value, (0, 0)) if isinstance(value, Function) else (0, 0)
+            if "blockaddress(" in self.lines[value] or self.text.find("blockaddress(", *span) >= 0:
+                self._open_whole(value)
+                return ()
+        return named
+
+    def records_have_expressions(self, function: Function) -> bool:
+        return self._names_in_body(function).has_expression_in_record
+
+    def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
+        return users_of_local(self, function, value._spelling)
+
+    def scan_result_users(self, function: Function) -> Iterable[ScannedUser]:
+        spelling = function.origin or ""
+        for caller in self._users_of.get(spelling, ()):
+            if isinstance(caller, Function) and caller._is_body_text:
+                yield from users_of_results(self, caller, spelling)
+
+    def inline_assembly(self) -> Iterable[tuple[Function, str]]:
+        return self._inline_assembly
+
+    def string_attribute_values(
+        self, keys: Iterable[str], is_wanted: Callable[[str], object]
+    ) -> Iterable[tuple[Function, str, str]]:
+        return string_attribute_values(self, keys, is_wanted)
+
+    def body_contains(self, function: Function, opcode: str) -> bool:
+        return self.text.find(f" {opcode}", *self.body_spans[function]) >= 0
+
+    def body_attaches(self, function: Function, kind: str) -> bool:
+        needle = f", {spell_metadata_name(kind)} "
+        return self.text.find(needle, *self.body_spans[function]) >= 0
+
+    def header_attaches(self, value: GlobalValue, kind: str) -> bool:
+        return f" {spell_metadata_name(kind)} " in self.lines[value]
+
+    def attachments(self, text: str) -> dict[str, MDNode]:
+        found = self._attachments.get(text)
+        if found is None:
+            parser, found = MetadataParser(self, text), {}
+            while parser.continues_until(END):
+                kind, found[kind] = parser.attachment()
+            self._attachments[text] = found
+        return found
+
+    def attachment(self, text: str, kind: str) -> MDNode | None:
+        _, is_present, rest = text.partition(f"!{kind} !")
+        if not is_present:
+            return self.attachments(text).get(kind) if "\\" in text else None
+        number = rest.partition(",")[0]
+        return self.node(int(number)) if number.isdigit() else self.attachments(text)[kind]
+
+    def _open_whole(self, value: GlobalValue) -> None:
+        if value._operands is None:
+            value._open_operands()
+        if isinstance(value, Function):
+            value._open_body()
+
+    def _open_records_naming(self, spelling: str, function: Function) -> None:
+        records = self._records.pop(function, None)
+        if records:
+            index = self._records_naming[function] = {}
+            for record in records:
+                for name in names_in_record(record._text or ""):
+                    index.setdefault(name, []).append(record)
+        for record in self._records_naming.get(function, {}).pop(spelling, ()):
+            record._open()
+
+    def _unopened_operands(self, value: GlobalValue) -> tuple[str, ...]:
+        found: tuple[str, ...] = ()
+        if isinstance(value, Function) and value._is_body_text:
+            found = self._names_in_body(value).operands
+        if value._operands is None:
+            found += globals_after(self.lines[value], value.origin or "")
+        return found
+
+    def _names_in_body(self, function: Function) -> Names:
+        names = self._body_names.get(function)
+        if names is None:
+            start, end = self.body_spans[function]
+            names = globals_in_body(self.text, start, end)
+            if names is None:
+                function._open_body()
+                names = Names((), globals_in(self.text[start:end]), True)
+            self._body_names[function] = names
+        return names
+
+    @cached_property
+    def _inline_assembly(self) -> list[tuple[Function, str]]:
+        return list(inline_assembly(self))
+
+    @cached_property
+    def _users_of(self) -> dict[str, list[GlobalValue]]:
+        index: dict[str, list[GlobalValue]] = {}
+        for value in self.lines:
+            for spelling in self._unopened_operands(value):
+                index.setdefault(spelling, []).append(value)
+        return index
+
+    @cached_property
+    def _functions_with_debug_uses(self) -> dict[str, list[Function]]:
+        index: dict[str, list[Function]] = {}
+        for function in self.body_spans:
+            if not function.is_declaration:
+                for spelling in self._names_in_body(function).in_debug_records:
+                    index.setdefault(spelling, []).append(function)
+        return index
+
+    @cached_property
+    def _nodes_naming(self) -> dict[str, list[int]]:
+        return self.node_table.naming_globals()

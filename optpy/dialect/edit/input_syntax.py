@@ -1,0 +1,175 @@
+"""The result in the input's syntax: made, checked, and asked about beforehand."""
+
+from __future__ import annotations
+
+import re
+from contextlib import ExitStack
+from functools import cache
+
+from optpy import ir
+from optpy.asm.lexer import TARGET_DIRECTIVE
+from optpy.asm.prepare import (
+    Input,
+    apply_rewrites,
+    infer_data_layout,
+    quote_live_on_call,
+    stated_target,
+)
+from optpy.asm.read import Source
+from optpy.asm.write import convert_unnumbered, is_as_read, unnumbered_bytes
+from optpy.dialect import Unwritable
+from optpy.dialect.loading import canonicalize
+from optpy.dialect.text import (
+    CURRENT,
+    LAST_TYPED,
+    UserText,
+    Vocabulary,
+    in_code,
+    older_layouts,
+    stated_version,
+    without_comments,
+)
+from optpy.errors import OptpyError, VerifyError
+from optpy.ir.layout import is_known, set_alternatives
+from optpy.ir.names import quote, unescape
+from optpy.support.caching import cached_property
+
+_HEAD = rf"(?:\s*{TARGET_DIRECTIVE})*"
+
+
+class InputSyntax:
+    def __init__(self, source: Source, given: Input, has_stars: bool) -> None:
+        self._source, self._given, self._has_stars = source, given, has_stars
+
+    @cached_property
+    def _user(self) -> UserText:
+        data = apply_rewrites(self._given.data, quote_live_on_call(self._given.data))
+        text = without_comments(data.decode("latin-1"))
+        # Text without any pointer has only its compiler's name to say which kind a new one is.
+        return UserText(text, self._has_stars or 0 < stated_version(text) <= LAST_TYPED)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return Vocabulary(self._user)
+
+    def limit_layout(self, module: ir.Module) -> None:
+        """A layout that stays unsaid is up to the LLVM that reads the answer."""
+        layout = module.data_layout
+        if stated_target(self._given.data)[0].get(b"datalayout") or not is_known(layout):
+            return
+        if layout.text == _inferred_layout(module) and self._vocabulary.version < CURRENT:
+            set_alternatives(layout, older_layouts(module.triple, layout.text))
+
+    def may_create(self, what: str, subject: ir.Value) -> bool:
+        knows = self._vocabulary.knows
+        if what == "poison":
+            return knows("poison")
+        if what == "debug-expression":
+            return knows("DIArgList")
+        if what == "debug-comparison":
+            return knows("DW_OP_eq")
+        if what == "calloc":  # A new declaration says what kind of allocator it is.
+            return knows("allockind") or _has_calloc(subject)
+        if what == "offset" and self._user.is_typed:
+            return self._has_only_byte_intrinsics
+        return True
+
+    @cached_property
+    def _has_only_byte_intrinsics(self) -> bool:
+        """The offset is an `i8*`, which `llvm.memset.p0i32` could not take without a cast."""
+        return not any(in_code(r'@"?llvm\.memset\.(?:[a-z]+\.)*p\d++(?!i8\.)', self._user.text))
+
+    def write(self, module: ir.Module, verify: bool, states_layout: bool) -> bytes:
+        """Raises `Unwritable`, or what `write_module` would if the module itself is at fault."""
+        prologue = self._prologue(module, states_layout)
+        if is_as_read(module) and not prologue:
+            # These are the very tokens that LLVM has read, so there is nothing to check.
+            return _finished(self._user.text)
+        from optpy.dialect.edit.check import check_same
+
+        try:
+            expected, text, found = self._edit(module, prologue, verify)
+        except (LookupError, StopIteration, ValueError) as error:
+            raise Unwritable(f"optpy lost its way in the input's text ({error!r})") from error
+        check_same(expected, found, has_poison=self._vocabulary.knows("poison"))
+        return text
+
+    def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
+        try:
+            # Some typed IR is known to need an upgrade only when the verifier refuses it.
+            verifies = verify and self._has_stars
+            return canonicalize(Input(module.name, text), verifies)
+        except OptpyError as error:
+            line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
+            raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
+
+    def _edit(
+        self, module: ir.Module, prologue: dict[str, str], verify: bool
+    ) -> tuple[bytes, bytes, bytes]:
+        """What LLVM prints for the module, our text, and what it prints for that, side by side."""
+        from optpy.dialect.edit.edits import Edits
+        from optpy.dialect.edit.markers import OLD_CALL
+
+        undo = ExitStack()
+        prepare = cache(lambda: Edits(module, self._source, self._user, self._vocabulary, undo))
+        outcome: list[tuple[bytes, bytes] | Exception] = []
+
+        def edit() -> None:
+            try:
+                text = _finished(prepare().text(prologue))
+                outcome.append((text, self._read_back(module, text, verify)))
+            except Exception as error:  # If the module is broken, LLVM's word on that comes first.
+                outcome.append(error)
+
+        try:
+            with undo:
+                is_plain = OLD_CALL.search(self._user.text) is None
+                unnumbered = unnumbered_bytes(module) if is_plain else prepare().unnumbered()
+                expected = convert_unnumbered(unnumbered, verify, "text", meanwhile=edit)
+        except VerifyError as error:
+            convert_unnumbered(unnumbered_bytes(module), verify, "nothing")
+            raise Unwritable(f"a lifetime marker has lost its cast: {error.message}") from None
+        if isinstance(outcome[0], Exception):
+            raise outcome[0]
+        return expected, *outcome[0]
+
+    def _prologue(self, module: ir.Module, states_layout: bool) -> dict[str, str]:
+        """The lines of the target and its kin that must change. An inferred layout stays unsaid."""
+        head = re.match(_HEAD, self._user.text)
+        found = re.findall(TARGET_DIRECTIVE, head[0] if head else "")
+        stated = {target or other: unescape(text) for target, other, text in found}
+        lines = {}
+        name = stated.get("source_filename", self._given.name)
+        if module.source_filename != name and not self._names_source_later(module):
+            lines["source_filename"] = f"source_filename = {quote(module.source_filename)}"
+        layout = stated.get("datalayout", "")
+        if not layout and not states_layout:
+            layout = _inferred_layout(module)
+        if module.data_layout.text != layout:
+            lines["datalayout"] = f"target datalayout = {quote(module.data_layout.text)}"
+        if module.triple != stated.get("triple", ""):
+            lines["triple"] = f"target triple = {quote(module.triple)}"
+        if module.inline_asm != self._source.outline.inline_asm:
+            parts = module.inline_asm.splitlines()
+            lines["asm"] = "\n".join(f"module asm {quote(part)}" for part in parts)
+        return lines
+
+    def _names_source_later(self, module: ir.Module) -> bool:
+        found = [each[3] for each in in_code(TARGET_DIRECTIVE, self._user.text) if each[2]]
+        return bool(found) and unescape(found[-1]) == module.source_filename
+
+
+def _inferred_layout(module: ir.Module) -> str:
+    triple = module.triple.encode("utf-8", "surrogateescape")
+    return infer_data_layout(module.name, triple) if triple else ""
+
+
+def _has_calloc(malloc: ir.Value) -> bool:
+    callee = malloc.called_function if isinstance(malloc, ir.CallBase) else None
+    module = callee.module if callee is not None and callee.name == "malloc" else None
+    return module is not None and "calloc" in module
+
+
+def _finished(text: str) -> bytes:
+    text = text.strip()
+    return (text + "\n" * bool(text)).encode("latin-1")

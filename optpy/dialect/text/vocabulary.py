@@ -1,0 +1,159 @@
+"""Which LLVM the text is for, and so which words we may add to it.
+
+Text does not state its version. We take the newest that it gives proof of, by the name of its
+compiler or by its words. Newer versions read what older ones do, so too low a guess is safe.
+"""
+
+from __future__ import annotations
+
+import re
+
+from optpy.asm.lexer import BARE_NAME, STRING, keyword
+from optpy.dialect import Unwritable
+from optpy.dialect.text.entities import in_code
+from optpy.dialect.text.user_text import UserText
+from optpy.support.caching import cached_property
+
+LAST_TYPED, _FIRST_OPAQUE, CURRENT = 14, 15, 22
+_NEW_WORDS = {
+    8: "fneg speculative_load_hardening",
+    9: "atomicrmw-fadd atomicrmw-fsub callbr immarg nofree nosync vscale willreturn "
+    "DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
+    10: "cfguard_checkcc freeze tailcc DW_OP_LLVM_entry_value",
+    11: "bfloat nomerge noundef null_pointer_is_valid preallocated DW_OP_push_object_address",
+    12: "poison byref dso_local_equivalent hot mustprogress nocallback noprofile x86_amx "
+    "DW_OP_LLVM_implicit_pointer DW_OP_over",
+    13: "DIArgList DW_OP_LLVM_arg atomicrmw-align cmpxchg-align elementtype nodeduplicate "
+    "nosanitize_coverage swiftasync swifttailcc vscale_range",
+    14: "annotations disable_sanitizer_instrumentation no_cfi",
+    15: "allocalign allockind allocptr fmax fmin fn_ret_thunk_extern no_sanitize_address "
+    "no_sanitize_hwaddress nosanitize_bounds presplitcoroutine sanitize_address_dyninit "
+    "sanitize_memtag targetFuncName uwtable(",
+    16: "DIAssignID memory skipprofile target udec_wrap uinc_wrap",
+    17: "nofpclass DW_OP_eq DW_OP_ge DW_OP_gt DW_OP_le DW_OP_lt DW_OP_ne",
+    18: "code_model coro_only_destroy_when_complete dead_on_unwind disjoint nneg optdebug "
+    "graalcc m68k_rtdcc splat writable",
+    19: "hybrid_patchable initializes inrange( nusw ptrauth range sanitize_numerical_stability "
+    "getelementptr-nuw trunc-nsw trunc-nuw DW_OP_LLVM_extract_bits_sext "
+    "DW_OP_LLVM_extract_bits_zext preserve_nonecc riscv_vector_cc uitofp-nneg",
+    20: "coro_elide_safe nodivergencesource noext num_extra_inhabitants samesign "
+    "sanitize_realtime sanitize_realtime_blocking sanitize_type specification usub_cond usub_sat",
+    21: "DIFixedPointType DISubrangeType atomGroup atomRank bitStride captures dead_on_return "
+    "enumKind errnomem fmaximum fminimum keyInstructions",
+    22: "dataSize nocreateundeforpoison ptrtoaddr sanitize_alloc_token sourceLanguageName "
+    "sourceLanguageVersion target_mem0 target_mem1 DW_OP_abs DW_OP_neg DW_OP_rot",
+}
+_SINCE = {word: version for version, words in _NEW_WORDS.items() for word in words.split()}
+_SINCE |= {
+    f"{opcode}-{flag}": 20
+    for opcode in ("fpext", "fptrunc")
+    for flag in "afn arcp contract fast ninf nnan nsz reassoc".split()
+}
+_NEW_INTRINSICS = {
+    10: "ptrmask",
+    11: "expect.with memcpy.inline roundeven vscale",
+    12: "abs experimental.noalias fptosi fptoui smax smin sshl ubsantrap umax umin ushl vector",
+    15: "is.fpclass memset.inline",
+    16: "threadlocal",
+    17: "frexp ldexp stackrestore stacksave",
+    18: "exp10",
+    19: "acos asin atan cosh scmp sinh tan tanh ucmp va_copy va_end va_start",
+    20: "atan2 experimental.memset fake maximumnum minimumnum sincos stepvector",
+    21: "modf sincospi",
+    22: "lifetime masked",
+}
+_INTRINSICS_SINCE = {name: v for v, names in _NEW_INTRINSICS.items() for name in names.split()}
+_PROOFS = (
+    (22, r"@llvm\.lifetime\.(?:start|end)\.p\d+\(ptr"),
+    (21, keyword("captures")),
+    (19, r"#dbg_"),
+    (19, r"inrange\("),
+    (19, r"getelementptr (?:inbounds )?nuw"),
+    (16, keyword("memory")),
+)
+_VERSION = r" version (\d+)\.(\d+)(\.0git)?"
+# The LLVM in each release and those after it. From 0 on, the text's own words say enough.
+_SWIFT = {(0, 0): 7, (5, 2): 9, (5, 3): 10, (5, 5): 12, (5, 6): 0}
+_RUST = {(0, 0): 8, (1, 38): 9, (1, 47): 11, (1, 52): 12, (1, 56): 13, (1, 60): 0}
+# Before LLVM 7 the alignment was an argument; before 12, `byval` and `sret` needed no type.
+_SIGNS_OF_AGE = (
+    (6, r"@llvm\.mem(?:set|cpy|move)\.p[^(]*\([^)]*, i32(?: \d+)?, i1"),
+    (11, keyword("sret") + r"(?!\s*\()"),
+    (11, keyword("byval") + r"(?!\s*\()"),
+    (12, keyword("noduplicates")),
+)
+_WORDS = rf"{STRING}|[%@$]{BARE_NAME}|!(?!DI){BARE_NAME}|([A-Za-z_]\w*)(\(?)"
+
+
+class Vocabulary:
+    def __init__(self, user: UserText) -> None:
+        self._user = user
+        self._is_used: dict[str, bool] = {}
+
+    @cached_property
+    def version(self) -> int:
+        text = self._user.text
+        stated = stated_version(text)
+        if not self._user.is_typed:
+            proved = next((v for v, proof in _PROOFS if any(in_code(proof, text))), 0)
+            has_pointers = any(in_code(keyword("ptr"), text))
+            return max(proved, stated or LAST_TYPED, _FIRST_OPAQUE * has_pointers)
+        aged = next((v for v, sign in _SIGNS_OF_AGE if any(in_code(sign, text))), LAST_TYPED)
+        return min(stated, 16) or aged
+
+    def knows(self, word: str) -> bool:
+        if word not in _SINCE or _SINCE[word] <= self.version:
+            return True
+        if word not in self._is_used:
+            pattern = re.escape(word) if word[-1] == "(" else keyword(word)
+            pattern = f"!{word}" if word.startswith("DI") else pattern
+            self._is_used[word] = any(in_code(pattern, self._user.text))
+        return self._is_used[word]
+
+    def require(self, text: str) -> str:
+        """Give back `text`, which we are adding, unless it has a word that is too new."""
+        found = [(word, bracket) for word, bracket in re.findall(_WORDS, text) if word]
+        for word, bracket in found:
+            for form in (word, word + bracket, f"{found[0][0]}-{word}"):
+                if not self.knows(form):
+                    self.require_version(_SINCE[form], f"`{word}`")
+        return text
+
+    def require_intrinsic(self, name: str) -> None:
+        """For one that the input does not declare. To an older LLVM it is a missing symbol."""
+        words = name.split(".")
+        since = max(_INTRINSICS_SINCE.get(".".join(words[1:end]), 0) for end in (2, 3))
+        self.require_version(since, f"@{name}")
+
+    def require_version(self, version: int, what: str) -> None:
+        if version > self.version:
+            raise Unwritable(
+                f"{what} needs LLVM {version} here, and the input reads as LLVM {self.version}"
+            )
+
+    @cached_property
+    def has_debug_records(self) -> bool:
+        text = self._user.text
+        return self.version >= 19 and not any(in_code(r"@llvm\.dbg\.", text))
+
+
+def stated_version(text: str) -> int:
+    """The LLVM behind the compiler that the text names, or 0. A clang in it says the most."""
+    other = 0
+    for found in re.finditer(_VERSION, text):
+        opener = text.rfind('"', 0, found.start())
+        # A string of the program, or its assembly, may name any compiler at all.
+        if not text.endswith(("!", "producer: "), 0, max(opener, 0)):
+            continue
+        name, release = text[opener : found.start()], (int(found[1]), int(found[2]))
+        if name.endswith("Apple LLVM"):
+            return 6
+        if name.endswith("Apple clang"):  # Its numbers run ahead of LLVM's.
+            return release[0] - (3 if release < (11, 1) else 2 if release < (13, 0) else 1)
+        if name.endswith("clang"):  # A snapshot may lack anything that its release has.
+            return release[0] - bool(found[3])
+        if table := _SWIFT if name.endswith("Swift") else _RUST if name.endswith("rustc") else {}:
+            other = table[max(first for first in table if first <= release)]
+            if table is _RUST:
+                break
+    return other

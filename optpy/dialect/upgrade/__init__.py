@@ -1,0 +1,4 @@
+"""Old IR that LLVM 22 refuses or misreads, rewritten on the way in."""
+
+from optpy.dialect.upgrade.lifetimes import Markers, stranded_markers
+from optpy.dialect.upgrade.old_constructs import find_upgrades

@@ -1,0 +1,81 @@
+"""Partial looks into a body that spare reading it, for passes that seldom find anything."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from optpy.ir.calls import edited_calls
+from optpy.ir.constants import InlineAsm
+from optpy.ir.globals import GlobalValue
+from optpy.ir.lazy import ScannedUser
+from optpy.ir.values import User
+
+if TYPE_CHECKING:
+    from optpy.ir.debug_records import DebugRecord
+    from optpy.ir.function import Argument, Function
+    from optpy.ir.module import Module
+
+_CALLS = ("call", "invoke", "callbr")
+
+
+def scan_users(argument: Argument) -> Iterable[ScannedUser]:
+    """Some users, perhaps not all."""
+    function = argument.parent
+    if function._is_body_text and function._loader is not None:
+        return function._loader.scan_users(argument, function)
+    return map(_as_scanned, list(argument._users or ()))
+
+
+def scan_result_users(function: Function) -> Iterator[ScannedUser]:
+    """Users of the calls that name the function as their callee."""
+    for user in list(function._users or ()):
+        if user.opcode in _CALLS and user.operands[-1] is function:
+            yield from map(_as_scanned, list(user._users or ()))
+    if function._loader is not None:
+        yield from function._loader.scan_result_users(function)
+
+
+def debug_records_on_expressions(function: Function) -> list[DebugRecord]:
+    """At least those that have a constant expression over a global. It reads little else."""
+    if (
+        function._is_body_text
+        and function._loader
+        and not function._loader.records_have_expressions(function)
+    ):
+        return []
+    records = [record for each in function.instructions() for record in each._records or ()]
+    return [record for record in records if record._text is None or "@" in record._text]
+
+
+def revision_of(module: Module) -> int:
+    return module._revision
+
+
+def inline_assembly(module: Module) -> Iterator[tuple[Function, str]]:
+    """The code of each piece of inline assembly, with the function that has it."""
+    for function, code in module._loader.inline_assembly() if module._loader else ():
+        if function.module is module and not (function._is_body_edited or function.is_declaration):
+            yield function, code
+    for function in module.functions:
+        callees = (call.callee for call in edited_calls(function))
+        yield from ((function, each.code) for each in callees if isinstance(each, InlineAsm))
+
+
+def string_attribute_values(
+    module: Module, keys: Collection[str], is_wanted: Callable[[str], object]
+) -> Iterator[tuple[Function, str, str]]:
+    """At least the wanted values of these attributes, on a function or on a call in it."""
+    if module._loader is not None:
+        found = module._loader.string_attribute_values(keys, is_wanted)
+        yield from (each for each in found if each[0].module is module)
+    for function in module.functions:
+        if function.revision or function.origin is None:
+            sets = [function.attributes, *(call.attributes for call in edited_calls(function))]
+            for strings in (each.function.strings for each in sets):
+                yield from ((function, key, strings[key]) for key in strings if key in keys)
+
+
+def _as_scanned(user: User) -> ScannedUser:
+    callee = user.operands[-1] if user.opcode in _CALLS else None
+    return ScannedUser(user.opcode, callee if isinstance(callee, GlobalValue) else None)

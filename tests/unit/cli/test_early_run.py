@@ -1,0 +1,127 @@
+"""Running ahead on the user's text must change nothing but the time."""
+
+import os
+
+import pytest
+from support import essence, run_optpy
+
+import optpy
+from optpy.asm.prepare.rewrites import apply_rewrites
+from optpy.cli.speculation import LARGE_MODULE_BYTES
+from optpy.cli.speculation.assume_canonical import intrinsic_rewrites, is_equivalent
+
+SOURCE = """
+@note = constant [16 x i8] c"#0 ; preds = %a\\0A"
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+define internal void @dead(i32 %x) nounwind {
+  %a = add i32 %x, 1
+  %b = add i32 %a, 1
+  ret void
+}
+define void @live(ptr %p, i1 %c) cold {
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)
+  br i1 %c, label %a, label %b
+a:
+  br label %b
+b:
+  store i32 1, ptr %p
+  ret void
+}
+"""
+PRINTED = str(optpy.parse(SOURCE))
+PADDING = f'@padding = constant [{LARGE_MODULE_BYTES} x i8] c"{"x" * LARGE_MODULE_BYTES}"\n'
+EDITS = {
+    "none": ("", "", True),
+    "order of predecessors": ("preds = %a, %0", "preds = %0, %a", True),
+    "attributes of an intrinsic": ("{ nocallback", "{ mustprogress nocallback", True),
+    "a comment that names a global": ("  store", "  ; @dead\n  store", False),
+    "a global among the predecessors": ("preds = %a, %0", "preds = @dead", False),
+    "a comment glued to an instruction": ("align 4\n", "align 4; preds = %c\n", False),
+    "a comment on attributes in a body": ("  store", "; Function Attrs: %c\n  store", False),
+    "a missing alignment": ("ptr %p, align 4", "ptr %p", False),
+    "attributes out of order": ("{ cold }", "{ nounwind cold }", False),
+}
+
+
+@pytest.mark.parametrize(("old", "new", "expected"), EDITS.values(), ids=EDITS)
+def test_which_text_is_equivalent(old, new, expected):
+    assert old in PRINTED
+    data = PRINTED.replace(old, new).encode()
+    assumed = apply_rewrites(data, intrinsic_rewrites(data)).decode()
+    assert is_equivalent(assumed, str(optpy.parse(data))) is expected
+
+
+def traced(*arguments):
+    """The exit status, the output and the messages; and the shortcuts that the run took."""
+    done = run_optpy(*arguments, check=False, env={**os.environ, "OPTPY_TRACE": "1"})
+    lines = done.stderr.splitlines()
+    route = [line.removeprefix("optpy: trace: ") for line in lines if "optpy: trace: " in line]
+    messages = [line for line in lines if "optpy: trace: " not in line]
+    return (done.returncode, done.stdout, messages), route
+
+
+def large_file(tmp_path, text):
+    path = tmp_path / "large.ll"
+    path.write_text(text.replace("@note", PADDING + "@note"))
+    return path
+
+
+@pytest.mark.parametrize("passes", ["dse,globaldce", "verify"])
+@pytest.mark.parametrize(("old", "new", "is_used"), EDITS.values(), ids=EDITS)
+def test_the_result_is_that_of_the_plain_route(tmp_path, passes, old, new, is_used):
+    flags = ["-p", passes, "-stats", "-why-live=*", large_file(tmp_path, PRINTED.replace(old, new))]
+    early, route = traced(*flags, "-j2")
+    assert route == ["early run" if is_used else "early run discarded"]
+    assert traced(*flags, "-j1") == (early, [])
+    assert early[0] == 0
+
+
+def test_invalid_code_is_refused_even_if_it_is_dead(tmp_path):
+    path = large_file(tmp_path, PRINTED.replace("%a = add i32 %x", "%a = add i32 %b"))
+    (status, output, messages), _ = traced("-globaldce", path, "-j2")
+    assert (status, output) == (1, "")
+    assert "does not dominate" in messages[0]
+
+
+@pytest.mark.parametrize(
+    ("flag", "route"), [("-j8", ["early run"]), ("-print-changed", []), ("-instcombine", [])]
+)
+def test_which_flags_allow_an_early_run(tmp_path, flag, route):
+    assert traced("-j2", "-globaldce", flag, large_file(tmp_path, PRINTED))[1] == route
+
+
+def many_functions():
+    """Dead stores everywhere; some edits also need a new declaration, or a new node."""
+    bodies = [
+        "store i8 0, ptr %p\n store i8 1, ptr %p\n ret ptr %p",
+        "ret ptr %p",
+        "call void @llvm.memset.p0.i64(ptr align 4 %p, i8 0, i64 32, i1 false)\n"
+        " store i64 1, ptr %p\n ret ptr %p",
+        "%m = call ptr @malloc(i64 8)\n"
+        " call void @llvm.memset.p0.i64(ptr %m, i8 0, i64 8, i1 false)\n ret ptr %m",
+    ]
+    functions = [
+        f"define ptr @f{n}(ptr %p) {{\n {bodies[3 if n % 97 == 96 else n % 3]}\n}}\n"
+        for n in range(600)
+    ]
+    declared = 'declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0)\n'
+    return str(optpy.parse(PADDING + declared + "".join(functions)))
+
+
+@pytest.mark.parametrize("passes", ["dse", "globaldce,function(dce,dse)"])
+def test_two_processes_give_what_one_gives(tmp_path, passes):
+    path = tmp_path / "many.ll"
+    path.write_text(many_functions())
+    shared, route = traced("-p", passes, "-stats", path, "-j2")
+    assert route == ["shared functions", "early run"]
+    assert traced("-p", passes, "-stats", path, "-j1") == (shared, [])
+    assert shared[1].count("call ptr @calloc") == 6
+
+
+@pytest.mark.parametrize(("flag", "expected_route"), [("-j2", ["early run"]), ("-j1", [])])
+def test_a_large_module_in_the_inputs_syntax(tmp_path, flag, expected_route):
+    path = tmp_path / "many.ll"
+    path.write_text(many_functions())
+    (_, given, _), route = traced("-dse", "-output-syntax=input", path, flag)
+    assert route == expected_route
+    assert essence(run_optpy(input=given).stdout) == essence(run_optpy("-dse", path).stdout)
