@@ -217,7 +217,7 @@ class Function(GlobalObject):
     def set_signature(
         self, return_type: Type, arguments: Sequence[Argument | Type], is_vararg: bool = False
     ) -> None:
-        """Change the type alone. `optpy.transforms.change_signature` also mends the calls.
+        """Change the type alone. `optpy.transforms.change_signature` also changes the calls.
 
         A type among `arguments` makes a new one. Arguments that are left out must have no uses.
         """

@@ -1,4 +1,4 @@
-"""Partial looks into a body that spare reading it, for passes that seldom find anything."""
+"""Questions about a body that can be answered without reading it, where it is still text."""
 
 from __future__ import annotations
 

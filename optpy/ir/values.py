@@ -1,6 +1,6 @@
 """Values and the two ways to refer to one.
 
-A *use* is an operand: it keeps the value alive. A *mention* is a reference from metadata or a
+A *use* is an operand: it keeps the value alive. A *metadata use* is a reference from a node or a
 debug record: it follows the value through a replacement, and is cleared when the value goes.
 
 `type`, `operands`, `parent`, `next` and `previous` are plain attributes, because analyses read
@@ -106,7 +106,7 @@ class Value:
         """Make the list of users complete, if parts of the module are still text."""
 
     def _open_metadata_users(self) -> None:
-        """Make the list of mentions complete, if parts of the module are still text."""
+        """Make the list of metadata users complete, if parts of the module are still text."""
 
     def _add_user(self, user: User) -> None:
         if self._users is not None:
@@ -117,7 +117,7 @@ class Value:
             self._users.pop(user, None)
 
     def _leaves(self) -> Iterator[Value]:
-        """The values that track a mention of this one: itself, or the globals in a constant."""
+        """The values that track a metadata use of this one: itself, or the globals in a constant."""
         if self._users is not None:
             yield self
 
@@ -235,7 +235,7 @@ class Local(Value):
 def update_metadata_uses(
     holder: MetadataUser, old: Iterable[object], new: Iterable[object]
 ) -> None:
-    """Record that `holder` mentions the values among `new`, and no longer those among `old`."""
+    """Record that `holder` refers to the values among `new`, and no longer those among `old`."""
     for leaf in _leaves_of(old):
         if leaf._metadata_users:
             leaf._metadata_users.pop(holder, None)

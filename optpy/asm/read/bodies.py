@@ -46,7 +46,7 @@ class Template:
         "has_attachments",
         "has_local_in_metadata",
         "has_name",
-        "is_delicate",
+        "has_nested_uses",
         "pick",
         "size",
         "type",
@@ -77,7 +77,7 @@ class Template:
         self.fixed = itemgetter(*fixed) if fixed else None
         self.variants: dict[object, Template] = {}
         self.has_local_in_metadata = parser.has_local_in_metadata
-        self.is_delicate = parser.has_local_in_metadata or any(
+        self.has_nested_uses = parser.has_local_in_metadata or any(
             isinstance(constant, CompoundConstant) for constant in self.constants
         )
 
@@ -197,7 +197,7 @@ def _fill_holes(
     values = tuple(map(function._symbols.get, holes, map(source.globals.get, holes)))
     for instruction, template, start, end in made:
         operands = template.pick(values[start:end] + template.constants)
-        if template.is_delicate:
+        if template.has_nested_uses:
             if template.has_local_in_metadata:
                 line = without_attachments(instruction._text or "", holes[start:end])
                 parser = InstructionParser(source, line, function._symbols)

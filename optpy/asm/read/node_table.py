@@ -34,7 +34,7 @@ class NodeTable:
         return start, text.index("\n", start)
 
     def naming_globals(self) -> dict[str, list[int]]:
-        """For each global's spelling, the nodes that mention it."""
+        """For each global's spelling, the nodes that name it."""
         text, found = self.text, dict[str, list[int]]()
         position = text.find("@", self.start)
         while position >= 0:

@@ -16,7 +16,7 @@ _DROPPED_DEBUG_INFO = "warning: ignoring "
 
 
 def write_module(module: Module, *, verify: bool = True, bitcode: bool = False) -> bytes:
-    """A module that is as it was read needs no second trip through LLVM."""
+    """A module that is as it was read needs no second round trip through LLVM."""
     if bitcode:
         return convert_unnumbered(unnumbered_bytes(module), verify, "bitcode")
     source = source_of(module)

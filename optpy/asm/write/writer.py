@@ -1,4 +1,4 @@
-"""A module's draft: text that LLVM can parse, made mostly of the text that it was read from.
+"""Unnumbered text: a module as LLVM can parse it, made mostly of the text that it was read from.
 
 Numbers may have gaps, and types, attribute groups and nodes may be unused. LLVM tidies that.
 """
