@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from optpy.analysis.globals import Naming, tying_attribute
+from optpy.analysis.globals import Naming, code_generator_may_call, tying_attribute
 from optpy.ir import BlockAddress, Call, CallBase, Function, GlobalValue, Instruction, User, Value
 from optpy.ir.attributes import LIVE_ON_CALL
 
+_TYPED_COROUTINE_IDS = ("llvm.coro.id.async", "llvm.coro.id.retcon", "llvm.coro.id.retcon.once")
+
 
 class Obstacle(NamedTuple):
-    """The words of a reason, and the value that completes them, if any."""
+    """A reason why a change is illegal. `culprit`, if there is one, is printed after `words`."""
 
     words: str
     culprit: Value | None = None
@@ -60,6 +62,10 @@ def signature_obstacle(
         return obstacle
     if function in named:
         return Obstacle(f"it is named by {named[function][0]}")
+    if code_generator_may_call(function):
+        return Obstacle("the code generator may emit calls to it")
+    if is_coroutine_with_fixed_type(function):
+        return Obstacle("it is a coroutine, and splitting it depends on its type")
     calls = []
     for user in function.users():
         # The address of a block says nothing of the function's type.
@@ -73,6 +79,15 @@ def signature_obstacle(
             return Obstacle(f'its type matters to the "{key}" attribute of ', user)
         calls.append(user)
     return _musttail_obstacle(function, calls)
+
+
+def is_coroutine_with_fixed_type(function: Function) -> bool:
+    """An async coroutine names its context by argument index, and a returned-continuation one
+    must return what its continuations do. Neither shows as a use before CoroSplit."""
+    declared = (
+        {*filter(None, map(function.module.get, _TYPED_COROUTINE_IDS))} if function.module else ()
+    )
+    return bool(declared) and any(each in declared for each in function.referenced_globals())
 
 
 def result_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:

@@ -30,7 +30,7 @@ from optpy.ir import (
 
 
 def result_types(return_type: Type) -> Sequence[Type]:
-    """The parts of a result that can go one by one: the fields of an aggregate, else the whole."""
+    """The separately removable parts of a result: the fields of an aggregate, else the whole."""
     if isinstance(return_type, StructType):
         return return_type.elements
     if isinstance(return_type, ArrayType):
@@ -50,13 +50,13 @@ def narrowed_type(return_type: Type, kept: Sequence[int]) -> Type:
 
 def narrow_return(old: Return, new_type: Type, kept: Sequence[int]) -> None:
     value: Value | None = Poison(new_type) if kept else None
-    for place, index in enumerate(kept):
+    for position, index in enumerate(kept):
         assert value is not None
         field = _insert(ExtractValue(old.operands[0], [index], name="oldret"), old)
         if len(kept) == 1:
             value = field
         else:
-            value = _insert(InsertValue(value, field, [place], name="newret"), old)
+            value = _insert(InsertValue(value, field, [position], name="newret"), old)
     old.value = value
     for kind in [kind for kind in old.metadata if kind != "dbg"]:
         old.set_metadata(kind, None)
@@ -64,10 +64,10 @@ def narrow_return(old: Return, new_type: Type, kept: Sequence[int]) -> None:
 
 @contextmanager
 def widening_result(call: CallBase, kept: Sequence[int]) -> Iterator[None]:
-    """Within it the call has no users, and can be narrowed. Then they get the old type back."""
+    """Detach the call's users while its type is narrowed, then rebuild the old type for them."""
     value: Value = Poison(call.type)
-    stand_in = UnaryOp("freeze", value)
-    call.replace_all_uses_with(stand_in)
+    placeholder = UnaryOp("freeze", value)
+    call.replace_all_uses_with(placeholder)
     yield
     last: Instruction = call
     branch = _split_normal_edge(call) if isinstance(call, Invoke) else None
@@ -80,16 +80,16 @@ def widening_result(call: CallBase, kept: Sequence[int]) -> Iterator[None]:
             new.insert_before(branch)
         return new
 
-    for place, index in enumerate(kept):
+    for position, index in enumerate(kept):
         field: Value = call
         if len(kept) > 1:
-            field = last = append(ExtractValue(call, [place], name="newret"))
+            field = last = append(ExtractValue(call, [position], name="newret"))
         value = last = append(InsertValue(value, field, [index], name="oldret"))
-    stand_in.replace_all_uses_with(value)
+    placeholder.replace_all_uses_with(value)
 
 
 def _split_normal_edge(invoke: Invoke) -> Instruction:
-    """A block of its own for what follows the call: a `phi` may use the result at once."""
+    """The code after an invoke needs its own block, since a `phi` may use the result directly."""
     source, target = invoke.parent, invoke.normal_destination
     assert source is not None
     assert source.parent is not None

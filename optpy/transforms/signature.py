@@ -4,15 +4,15 @@
     %r = call i32 @f(i32 1, i32 2)             =>    call void @f(i32 2)
 
 The function and its calls are edited in place, so whatever refers to them still does.
-`change_signature` first checks that nothing can tell. `SignatureChange` is the edit alone, for
-a pass that has proved as much for several functions together.
+`change_signature` first checks that the change is legal. `SignatureChange` is the edit alone, for
+a pass that has proved legality for several functions together.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from optpy.analysis.globals import named_symbols
+from optpy.analysis.globals import remembered_named_symbols
 from optpy.errors import IRError
 from optpy.ir import (
     VOID,
@@ -24,7 +24,6 @@ from optpy.ir import (
     ExtractValue,
     Function,
     FunctionType,
-    Module,
     Poison,
     Return,
     Symbol,
@@ -40,13 +39,13 @@ from optpy.transforms.direct_calls import (
 )
 from optpy.transforms.results import narrow_return, narrowed_type, result_types, widening_result
 
-# Any other attachment of a call may speak of the arguments or the result that it had.
-# Without those of loops, the loop around the call would no longer be parallel.
+# Any other attachment of a call may describe its old arguments or result, and is dropped.
+# Without the loop attachments, the loop around the call would stop being parallel.
 _LOOP_METADATA = ("llvm.access.group", "llvm.loop", "llvm.mem.parallel_loop_access")
-_LASTING_METADATA = ("dbg", "prof", *_LOOP_METADATA)
-# These spell out the parameters that the function had.
+_PRESERVED_METADATA = ("dbg", "prof", *_LOOP_METADATA)
+# These string attributes refer to parameters by position.
 _POSITIONAL_STRINGS = ("modular-format", "vector-function-abi-variant")
-_LASTING_RESULT_ATTRIBUTES = ("inreg", "noext")
+_PRESERVED_RESULT_ATTRIBUTES = ("inreg", "noext")
 
 
 class NewArgument:
@@ -75,13 +74,13 @@ def change_signature(
     any other result is field 0, and `[]` makes the function `void`. `drop_variadic` removes the
     `...`. What is left out stays as it is.
 
-    Raises `IRError`, before any edit, if something could tell the difference.
+    Raises `IRError`, before any edit, if the change could alter the program's behaviour.
     """
     _check_request(function, arguments or (), results or ())
     change = SignatureChange(function, arguments, results, drop_variadic)
     if change.is_empty:
         return
-    obstacle = signature_obstacle(function, named_symbols(function.module or Module()))
+    obstacle = signature_obstacle(function, remembered_named_symbols(function))
     calls = direct_calls(function)
     if obstacle is None and change.drops_variadic:
         obstacle = variadic_obstacle(function, calls)
@@ -89,12 +88,12 @@ def change_signature(
         obstacle = result_obstacle(function, calls)
     if obstacle is not None:
         raise _refusal(function, str(obstacle))
-    _check_losses(change, calls)
+    _check_dropped_values(change, calls)
     added = [change.added_values(call) for call in calls]
-    # A new argument may be made from what is about to go.
-    _check_losses(change, calls)
-    going = {*change.dropped, *(calls if change.changes_result else ())}
-    for value in (value for values in added for value in values if value in going):
+    # A callback may have added a use of a dropped argument or result.
+    _check_dropped_values(change, calls)
+    removed = {*change.dropped, *(calls if change.changes_result else ())}
+    for value in (value for values in added for value in values if value in removed):
         raise _refusal(function, f"a new argument still needs {value.reference()}")
     for call, values in zip(calls, added, strict=True):
         change.update_call(call, values)
@@ -142,7 +141,7 @@ class SignatureChange:
         return values
 
     def update_call(self, call: CallBase, added: Sequence[Value] = ()) -> None:
-        for kind in [kind for kind in call.metadata if kind not in _LASTING_METADATA]:
+        for kind in [kind for kind in call.metadata if kind not in _PRESERVED_METADATA]:
             call.set_metadata(kind, None)
         if call.flags:
             call.flags = ()
@@ -172,20 +171,20 @@ class SignatureChange:
                 if isinstance(block.last, Return):
                     narrow_return(block.last, new_type.return_type, self.results)
         if self.changes_arguments or self.changes_result:
-            _tell_debuggers_not_to_call(function)
+            _mark_nocall(function)
 
     def _retarget(self, call: CallBase, added: Sequence[Value]) -> None:
         passed, before, extra = call.arguments, call.attributes, iter(added)
-        places = [given.index if isinstance(given, Argument) else None for given in self.arguments]
+        indices = [given.index if isinstance(given, Argument) else None for given in self.arguments]
         if self._new_type.is_vararg:
-            places += range(len(self._old_type.parameters), len(passed))
-        values = [next(extra) if index is None else passed[index] for index in places]
-        moved = [NO_ATTRIBUTES if index is None else before.parameter(index) for index in places]
+            indices += range(len(self._old_type.parameters), len(passed))
+        values = [next(extra) if index is None else passed[index] for index in indices]
+        moved = [NO_ATTRIBUTES if index is None else before.parameter(index) for index in indices]
         attributes = Attributes(before.function, before.result, tuple(moved))
         call.retarget(self._new_type, values, self._patched(attributes))
 
     def _patched(self, attributes: Attributes) -> Attributes:
-        """Without those that name a parameter by its place, or speak of a result that is gone."""
+        """Drop the attributes that name a parameter by position, or describe the old result."""
         function, result, parameters = attributes
         if self.changes_arguments or self.changes_result:
             function = function.without("allocsize")
@@ -195,13 +194,13 @@ class SignatureChange:
         if self.changes_result:
             parameters = tuple([parameter.without("returned") for parameter in parameters])
             if result and self._new_type.return_type is VOID:
-                lasting = [name for name in _LASTING_RESULT_ATTRIBUTES if name in result]
-                result = AttributeSet(lasting, result.strings)
+                preserved = [name for name in _PRESERVED_RESULT_ATTRIBUTES if name in result]
+                result = AttributeSet(preserved, result.strings)
         return Attributes(function, result, parameters)
 
 
-def _tell_debuggers_not_to_call(function: Function) -> None:
-    """The source's prototype no longer says where the arguments and the result are."""
+def _mark_nocall(function: Function) -> None:
+    """A debugger must not call the function, since the source prototype does not describe it."""
     subprogram = function.get_metadata("dbg")
     if isinstance(subprogram, DINode) and isinstance(old := subprogram.get("type"), DINode):
         # A new node, since other functions share the old one. LLVM prints `types` last.
@@ -225,7 +224,7 @@ def _check_request(
         raise _refusal(function, f"results must ascend, and lie below {count}: {list(results)}")
 
 
-def _check_losses(change: SignatureChange, calls: list[CallBase]) -> None:
+def _check_dropped_values(change: SignatureChange, calls: list[CallBase]) -> None:
     function = change.function
     for argument in change.dropped:
         name = argument.reference()
@@ -235,8 +234,8 @@ def _check_losses(change: SignatureChange, calls: list[CallBase]) -> None:
             call.is_live_on_call(argument.index) for call in calls
         ):
             raise _refusal(function, f"{name} is marked {LIVE_ON_CALL}")
-    for place, given in enumerate(change.arguments):
-        if place > 1 and isinstance(given, Argument) and "sret" in given.attributes:
+    for index, given in enumerate(change.arguments):
+        if index > 1 and isinstance(given, Argument) and "sret" in given.attributes:
             raise _refusal(function, "an sret argument must be the first or the second")
     kept = set(change.results)
     if change.changes_result and len(kept) < len(result_types(function.return_type)):

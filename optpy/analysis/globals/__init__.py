@@ -16,4 +16,10 @@ from optpy.analysis.globals.global_liveness import (
     Reason,
 )
 from optpy.analysis.globals.globs import Glob, GlobError
-from optpy.analysis.globals.named_symbols import Naming, named_symbols, tying_attribute
+from optpy.analysis.globals.named_symbols import (
+    Naming,
+    code_generator_may_call,
+    named_symbols,
+    remembered_named_symbols,
+    tying_attribute,
+)

@@ -9,10 +9,12 @@ definition stays that could have gone.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from optpy.ir import AttributeSet, Function, GlobalValue, Module
+from optpy.asm.read import source_of
+from optpy.ir import AttributeSet, FloatType, Function, GlobalValue, Module
 from optpy.ir.use_scan import inline_assembly, string_attribute_values
 
 # The function that one of these names stands in for the one that has the attribute, or the
@@ -27,6 +29,16 @@ _NAMING_ATTRIBUTES = (
     "probe-stack",
     "trap-func-name",
     "vector-function-abi-variant",
+)
+# The code generator lowers instructions and intrinsics to calls of these: `udiv i128` to
+# `__udivti3`, say. The first alternative covers libgcc's names, which end in machine modes.
+_RUNTIME_CALLS = (
+    r"__[a-z]+([qhsdt]i|[bhsdxtk]f|[sdxt]c)\d?|__(aeabi|atomic|sync|aarch64|gnu|emutls)_.*"
+    r"|_*(mem(cpy|move|set|cmp)|bcmp|bzero|tls_get_addr|Unwind_Resume)"
+)
+_LOWERED_MATH = (
+    r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10)?|pow|sqrt|cbrt|fma|fmod|fmin|fmax|floor|ceil"
+    r"|trunc|l*(rint|round)|nearbyint|roundeven|ldexp|frexp|modf|copysign)[fl]?"
 )
 _PRIVATE_PREFIXES = (".L", "L..", "L#", "L", "l", "$")
 _SEPARATORS = str.maketrans(dict.fromkeys("!\"#%&'()*+,-/:;<=>[\\]^`{|}~", " "))
@@ -62,6 +74,29 @@ def named_symbols(module: Module) -> dict[GlobalValue, list[Naming]]:
         for value in named_in(text):
             found.setdefault(value, {})[Naming(holder, key)] = None
     return {value: list(namings) for value, namings in found.items() if not value.is_declaration}
+
+
+def remembered_named_symbols(function: Function) -> dict[GlobalValue, list[Naming]]:
+    """For a caller that asks about one function after another, and cannot search for each.
+
+    The search is repeated if the module-level assembly has changed, or to confirm that `function`
+    is still named. Inline assembly and attributes that were added since the last one are not seen.
+    """
+    module = function.module or Module()
+    source = source_of(module)
+    # The result refers to the module, so a table of results here would keep every module alive.
+    cache = {} if source is None else vars(source)
+    assembly, named = cache.get("named_symbols", (None, {}))
+    if assembly != module.inline_asm or function in named:
+        cache["named_symbols"] = module.inline_asm, (named := named_symbols(module))
+    return cast("dict[GlobalValue, list[Naming]]", named)
+
+
+def code_generator_may_call(function: Function) -> bool:
+    """Such a call goes by name, so it reaches a definition in the module even if that is local."""
+    types = function.function_type.parameters
+    is_math = bool(types) and isinstance(types[0], FloatType)
+    return bool(re.fullmatch(_RUNTIME_CALLS + f"|{_LOWERED_MATH}" * is_math, function.name))
 
 
 def tying_attribute(attributes: AttributeSet) -> str | None:

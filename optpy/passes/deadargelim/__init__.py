@@ -15,7 +15,7 @@ from __future__ import annotations
 
 from optpy.ir import Module
 from optpy.passapi import Context, module_pass
-from optpy.passes.deadargelim.explain import Notes, explain_survivors
+from optpy.passes.deadargelim.explain import DeferredRemarks, explain_kept
 from optpy.passes.deadargelim.liveness import Liveness
 from optpy.passes.deadargelim.poison import poison_unused_arguments
 from optpy.passes.deadargelim.rewrite import Rewriter
@@ -25,18 +25,18 @@ from optpy.passes.deadargelim.rewrite import Rewriter
 def run(module: Module, context: Context) -> bool:
     """Remove unused arguments, results and `...` of local functions."""
     functions = [function for function in module.functions if not function.is_declaration]
-    notes = Notes(context)
-    rewriter = Rewriter(functions, context, notes)
+    remarks = DeferredRemarks(context)
+    rewriter = Rewriter(functions, context, remarks)
     changed = False
-    # This comes first, since the fixed arguments of a variadic function cannot go.
+    # This comes first, since the fixed arguments of a variadic function cannot be removed.
     for function in functions:
         changed |= rewriter.drop_unused_variadic(function)
     liveness = Liveness(functions, context)
     if context.wants_missed:
-        explain_survivors(functions, liveness, notes)
+        explain_kept(functions, liveness, remarks)
     for function in liveness.changeable:
         changed |= rewriter.drop_dead_values(function, liveness)
-    notes.deliver()
+    remarks.emit()
     for function in functions:
         changed |= poison_unused_arguments(function, liveness, context)
     return changed

@@ -1,11 +1,11 @@
 """Which arguments and results are needed.
 
-All start out dead. One that is only handed on (passed to a local function, or returned, perhaps
-inside an aggregate) waits for the place that receives it; any other use makes it live, and with
-it all that waits for it. So a value that only goes round a cycle of calls stays dead.
+All start out dead. One that is only forwarded (passed to a local function, or returned, perhaps
+inside an aggregate) depends on the argument or result that receives it. Any other use makes it
+live, together with all that depends on it. So a value that only circulates among calls stays dead.
 
-Reading a body is what costs time. So a glimpse of its users settles most values, and the callers
-of a function are read only if something of it still seems dead after that.
+Parsing a body is what costs time. So a scan of the unparsed text settles most values, and the
+callers of a function are parsed only if an argument or its result still seems dead after that.
 """
 
 from __future__ import annotations
@@ -41,7 +41,8 @@ from optpy.transforms.direct_calls import (
 )
 from optpy.transforms.results import result_types
 
-# Two more slots for an aggregate result, so that a use of the whole is one link, not one a field.
+# An aggregate result has two pseudo-fields, so that a use of the whole aggregate needs one
+# dependency instead of one for each field.
 _SOME_FIELD, _EVERY_FIELD = -1, -2
 
 UNWRITABLE = Obstacle("the syntax of the output cannot express the change")
@@ -60,31 +61,31 @@ Slot: TypeAlias = Argument | Result | InsertValue
 
 
 class Reason(NamedTuple):
-    """`cause` is what needs the value in the end. `step` hands it on its way there, if any does."""
+    """`cause` is what needs the value in the end. `step` is the first user that forwards it."""
 
     cause: Obstacle
     step: User | None = None
 
 
 class Liveness:
-    """`changeable` lists the functions that may have something to lose, in the module's order."""
+    """`changeable` lists the functions that may have a dead argument or result, in module order."""
 
     def __init__(self, functions: list[Function], context: Context) -> None:
         self.live: dict[Slot, Reason] = {}
         self.changeable: list[Function] = []
         self._context = context
-        self._waiting: dict[Slot, list[tuple[Slot, User | None]]] = {}
+        self._dependents: dict[Slot, list[tuple[Slot, User | None]]] = {}
         self._obstacles: dict[Function, Obstacle | None] = {}
         self._fixed_results: dict[Function, Obstacle] = {}
         self._unsurveyed: list[InsertValue] = []
         self._seen: set[InsertValue] = set()
-        self._places: dict[CallBase, dict[Value, list[int]]] = {}
+        self._operand_indices: dict[CallBase, dict[Value, list[int]]] = {}
         self._returned: dict[Function, set[Value]] = {}
         self._candidates = {f: None for f in functions if header_obstacle(f) is None}
         for function in self._candidates:
             self._survey_own_uses(function)
         for function in self._candidates:
-            if context.wants_missed or self._may_lose_something(function):
+            if context.wants_missed or self._may_have_dead_values(function):
                 self._survey_callers(function)
 
     def obstacle(self, function: Function) -> Obstacle | None:
@@ -95,7 +96,7 @@ class Liveness:
         return self._obstacles[function]
 
     def remember_addresses(self, values: Iterable[Value]) -> None:
-        """These may be about to go, and `obstacle` must still answer for the module as it was."""
+        """These operands may be deleted, but `obstacle` must describe the original module."""
         pending = list(values)
         while pending:
             value = pending.pop()
@@ -111,7 +112,7 @@ class Liveness:
                 return Obstacle("it promises to return its live argument ", argument)
         return self._fixed_results.get(function)
 
-    def _may_lose_something(self, function: Function) -> bool:
+    def _may_have_dead_values(self, function: Function) -> bool:
         live, type = self.live, function.return_type
         if type.is_aggregate or (type is not VOID and Result(function, 0) not in live):
             return True
@@ -120,30 +121,30 @@ class Liveness:
     def _survey_own_uses(self, function: Function) -> None:
         if function.return_type.is_aggregate:
             for field in range(len(result_types(function.return_type))):
-                self._wait(Result(function, field), Result(function, _EVERY_FIELD))
-                self._wait(Result(function, _SOME_FIELD), Result(function, field))
+                self._depend(Result(function, field), Result(function, _EVERY_FIELD))
+                self._depend(Result(function, _SOME_FIELD), Result(function, field))
         is_variadic = function.function_type.is_vararg
         for argument in function.arguments:
             attributes = argument.attributes
             if "returned" in attributes:
                 # The code generator may rely on the promise, so `ret poison` will not do.
-                self._wait(_whole_result(function), argument)
+                self._depend(_whole_result(function), argument)
             if LIVE_ON_CALL in attributes.strings:
-                self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
+                self._mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
-                self._keep(argument, Obstacle("the variadic arguments are found by its place"))
+                self._mark_live(argument, Obstacle("the variadic arguments are found by its place"))
             elif self._is_plainly_needed(scan_users(argument)):
-                self._keep(argument, _SEEN_BY_SCAN)
+                self._mark_live(argument, _SEEN_BY_SCAN)
             else:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
-        is_open_question = type is not VOID and not type.is_aggregate and result not in self.live
-        if is_open_question and self._is_plainly_needed(scan_result_users(function)):
-            self._keep(result, _SEEN_BY_SCAN)
+        is_undecided = type is not VOID and not type.is_aggregate and result not in self.live
+        if is_undecided and self._is_plainly_needed(scan_result_users(function)):
+            self._mark_live(result, _SEEN_BY_SCAN)
 
     def _is_plainly_needed(self, users: Iterable[ScannedUser]) -> bool:
-        """Whether a user does more than hand the value on. False settles nothing."""
-        if self._context.wants_missed:  # A remark shows the user, so it has to be read.
+        """Whether a scanned user does more than forward the value. False means unknown."""
+        if self._context.wants_missed:  # A remark shows the user, so it has to be parsed.
             return False
         for opcode, callee in users:
             if opcode not in ("ret", "insertvalue") and callee not in self._candidates:
@@ -154,7 +155,7 @@ class Liveness:
         obstacle = self.obstacle(function)
         if obstacle is None:
             self._survey_calls(function, direct_calls(function))
-            if not self._may_lose_something(function):
+            if not self._may_have_dead_values(function):
                 return
             if self._context.may_create("signature", function):
                 self.changeable.append(function)
@@ -162,8 +163,8 @@ class Liveness:
             obstacle = self._obstacles[function] = UNWRITABLE
         cause = Obstacle("it reaches a function whose signature must stay, ", function)
         for argument in function.arguments:
-            self._keep(argument, cause)
-        self._keep(_whole_result(function), cause)
+            self._mark_live(argument, cause)
+        self._mark_live(_whole_result(function), cause)
 
     def _survey_calls(self, function: Function, calls: list[CallBase]) -> None:
         for call in calls:
@@ -171,7 +172,7 @@ class Liveness:
                 function.arguments, call.attributes.parameters, strict=False
             ):
                 if LIVE_ON_CALL in passed.strings:
-                    self._keep(argument, Obstacle(f"it is marked {LIVE_ON_CALL} by ", call))
+                    self._mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL} by ", call))
         if function.return_type is VOID:
             return
         whole = _whole_result(function)
@@ -182,7 +183,7 @@ class Liveness:
             obstacle = Obstacle("its users would get poison for an empty result that is noundef")
         if obstacle is not None:
             self._fixed_results[function] = obstacle
-            self._keep(whole, obstacle)
+            self._mark_live(whole, obstacle)
         for call in calls:
             for user in call.users():
                 if whole in self.live:
@@ -207,48 +208,48 @@ class Liveness:
         elif isinstance(user, Return):
             self._survey_returning(slot, user, _SOME_FIELD)
         elif isinstance(user, InsertValue):
-            self._wait_for_aggregate(slot, user)
+            self._depend_on_aggregate(slot, user)
             if self._is_returned(user):
                 is_field = user.operands[InsertValue.AGGREGATE] is not value
                 self._survey_returning(slot, user, user.indices[0] if is_field else _SOME_FIELD)
         else:
-            self._keep(slot, Obstacle("it is used by ", user))
+            self._mark_live(slot, Obstacle("it is used by ", user))
 
     def _survey_aggregates(self) -> None:
         while self._unsurveyed:
             aggregate = self._unsurveyed.pop()
             for user in aggregate.users():
                 if isinstance(user, InsertValue) and user.operands[1] is not aggregate:
-                    # Whether the chain ends in `ret` is for each inserted value to ask, since
-                    # each then waits for its own field alone.
-                    self._wait_for_aggregate(aggregate, user)
+                    # A `ret` at the end of the chain is handled for each inserted value apart,
+                    # so that the value depends only on its own field of the result.
+                    self._depend_on_aggregate(aggregate, user)
                 elif not isinstance(user, Return):
                     self._survey_use(aggregate, aggregate, user)
 
     def _survey_passing(self, slot: Slot, value: Value, call: CallBase) -> None:
         callee = call.operands[-1]
         if callee not in self._candidates or call.called_function is None:
-            self._keep(slot, Obstacle("it is used by ", call))
+            self._mark_live(slot, Obstacle("it is used by ", call))
             return
         parameters = callee.arguments
-        if call not in self._places:
-            places = self._places[call] = {}
+        if call not in self._operand_indices:
+            indices = self._operand_indices[call] = {}
             for index, operand in enumerate(call.operands):
-                places.setdefault(operand, []).append(index)
-        for index in self._places[call][value]:
+                indices.setdefault(operand, []).append(index)
+        for index in self._operand_indices[call][value]:
             if index < len(parameters):
-                self._wait(slot, parameters[index], call)
+                self._depend(slot, parameters[index], call)
             else:  # A variadic argument, or an input of a bundle.
-                self._keep(slot, Obstacle("it is used by ", call))
+                self._mark_live(slot, Obstacle("it is used by ", call))
 
     def _survey_returning(self, slot: Slot, step: Instruction, field: int) -> None:
         function = step.function
         assert function is not None
         if function not in self._candidates:
-            self._keep(slot, Obstacle("it is returned by ", function))
+            self._mark_live(slot, Obstacle("it is returned by ", function))
         else:
             is_aggregate = function.return_type.is_aggregate
-            self._wait(slot, Result(function, field if is_aggregate else 0), step)
+            self._depend(slot, Result(function, field if is_aggregate else 0), step)
 
     def _is_returned(self, aggregate: InsertValue) -> bool:
         """Whether it is returned, as it is or after more fields were put into it."""
@@ -263,27 +264,27 @@ class Liveness:
                     value = value.operands[InsertValue.AGGREGATE]
         return aggregate in self._returned[function]
 
-    def _wait_for_aggregate(self, slot: Slot, aggregate: InsertValue) -> None:
-        self._wait(slot, aggregate, aggregate)
+    def _depend_on_aggregate(self, slot: Slot, aggregate: InsertValue) -> None:
+        self._depend(slot, aggregate, aggregate)
         if aggregate not in self._seen:
             self._seen.add(aggregate)
             self._unsurveyed.append(aggregate)
 
-    def _wait(self, slot: Slot, receiver: Slot, step: User | None = None) -> None:
+    def _depend(self, slot: Slot, receiver: Slot, step: User | None = None) -> None:
         reason = self.live.get(receiver)
         if reason is None:
-            self._waiting.setdefault(receiver, []).append((slot, step))
+            self._dependents.setdefault(receiver, []).append((slot, step))
         else:
-            self._keep(slot, reason.cause, step or reason.step)
+            self._mark_live(slot, reason.cause, step or reason.step)
 
-    def _keep(self, slot: Slot, cause: Obstacle, step: User | None = None) -> None:
+    def _mark_live(self, slot: Slot, cause: Obstacle, step: User | None = None) -> None:
         pending = [(slot, step)]
         while pending:
             slot, step = pending.pop()
             if slot not in self.live:
                 self.live[slot] = Reason(cause, step)
-                for waiter, own_step in self._waiting.pop(slot, ()):
-                    pending.append((waiter, own_step or step))
+                for dependent, own_step in self._dependents.pop(slot, ()):
+                    pending.append((dependent, own_step or step))
 
 
 def _whole_result(function: Function) -> Result:

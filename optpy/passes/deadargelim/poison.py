@@ -16,12 +16,15 @@ from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.passapi import Context
 from optpy.passes.deadargelim.explain import describe
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness
-from optpy.transforms.direct_calls import direct_calls
+from optpy.transforms.direct_calls import direct_calls, is_coroutine_with_fixed_type
 
 # With these, passing poison would be undefined behaviour.
-_PROMISES = ("noundef", "dereferenceable", "dereferenceable_or_null")
+_UB_IMPLYING = ("noundef", "dereferenceable", "dereferenceable_or_null")
 # With these, the call itself reads through the pointer, or needs a particular one.
 _USED_BY_THE_CALL = ("byval", "inalloca", "preallocated", "swifterror")
+# With these, passes reason from the value at the call: freeing poison is undefined behaviour,
+# and the size of an allocation of poison bytes is poison.
+_DESCRIBING_ALLOCATIONS = ("allocptr", "allocalign")
 
 
 def poison_unused_arguments(function: Function, liveness: Liveness, context: Context) -> bool:
@@ -39,18 +42,18 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
         if reason is None:
             ignored.append(argument)
         elif context.wants_missed:
-            _say_missed(context, function, argument, reason)
+            _report_missed(context, function, argument, reason)
     if not ignored:
         return False
     changed = False
     calls = direct_calls(function)
-    spoiled: set[Argument] = set() if calls else set(ignored)
+    poisoned: set[Argument] = set() if calls else set(ignored)
     for call in calls:
         allowed = [argument for argument in ignored if _may_poison(argument, call, context)]
         liveness.remember_addresses(call.arguments)
         changed |= _pass_poison(call, allowed, context)
-        spoiled.update(allowed)
-    return _expect_poison(function, [each for each in ignored if each in spoiled]) or changed
+        poisoned.update(allowed)
+    return _expect_poison(function, [each for each in ignored if each in poisoned]) or changed
 
 
 def _why_not(argument: Argument) -> str | None:
@@ -59,17 +62,26 @@ def _why_not(argument: Argument) -> str | None:
         return f"it is marked {LIVE_ON_CALL}"
     if "returned" in attributes and argument.parent.may_contain("ret"):
         return "it is marked returned, so callers may use it in place of the result"
+    if is_coroutine_with_fixed_type(argument.parent):
+        return "splitting the coroutine may add uses of it"
     return next((f"it is {name}" for name in _USED_BY_THE_CALL if name in attributes), None)
 
 
+def _describes_allocation(attributes: Attributes, index: int) -> bool:
+    sizes = attributes.function.get("allocsize")
+    is_size = isinstance(sizes, tuple) and index in sizes
+    return is_size or any(name in attributes.parameter(index) for name in _DESCRIBING_ALLOCATIONS)
+
+
 def _may_poison(argument: Argument, call: CallBase, context: Context) -> bool:
-    passed = call.attributes.parameter(argument.index)
+    at_call, at_callee = call.attributes, argument.parent.attributes
+    passed = at_call.parameter(argument.index)
     if LIVE_ON_CALL in passed.strings:
         reason = f"this call marks it {LIVE_ON_CALL}"
-    elif key := tying_attribute(call.attributes.function) or tying_attribute(
-        argument.parent.attributes.function
-    ):
+    elif key := tying_attribute(at_call.function) or tying_attribute(at_callee.function):
         reason = f"the call may become one of its {key}, which may read it"
+    elif any(_describes_allocation(each, argument.index) for each in (at_call, at_callee)):
+        reason = "it describes an allocation, so other passes rely on its value"
     elif "returned" in passed and call.is_used:
         reason = "this call marks it returned, so it may be used in place of the result"
     elif not context.may_create("poison", call):
@@ -77,7 +89,7 @@ def _may_poison(argument: Argument, call: CallBase, context: Context) -> bool:
     else:
         return True
     if context.wants_missed:
-        _say_missed(context, call, argument, reason)
+        _report_missed(context, call, argument, reason)
     return False
 
 
@@ -90,7 +102,7 @@ def _pass_poison(call: CallBase, arguments: list[Argument], context: Context) ->
                 context.remark("ArgumentPoisoned", call, *words)
             context.count("Number of unread args replaced with poison")
             values[argument.index] = Poison(argument.type)
-    attributes = _without_promises(call.attributes, arguments)
+    attributes = _without_ub_implying(call.attributes, arguments)
     if tuple(values) == call.arguments and attributes == call.attributes:
         return False
     call.retarget(call.function_type, values, attributes)
@@ -102,21 +114,23 @@ def _expect_poison(function: Function, arguments: list[Argument]) -> bool:
     described = [argument for argument in arguments if argument.debug_users()]
     for argument in described:
         argument.replace_all_uses_with(Poison(argument.type))
-    attributes = _without_promises(function.attributes, arguments)
+    attributes = _without_ub_implying(function.attributes, arguments)
     if attributes == function.attributes:
         return bool(described)
     function.attributes = attributes
     return True
 
 
-def _without_promises(attributes: Attributes, arguments: list[Argument]) -> Attributes:
+def _without_ub_implying(attributes: Attributes, arguments: list[Argument]) -> Attributes:
     parameters = list(attributes.parameters)
     for argument in arguments:
         if argument.index < len(parameters):
-            parameters[argument.index] = parameters[argument.index].without(*_PROMISES)
+            parameters[argument.index] = parameters[argument.index].without(*_UB_IMPLYING)
     return Attributes(attributes.function, attributes.result, tuple(parameters))
 
 
-def _say_missed(context: Context, site: Function | CallBase, argument: Argument, why: str) -> None:
+def _report_missed(
+    context: Context, site: Function | CallBase, argument: Argument, why: str
+) -> None:
     words = ("still passing unused ", *describe(argument), " of ", argument.parent, ": ", why)
     context.missed("ArgumentNotPoisoned", site, *words)

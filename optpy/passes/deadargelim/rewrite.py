@@ -1,4 +1,4 @@
-"""Give functions the signatures that liveness leaves them."""
+"""Remove the arguments and results that `Liveness` found dead, and unused `...`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from optpy.analysis.globals import named_symbols
 from optpy.ir import CallBase, Function, Instruction, Return
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase
-from optpy.passes.deadargelim.explain import Notes
+from optpy.passes.deadargelim.explain import DeferredRemarks
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result
 from optpy.transforms.direct_calls import direct_calls, signature_obstacle, variadic_obstacle
 from optpy.transforms.results import result_types
@@ -14,31 +14,33 @@ from optpy.transforms.signature import SignatureChange
 
 
 class Rewriter:
-    def __init__(self, functions: list[Function], context: Context, notes: Notes) -> None:
+    def __init__(
+        self, functions: list[Function], context: Context, remarks: DeferredRemarks
+    ) -> None:
         self._context = context
-        self._notes = notes
-        self._function_places = {function: place for place, function in enumerate(functions)}
-        self._call_places: dict[Instruction, int] = {}
-        self._once_variadic: set[Function] = set()
+        self._remarks = remarks
+        self._function_positions = {function: index for index, function in enumerate(functions)}
+        self._call_positions: dict[Instruction, int] = {}
+        self._formerly_variadic: set[Function] = set()
 
     def drop_unused_variadic(self, function: Function) -> bool:
         if not function.has_local_linkage or not function.function_type.is_vararg:
             return False
-        context, notes = self._context, self._notes
+        context, remarks = self._context, self._remarks
         calls, named = direct_calls(function), context.module_analysis(named_symbols)
         obstacle = signature_obstacle(function, named) or variadic_obstacle(function, calls)
         if obstacle is None and not context.may_create("signature", function):
             obstacle = UNWRITABLE
         if obstacle is not None:
-            notes.missed("VariadicKept", function, "keeping `...`: ", *filter(None, obstacle))
+            remarks.missed("VariadicKept", function, "keeping `...`: ", *filter(None, obstacle))
             return False
-        notes.passed("VariadicRemoved", function, "removing `...`")
+        remarks.passed("VariadicRemoved", function, "removing `...`")
         context.count("Number of unused variadic lists removed")
         change = SignatureChange(function, drop_variadic=True)
         for call in calls:
             change.update_call(call)
         change.update_function()
-        self._once_variadic.add(function)
+        self._formerly_variadic.add(function)
         return True
 
     def drop_dead_values(self, function: Function, liveness: Liveness) -> bool:
@@ -82,20 +84,20 @@ class Rewriter:
     def _calls_in_llvm_order(self, function: Function) -> list[CallBase]:
         """The order of LLVM's use list, which decides the suffixes of `oldret` and `newret`.
 
-        The list has the latest use first. It is turned round when the parser meets the
+        The list has the latest use first. It is reversed when the parser meets the
         definition, for the calls above it, and again when `...` is removed.
         """
         by_caller: dict[Function, list[CallBase]] = {}
         for call in direct_calls(function):
             assert call.function is not None
             by_caller.setdefault(call.function, []).append(call)
-        places = self._function_places
+        positions = self._function_positions
         for caller, calls in by_caller.items():
             if len(calls) > 1:
-                if calls[0] not in self._call_places:
+                if calls[0] not in self._call_positions:
                     numbered = enumerate(caller.instructions())
-                    self._call_places.update({each: place for place, each in numbered})
-                is_above = places[caller] < places[function]
-                backwards = is_above == (function in self._once_variadic)
-                calls.sort(key=self._call_places.__getitem__, reverse=backwards)
+                    self._call_positions.update({each: index for index, each in numbered})
+                is_above = positions[caller] < positions[function]
+                backwards = is_above == (function in self._formerly_variadic)
+                calls.sort(key=self._call_positions.__getitem__, reverse=backwards)
         return [call for calls in by_caller.values() for call in calls]

@@ -4,6 +4,7 @@ import optpy
 from optpy.errors import IRError
 from optpy.ir import I8, I32, I64, Cast, ConstantInt
 from optpy.transforms.signature import NewArgument, change_signature
+from tests.unit.passes.test_linear_growth import calls_made
 
 MODULE = """
 define internal { i32, i8 } @f(i8 signext %a, i32 %b, ptr nonnull %unused, ...) {
@@ -125,3 +126,24 @@ def test_a_new_argument_cannot_be_one_that_is_dropped():
     (old,) = module["f"].arguments
     with pytest.raises(IRError, match="still needs %a"):
         change_signature(module["f"], [NewArgument(I32, lambda call: old)])
+
+
+def test_changing_every_function_is_linear():
+    def cost(size):
+        module = optpy.parse(
+            "".join(f"define internal void @f{n}(i8 %a) {{ ret void }}\n" for n in range(size))
+        )
+        return calls_made(lambda: [change_signature(each, []) for each in module.functions])
+
+    assert cost(200) < 5 * cost(50)
+
+
+def test_a_later_change_sees_the_module_level_assembly_of_its_time():
+    module = optpy.parse("define internal void @f(i8 %a, i8 %b) { ret void }")
+    change_signature(module["f"], module["f"].arguments[1:])
+    module.inline_asm = "jmp f"
+    with pytest.raises(IRError, match="named by module-level assembly"):
+        change_signature(module["f"], [])
+    module.inline_asm = ""
+    change_signature(module["f"], [])
+    assert "@f()" in verified(module)
