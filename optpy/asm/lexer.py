@@ -9,7 +9,7 @@ import re
 
 # A quote inside a string is written `\22`, so the next quote always ends it.
 STRING = r'"[^"]*+"'
-COMMENT = r";[^\n]*+|/\*(?s:.*?)\*/"
+COMMENT = r";[^\r\n]*+|/\*(?s:.*?)\*/"
 # Put this first in a search through the user's text, and ignore what it matches.
 STRING_OR_COMMENT = f"{STRING}|{COMMENT}"
 

@@ -64,6 +64,8 @@ class DataLayout:
         self._measures: dict[Type, _Measure | None] = {}
         # The other layouts that may apply, or None if there is no telling.
         self._alternatives: list[DataLayout] | None = []
+        # A type that an edit may have relied on before the alternatives put it in doubt.
+        self._wrongly_trusted: Type | None = None
         for specification in filter(None, text.split("-")):
             self._read(*specification.split(":"))
 

@@ -58,7 +58,12 @@ class InputSyntax:
         if stated_target(self._given.data)[0].get(b"datalayout") or not is_known(layout):
             return
         if layout.text == _inferred_layout(module) and self._vocabulary.version < CURRENT:
+            # An earlier `optpy.run` for LLVM 22's syntax has had no such limit.
+            trusted = list(filter(layout.is_sized, layout._measures))
             set_alternatives(layout, older_layouts(module.triple, layout.text))
+            doubtful = [type for type in trusted if not layout.is_sized(type)]
+            if doubtful and not is_as_read(module):
+                layout._wrongly_trusted = doubtful[0]
 
     def may_create(self, what: str, subject: ir.Value) -> bool:
         knows = self._vocabulary.knows
@@ -81,6 +86,11 @@ class InputSyntax:
 
     def write(self, module: ir.Module, verify: bool, states_layout: bool) -> bytes:
         """Raises `Unwritable`, or what `write_module` would if the module itself is at fault."""
+        if (type := module.data_layout._wrongly_trusted) is not None:
+            raise Unwritable(
+                f"passes have relied on LLVM 22's layout of {type}, which the input does not "
+                "state (give `run` the same syntax as `save`)"
+            )
         prologue = self._prologue(module, states_layout)
         if is_as_read(module) and not prologue:
             # These are the very tokens that LLVM has read, so there is nothing to check.

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from optpy.asm.lexer import NAME, NAME_CHARACTERS, STRING, WORD_END
+from optpy.asm.lexer import COMMENT, NAME, NAME_CHARACTERS, STRING, WORD_END
 from optpy.ir.names import spell, unescape
 from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES
 
@@ -46,6 +46,7 @@ _ENTITY = re.compile(
 # Most of a module with debug info: a node alone on its line, with another on the next.
 _NODE_LINE = re.compile(r'\s*+(!\d++) =(?:[^"\n=]++|"[^"\n]*+")*+(?<=[)}])(?=\n!\d++ =)')
 _MORE_OF_ENTITY = re.compile(_ENTITY_REST, re.ASCII)
+_COMMENT = re.compile(COMMENT)
 _OPEN_BRACE = re.compile(r"\s*+\{")
 _TO_BRACE = re.compile(rf'(?:[^{{}}"]++|{STRING}|{_nested("{", "}", 1)})*+([{{}}])')
 _GLOBAL_OR_STRING = re.compile(rf"(@{NAME})|{STRING}", re.ASCII)
@@ -124,8 +125,7 @@ def comment_spans(text: str) -> Iterator[tuple[int, int]]:
         if text.count('"', position, start) % 2:
             position = text.find('"', start) + 1 or len(text)
             continue
-        end = text.find("\n", start) if found[0] == ";" else text.find("*/", start + 2)
-        position = len(text) if end < 0 else end + 2 * (found[0] != ";")
+        position = comment.end() if (comment := _COMMENT.match(text, start)) else len(text)
         yield start, position
 
 

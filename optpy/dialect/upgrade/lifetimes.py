@@ -31,7 +31,10 @@ def stranded_markers(data: bytes, canonical: bytes) -> list[Rewrite]:
         position, end = end + body, end + len(text)
         if body and count_lost_starts(text.encode("latin-1"), next(definitions, b"")) > 0:
             found = statements(text[body + 1 : -1])
-            stranded = Markers(found, user).stranded
+            markers = Markers(found, user)
+            # LLVM may keep a marker that we expect it to drop, as through a `returned` argument.
+            # Left alone, such a start would make its `alloca` dead until there.
+            stranded = markers.stranded and markers.stranded | markers.dropped
             for place, (_, line, *_) in enumerate(found):
                 position = user.text.index(line, position) + len(line)
                 if place in stranded:

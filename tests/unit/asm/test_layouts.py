@@ -7,7 +7,7 @@ from support import run, run_optpy, tool
 
 import optpy
 from optpy.asm.prepare.triples import normalize_triple
-from optpy.errors import OptpyWarning
+from optpy.errors import OptpyWarning, OutputError
 
 MERGED = "define void @f(ptr %p) {\n  store i32 0, ptr %p\n  store i8 1, ptr %p\n  ret void\n}\n"
 # Whether the second field overwrites the word depends on where the layout puts it.
@@ -115,10 +115,10 @@ def test_nothing_has_a_size_under_an_unknown_layout():
     ids=["i128 moved in LLVM 18", "the host aligns i64"],
 )
 def test_old_text_without_a_layout_runs_as_before(text):
-    answer = run_optpy("-dse", input=text).stdout
-    assert "store i32 7" in answer
+    output = run_optpy("-dse", input=text).stdout
+    assert "store i32 7" in output
     assert "store i32 7" not in run_optpy("-dse", "-output-syntax=current", input=text).stdout
-    assert run(tool("lli-14"), input=answer, check=False).returncode == 7
+    assert run(tool("lli-14"), input=output, check=False).returncode == 7
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,27 @@ def test_old_text_without_a_layout_runs_as_before(text):
 )
 def test_old_text_is_optimized_where_the_layout_is_certain(text, flags):
     assert "store i32 7" not in run_optpy("-dse", *flags, input=text).stdout
+
+
+def test_passes_that_relied_on_the_new_layout_rule_out_the_old_syntax(tmp_path):
+    module, path = optpy.parse(X86 + WIDE), tmp_path / "out.ll"
+    assert optpy.run(module, "dse", syntax="current")
+    optpy.run(module, "dce")
+    with pytest.raises(OutputError, match="relied on LLVM 22's layout of %pair"):
+        optpy.save(module, path, syntax="input")
+    with pytest.warns(OptpyWarning, match="give `run` the same syntax"):
+        optpy.save(module, path)
+    assert "-i128:128-" in path.read_text()
+
+
+@pytest.mark.parametrize(
+    "text", [FIELD.format(first="i32", second="i64", word=2), WIDE.replace("i64 7", "i64 0")]
+)
+def test_the_syntaxes_may_differ_if_no_edit_relied_on_a_doubtful_layout(text, tmp_path):
+    module, path = optpy.parse(X86 + text), tmp_path / "out.ll"
+    optpy.run(module, "dse", syntax="current")
+    optpy.save(module, path, syntax="input")
+    assert "%pair* %s" in path.read_text()
 
 
 def test_opaque_text_may_be_old_too():

@@ -60,6 +60,16 @@ def test_a_dropped_start_takes_the_markers_of_its_allocas_along(pointer, left, s
     assert run(tool(f"lli-{version}"), input=done.stdout, check=False).returncode == 7
 
 
+def test_a_start_that_llvm_finds_through_a_call_does_not_stay_alone():
+    again = """
+      %same = call i8* @same(i8* %a)
+      call void @llvm.lifetime.start.p0i8(i64 64, i8* %same)
+      ret i32 %r"""
+    text = PROGRAM.replace("POINTER", SELECT).replace("ret i32 %r", again)
+    text += "define i8* @same(i8* returned %p) { ret i8* %p }"
+    assert marked(run_optpy("-output-syntax=current", input=text).stdout) == []
+
+
 def test_a_dropped_end_takes_nothing_along():
     text = PROGRAM.replace("POINTER", SELECT).replace(
         "start.p0i8(i64 64, i8* %s", "start.p0i8(i64 64, i8* %a"

@@ -73,7 +73,7 @@ def test_detection(text, is_typed):
 def test_a_modern_run_imports_nothing_of_the_dialects():
     program = (
         "import optpy, sys; m = optpy.parse(sys.argv[1]); optpy.run(m, 'dse');"
-        "optpy.save(m, sys.argv[2]); assert 'optpy.asm.dialect' not in sys.modules"
+        "optpy.save(m, sys.argv[2]); assert 'optpy.dialect.text' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program, OPAQUE, "/dev/null"], check=True)
 
@@ -84,6 +84,11 @@ def test_defaults():
     assert "captures(none)" in run_optpy(input=OPAQUE).stdout
     assert run_optpy("-output-syntax=input", input=OPAQUE).stdout == OPAQUE.replace(" ; why", "")
     assert "ptr %n" in str(optpy.parse(TYPED))
+
+
+def test_a_carriage_return_ends_a_comment():
+    text = TYPED.replace("; why\n", "; why\r")
+    assert b"%v = load i32, i32* %p" in run_optpy(input=text.encode()).stdout
 
 
 def test_bitcode_in_or_out_means_current():
