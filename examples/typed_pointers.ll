@@ -1,4 +1,4 @@
-; IR as clang 14 writes it. `optpy -deadargelim` answers in the same syntax.
+; IR as clang 14 writes it. `optpy -deadargelim` writes its output in the same syntax.
 %struct.point = type { i32, i32 }
 
 define internal i32 @clear(i8* %0, %struct.point* nocapture %1) {

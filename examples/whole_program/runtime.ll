@@ -1,5 +1,5 @@
 ; A record for each shape, which a runtime would find by scanning. No code names a record, so
-; llvm.used holds it, but only while its type is live.
+; llvm.used keeps it, but only while its type is live.
 
 @square_type = external constant { ptr }
 @circle_type = external constant { ptr }

@@ -1,5 +1,5 @@
 ; RUN: optpy -deadargelim %s | FileCheck %s
-; Arguments go unless something needs them, however far they are handed on.
+; Arguments go unless something needs them, however many calls pass them on.
 
 $group = comdat any
 @sink = global i32 0
@@ -33,7 +33,7 @@ define internal void @bundled(i32 %state, i32 %round) {
   ret void
 }
 
-; The size was argument 1, and is not any more.
+; `allocsize` is dropped, because the size is no longer argument 1.
 ; CHECK-LABEL: define internal ptr @allocate(i64 %size) {
 define internal ptr @allocate(i32 %pool, i64 %size) allocsize(1) {
   %p = inttoptr i64 %size to ptr

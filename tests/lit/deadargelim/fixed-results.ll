@@ -1,5 +1,5 @@
 ; RUN: optpy -deadargelim %s | FileCheck %s
-; Results that no instruction uses, and that must stay all the same.
+; No instruction uses these results, but they must stay.
 
 @sink = global ptr null
 declare ptr @llvm.objc.retainAutoreleasedReturnValue(ptr)
@@ -9,7 +9,7 @@ define internal ptr @identity(ptr %p) {
   ret ptr %p
 }
 
-; `ret ptr poison` would break the promise, on which ARM's callers rely.
+; `ret ptr poison` would violate `returned`, on which ARM's callers rely.
 ; CHECK-LABEL: define internal ptr @constructor(ptr returned %this)
 ; CHECK: ret ptr %same
 define internal ptr @constructor(ptr returned %this, i32 %unused) {
@@ -18,7 +18,7 @@ define internal ptr @constructor(ptr returned %this, i32 %unused) {
   ret ptr %same
 }
 
-; A dead argument takes its promise with it.
+; When a dead argument is removed, its `returned` is removed too.
 ; CHECK-LABEL: define internal void @idle()
 define internal ptr @idle(ptr returned %this) {
   ret ptr %this

@@ -1,7 +1,7 @@
 ; RUN: optpy -deadargelim %s | FileCheck %s
 ; RUN: optpy -deadargelim -pass-remarks-output=%t %s | FileCheck %s
 ; Each relay has its address taken only by a value that this run removes. It keeps its signature
-; until the next run, so its calls get poison, whether or not remarks made us look at it early.
+; until the next run, so its calls get poison, whether or not remarks made the pass parse it early.
 
 define void @public(ptr %unused) {
   ret void

@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; In each function a load meets a store that it seems to have nothing to do with.
+; In each function a load may alias a store that looks unrelated to it.
 
 @slot = global ptr null
 @elsewhere = global i32 0
@@ -26,7 +26,7 @@ define i32 @escapes_by_compare_and_exchange() {
   ret i32 %seen
 }
 
-; Being the address of an exchange is no escape.
+; An atomic exchange does not capture its address operand.
 ; CHECK-LABEL: define i32 @is_only_exchanged(
 ; CHECK-NOT: store
 ; CHECK: ret i32
@@ -39,7 +39,7 @@ define i32 @is_only_exchanged() {
   ret i32 %seen
 }
 
-; `%cell` and `%left` never meet, but the `%cell` of the iteration before is this one's `%left`.
+; `%cell` and `%left` differ within an iteration, but `%left` is the previous one's `%cell`.
 ; CHECK-LABEL: define i32 @trails_by_one_turn(
 ; CHECK: store i32 1, ptr %left
 define i32 @trails_by_one_turn() {

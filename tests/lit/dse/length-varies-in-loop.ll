@@ -1,4 +1,4 @@
-; One length or mask operand is not one value, if a loop goes round between the two writes.
+; The same length or mask operand may have two values if a back edge lies between the two writes.
 ; RUN: optpy -dse %s | FileCheck %s
 
 ; CHECK-LABEL: @length(

@@ -1,5 +1,5 @@
 ; RUN: optpy -passes=dse,dce -S %s | FileCheck %s
-; The callers have the claims that function-attrs infers before the mark is added. A runtime follows
+; The callers have the attributes that function-attrs infers without `liveoncall`. A runtime follows
 ; %this at the call of @corners, so the stores behind it stay, and so do the calls on the way there.
 
 @table = global ptr @outer

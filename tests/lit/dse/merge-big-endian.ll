@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; Folding a narrow constant store into a wide one.
+; A narrow constant store is folded into a wide one.
 
 target datalayout = "E"
 

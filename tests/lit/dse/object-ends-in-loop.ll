@@ -1,5 +1,5 @@
 ; RUN: optpy -passes=dse -S %s | FileCheck %s
-; Round a back edge, a[i - 1] is the a[i] that was written. That holds on a path which never gets
+; After a back edge, a[i - 1] is the a[i] that was written. That holds on a path which never gets
 ; back to the write because the object ends first.
 
 define i32 @read_before_lifetime_end(i1 %again) {

@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; Writes to objects that die before anything reads them.
+; A write is removed if its object's lifetime ends before anything reads it.
 
 declare void @unknown()
 declare void @use(ptr)

@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; Volatile and atomic accesses, fences, unwinding and loops.
+; Volatile and atomic accesses, fences, unwinding and loops limit which stores can be removed.
 
 declare void @unknown()
 declare void @use(ptr)
@@ -156,7 +156,7 @@ done:
   ret i32 %v
 }
 
-; The scope is declared anew in each iteration, so it does not part the store from the next load.
+; The scope is valid for one iteration only, so the next iteration's load may alias the store.
 
 ; CHECK-LABEL: @scope_of_one_turn(
 ; CHECK: entry:

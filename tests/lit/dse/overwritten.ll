@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; Writes that later ones overwrite on every path, and the near misses.
+; A write is removed only if later ones overwrite it on every path.
 
 declare void @unknown()
 declare void @use(ptr)

@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; Stores of what is there already.
+; A store of the value that memory already holds is removed.
 
 declare void @unknown()
 declare void @use(ptr)

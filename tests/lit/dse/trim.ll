@@ -1,5 +1,5 @@
 ; RUN: optpy -dse %s | FileCheck %s
-; Cutting the overwritten ends off memset and memcpy.
+; The overwritten ends of a memset or memcpy are cut off.
 
 ; CHECK-LABEL: @both_ends(
 ; CHECK-NEXT: %last = getelementptr i8, ptr %p, i64 24

@@ -43,7 +43,7 @@ define internal void @dead_on_elf() {
   ret void
 }
 
-; A mnemonic is no symbol.
+; An instruction's mnemonic does not count as the name of a symbol.
 define internal void @add() {
   ret void
 }

@@ -1,7 +1,7 @@
 ; RUN: optpy -O2 %s | FileCheck %s --check-prefixes=CHECK,INLINED
 ; RUN: optpy -passes=sroa,function-attrs,argpromotion,ipsccp,globalopt,instcombine %s | FileCheck %s
 
-; The callee comes back as it was.
+; The callee gets its linkage and attributes back.
 ; CHECK: define internal i32 @method(ptr readnone captures(none) "liveoncall" %this) {{.*}}#0
 define internal i32 @method(ptr liveoncall readnone captures(none) %this) noinline memory(none) {
   ret i32 4
@@ -27,7 +27,7 @@ define i32 @indirect(ptr %method, i64 %class) {
   ret i32 %count
 }
 
-; The mark does not stand in the way of inlining, and then it binds nothing.
+; `liveoncall` does not prevent inlining, and has no effect once the call is gone.
 ; INLINED-NOT: @small
 ; INLINED: @inlined(
 ; INLINED-NEXT: ret i32 3

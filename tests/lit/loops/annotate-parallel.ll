@@ -1,7 +1,7 @@
 ; RUN: optpy -S -passes='annotate-loops<parallel>' %s | FileCheck %s --check-prefixes=CHECK,ALL
 ; RUN: optpy -S -passes='annotate-loops<function=ne*;header=outer;parallel>' %s | FileCheck %s --check-prefixes=CHECK,OUTER
 
-; Each level has one group. What touches no memory, or is in no loop, joins none.
+; Each nest level has one access group, which only the memory accesses in its loops join.
 ; CHECK:      store i32 0, ptr %p, align 4{{$}}
 ; CHECK:      load i32, ptr %p, align 4, !llvm.access.group !0
 ; CHECK:      store i32 %x, ptr %p, align 4, !llvm.access.group !1

@@ -21,7 +21,7 @@ done:
   ret void
 }
 
-; A cycle with two entries is no loop.
+; A cycle with two entries is not a natural loop.
 ; CHECK-NEXT: Loop info for function 'irreducible':
 ; CHECK-NOT:  Loop
 define void @irreducible(i1 %c) {

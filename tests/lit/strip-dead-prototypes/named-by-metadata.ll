@@ -1,5 +1,5 @@
 ; RUN: optpy -strip-dead-prototypes %s | FileCheck %s
-; Metadata that would be invalid, or mean something else, with `null` in it.
+; A declaration stays if `null` in its place would make metadata invalid or change its meaning.
 
 ; CHECK: @anchor = external global
 ; CHECK: @implicit = external global

@@ -1,6 +1,6 @@
 ; RUN: optpy -globaldce %s | FileCheck %s
 
-; What only the dead needed goes with them. What nothing ever needed was not touched, and stays.
+; What only dead globals used is removed with them. What was unused in the input stays.
 ; CHECK-NOT: gone
 ; CHECK: %stray = type { i1 }
 ; CHECK-NOT: gone

@@ -1,5 +1,5 @@
 ; Each @case_* makes one marked call. A marked integer is 42, and a marked pointer leads to 42 in
-; two steps. Nothing but the mark gives LLVM a reason to keep any of it.
+; two steps. Nothing but `liveoncall` gives LLVM a reason to keep any of it.
 
 @object = internal global i64 0
 @receiver = internal global ptr null
