@@ -39,6 +39,7 @@ def main() -> NoReturn:
 def run_command(argv: Sequence[str]) -> int:
     """The exit status of one command line. All is flushed, and no process is left behind."""
     try:
+        _reserve_closed_streams()
         from optpy.cli.speculation import speculate
 
         run_job = speculate(argv[1:])
@@ -61,6 +62,13 @@ def run_command(argv: Sequence[str]) -> int:
         print(f"optpy: error: {cause}", file=sys.stderr, flush=True)
         return _FAILURE
     return status
+
+
+def _reserve_closed_streams() -> None:
+    """If descriptor 1 is closed, the next file opened would take its number and get the module."""
+    while (descriptor := os.open(os.devnull, os.O_RDONLY)) <= 2:
+        pass
+    os.close(descriptor)
 
 
 def _write_as_elsewhere() -> None:

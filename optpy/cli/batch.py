@@ -6,6 +6,7 @@ import gc
 import io
 import os
 import selectors
+from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 
@@ -17,7 +18,7 @@ from optpy.cli.streams import write_outputs
 from optpy.errors import OptpyError, OutputError
 from optpy.native import helpers
 from optpy.pipeline.plan import Stage
-from optpy.support.processes import CAN_FORK, Channel, Process
+from optpy.support.processes import CAN_FORK, Channel, Process, describe_end
 
 # An IR is freed only by the collector, which the command turns off. It runs after this much input.
 _BYTES_BETWEEN_COLLECTIONS = 1 << 20
@@ -75,33 +76,54 @@ def run_batch(
 
 
 def _results(batch: _Batch, cores: int) -> Generator[tuple[Outcome, str], None, None]:
-    """In the order of the inputs. Each process is given its next input when it is done with one."""
-    waiting = list(reversed(range(len(batch.destinations))))
+    """Yield in the order of the inputs. A worker gets its next input when it finishes one.
+
+    An input whose worker dies is tried once more, since another worker may have taken the memory.
+    """
+    waiting = deque(range(len(batch.destinations)))
     done: dict[int, tuple[Outcome, str]] = {}
+    retried: set[int] = set()
     with ExitStack() as cleanup, selectors.DefaultSelector() as busy:
 
-        def give_work(channel: Channel) -> None:
-            channel.send(waiting[-1] if waiting else None)
-            if waiting:
-                busy.register(channel.incoming, selectors.EVENT_READ, (channel, waiting.pop()))
+        def give_work(worker: Process | None) -> None:
+            with suppress(OSError):
+                if waiting:
+                    if worker is None:
+                        # A forked worker inherits the plugins, which could not be pickled.
+                        worker = Process(_serve, batch)
+                        cleanup.callback(worker.stop)
+                    worker.channel.send(waiting[0])
+                    job = worker, waiting.popleft()
+                    busy.register(worker.channel.incoming, selectors.EVENT_READ, job)
+                elif worker is not None:
+                    worker.channel.send(None)
 
-        # Forked, the processes inherit the plugins, which could not be sent to them.
-        with suppress(OSError):
-            for _ in range(cores if cores > 1 and CAN_FORK else 0):
-                process = Process(_serve, batch)
-                cleanup.callback(process.stop)
-                give_work(process.channel)
+        def collect(worker: Process, index: int) -> None:
+            try:
+                done[index] = worker.channel.receive()
+            except EOFError:
+                if index in retried:
+                    cause = f"the process that ran the passes died ({describe_end(worker.wait())})"
+                    message = f"{batch.settings.inputs[index]}: error: {cause}"
+                    done[index] = Outcome(has_failed=True), message
+                else:
+                    retried.add(index)
+                    waiting.appendleft(index)
+                worker.stop()
+                give_work(None)
+            else:
+                give_work(worker)
+
+        for _ in range(cores if cores > 1 and CAN_FORK else 0):
+            give_work(None)
         for index in range(len(batch.destinations)):
             while any(key.data[1] == index for key in busy.get_map().values()):
                 for key, _ in busy.select():
-                    channel, given = busy.unregister(key.fileobj).data
-                    with suppress(EOFError, OSError):
-                        done[given] = channel.receive()
-                        give_work(channel)
-            if waiting[-1:] == [index]:
-                waiting.pop()
-            # What no process has done, perhaps because it ran out of memory, is done here.
-            yield done.pop(index) if index in done else batch.run_one(index)
+                    collect(*busy.unregister(key.fileobj).data)
+            if index not in done:  # There is no worker, so this process does the work.
+                waiting.remove(index)
+                done[index] = batch.run_one(index)
+            yield done.pop(index)
 
 
 def _serve(parent: Channel, batch: _Batch) -> None:

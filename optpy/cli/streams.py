@@ -15,11 +15,13 @@ from optpy.support.files import OutputFile, read_file, read_stream, write_files
 def read_input(path: str, max_size: int) -> Input:
     if path != "-":
         return decode_input(path, read_file(path, max_size))
+    if sys.stdin is None:
+        raise InputError("cannot read the input: it is closed", path="<stdin>")
     try:
-        return decode_input("<stdin>", read_stream(sys.stdin.buffer, "<stdin>", max_size))
-    except (OSError, AttributeError) as error:
-        cause = error.strerror if isinstance(error, OSError) else "it is closed"
-        raise InputError(f"cannot read the input: {cause}", path="<stdin>") from None
+        with open(0, "rb", buffering=0, closefd=False) as file:
+            return decode_input("<stdin>", read_stream(file, "<stdin>", max_size))
+    except OSError as error:
+        raise InputError(f"cannot read the input: {error.strerror}", path="<stdin>") from None
 
 
 def write_outputs(files: Sequence[OutputFile]) -> None:

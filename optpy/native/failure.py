@@ -7,6 +7,7 @@ import os
 import signal
 
 from optpy.native.limits import memory_limit
+from optpy.support.processes import describe_end
 
 _BROKEN_MODULE = "LLVM ERROR: Broken module found"
 # How a line starts when an allocation has failed. Further on, it may quote the user's module.
@@ -67,17 +68,13 @@ def explain_death(status: int, last_words: str) -> NativeError:
         return NativeError("verify", complaint)
     if resource := shortage(last_words):
         return NativeError("system", resource)
+    cause, has_crashed = describe_end(status), bool(last_words.strip())
     if status < 0:
-        cause = signal.strsignal(-status)
         has_crashed = any(getattr(signal, name) == -status for name in _CRASH_SIGNALS)
     elif status >= _FIRST_WINDOWS_EXCEPTION:
         cause, has_crashed = f"exception 0x{status:X}", True
-    else:
-        cause, has_crashed = f"exit status {status}", bool(last_words.strip())
     if has_crashed:
         return NativeError("crash", f"{_without_build_path(last_words)} ({cause})".strip())
-    if status < 0 and -status == getattr(signal, "SIGKILL", None):
-        cause = "SIGKILL, which the system sends when it is out of memory"
     return NativeError("system", f"the process that runs LLVM was killed ({cause})")
 
 

@@ -8,8 +8,8 @@ import signal
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from io import FileIO
-from typing import IO, NamedTuple
+from io import FileIO, RawIOBase
+from typing import NamedTuple
 
 from optpy.errors import InputError, OutputError
 
@@ -28,22 +28,26 @@ class OutputFile(NamedTuple):
 def read_file(path: str | os.PathLike[str], max_size: int = MAX_INPUT_SIZE) -> bytes:
     """A `max_size` of 0 means no limit."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return read_stream(file, os.fspath(path), max_size)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read the input: {_cause(error)}", path=os.fspath(path)) from None
 
 
-def read_stream(file: IO[bytes], name: str, max_size: int) -> bytes:
+def read_stream(file: RawIOBase, name: str, max_size: int) -> bytes:
     """A regular file that is too large is refused unread, and a pipe once it has given too much."""
-    chunks, size, total = [], 0, 0
-    with suppress(OSError):
-        size = os.fstat(file.fileno()).st_size
+    chunks: list[bytes] = []
+    size, total = os.fstat(file.fileno()).st_size, 0
     while not max_size or max(size, total) <= max_size:
-        wanted = max(size - total + 1, _CHUNK_BYTES)
-        chunks.append(file.read(wanted))
-        total += len(chunks[-1])
-        if len(chunks[-1]) < wanted and total <= (max_size or total):
+        chunk = file.read(max(size - total, _CHUNK_BYTES))
+        if chunk is None:  # The pipe is non-blocking, and its writer has more to come.
+            import select
+
+            select.select([file], [], [])
+        elif chunk:
+            chunks.append(chunk)
+            total += len(chunk)
+        else:
             return b"".join(chunks)
     cure = "-max-input-size=0 lifts it"
     raise InputError(f"the input is larger than the limit of {max_size} bytes; {cure}", path=name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import pickle
 import signal
@@ -16,6 +17,16 @@ if TYPE_CHECKING:
 CAN_FORK = hasattr(os, "fork")
 _PR_SET_PDEATHSIG = 1
 _PIPE_BYTES = 1 << 20
+
+# `Popen` returns once a pipe of its own is closed. If another thread forked meanwhile, that child
+# would hold the pipe open for as long as it lived, so forks wait for this lock.
+_spawning = _thread.allocate_lock()
+if CAN_FORK:
+    os.register_at_fork(
+        before=_spawning.acquire,
+        after_in_parent=_spawning.release,
+        after_in_child=_spawning.release,
+    )
 
 
 class Channel:
@@ -112,16 +123,26 @@ class Process:
         program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m._main()"
         package_root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
         search_path = [entry for entry in sys.path if entry and isinstance(entry, str)]
-        child = self._spawned = subprocess.Popen(
-            [sys.executable, "-c", program, *search_path, package_root],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            # On Windows, a process in a group of its own gets no Ctrl-C.
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        with _spawning:
+            child = self._spawned = subprocess.Popen(
+                [sys.executable, "-c", program, *search_path, package_root],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                # On Windows, a process in a group of its own gets no Ctrl-C.
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
         assert child.stdin is not None and child.stdout is not None
         return child.pid, Channel(child.stdout, child.stdin)
+
+
+def describe_end(status: int) -> str:
+    """Put a result of `Process.wait` into words."""
+    if status >= 0:
+        return f"exit status {status}"
+    if -status == getattr(signal, "SIGKILL", None):
+        return "SIGKILL, which the system sends when it is out of memory"
+    return str(signal.strsignal(-status))
 
 
 def usable_cores() -> int:

@@ -90,9 +90,11 @@ def _warm_up() -> None:
         import_module(module)
     for name in PASSES:
         our_pass(name)
-    sys.stdin, requests = io.TextIOWrapper(io.BytesIO(_SAMPLE)), sys.stdin
-    run_command(["optpy", "-globaldce", "-passes=deadargelim,dse"])
-    sys.stdin = requests
+    reader, writer = os.pipe()
+    os.write(writer, _SAMPLE)
+    os.close(writer)
+    run_command(["optpy", "-globaldce", "-passes=deadargelim,dse", f"/dev/fd/{reader}"])
+    os.close(reader)
     gc.collect()
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 
+import psutil
 import pytest
 from support import EXAMPLES, OPTPY, run, run_optpy
 
@@ -159,3 +160,27 @@ def test_optpy_test_updates_passes_and_fails(folder):
 
 def test_optpy_test_runs_a_plugins_tests():
     assert "Passed: 1" in run(f"{OPTPY}-test", EXAMPLES / "plugin").stdout
+
+
+def test_optpy_test_stops_a_slow_test_and_all_that_tests_start(folder):
+    (folder / "start.py").write_text(
+        "import subprocess as s, sys\n"
+        "streams = dict.fromkeys(['stdin', 'stdout', 'stderr'], s.DEVNULL)\n"
+        "child = s.Popen([sys.executable, '-c', 'import time; time.sleep(600)'], **streams)\n"
+        "open(sys.argv[1], 'w').write(str(child.pid))\n"
+    )
+    (folder / "orphan.ll").write_text("; RUN: %python %S/start.py %S/pid\n")
+    (folder / "slow.ll").write_text('; RUN: %python -c "import time; time.sleep(600)"\n')
+    done = run("optpy-test", "-j1", "--timeout=15", "orphan.ll", "slow.ll", check=False)
+    assert done.returncode == 1
+    assert "TIMEOUT: " in done.stdout
+    assert int((folder / "pid").read_text()) not in psutil.pids()
+
+
+def test_optpy_test_takes_names_outside_the_code_page(folder):
+    test = folder / "w é 表" / "message.ll"
+    test.parent.mkdir()
+    test.write_text("; RUN: not optpy %s 2>&1 | FileCheck %s\n表 é\n", "utf-8")
+    run("optpy-test", "--update", test, text=False)
+    assert test.read_text("utf-8").count("表 é") == 2
+    run("optpy-test", test, text=False)

@@ -50,3 +50,24 @@ def test_the_gate_lists_what_would_go(tmp_path, names):
     assert "globaldce: removed @dead" in done.stderr
     assert (tmp_path / "m0.ll").read_text() == MODULE.format(0)
     assert not run_optpy("-dse", "-fail-if-changed", *names, cwd=tmp_path).stderr
+
+
+DYING_PASS = """
+import os, optpy
+
+@optpy.module_pass("die")
+def die(module, context):
+    if module.name in ("m0.ll", "m1.ll") or (module.name == "m3.ll" and not os.path.exists("once")):
+        open("once" if module.name == "m3.ll" else os.devnull, "w").close()
+        os.kill(os.getpid(), 9)
+"""
+
+
+def test_a_file_that_kills_its_worker_twice_fails_alone(tmp_path, names):
+    (tmp_path / "die.py").write_text(DYING_PASS)
+    flags = ["-j2", "-load-pass-plugin=die.py", "-die", "-output-dir=out"]
+    done = run_optpy(*flags, *names, cwd=tmp_path, check=False)
+    assert done.returncode == 1
+    assert done.stderr.startswith("m0.ll: error: the process that ran the passes died (SIGKILL")
+    assert done.stderr.endswith("2 of 6 files failed\n")
+    assert sorted(os.listdir(tmp_path / "out")) == names[2:]

@@ -1,6 +1,7 @@
 """A run writes all of its outputs or none, and loses nothing on the way."""
 
 import os
+import select
 import signal
 import sys
 
@@ -8,6 +9,7 @@ import pytest
 from support import OPTPY, run, run_optpy, tool
 
 import optpy
+from optpy.support.files import read_stream
 
 TEXT = "define void @f(ptr %p) {\n  store i8 0, ptr %p\n  store i8 1, ptr %p\n  ret void\n}\n"
 
@@ -149,3 +151,20 @@ def test_names_carry_no_control_characters():
     messages = run_optpy("-dse", *flags, "-summary", input=text).stderr
     assert r"on a\1B[31m\0Ab\07" in messages
     assert messages.replace("\n", "").isprintable()
+
+
+def test_a_pipe_that_does_not_block_is_read_to_its_end(monkeypatch):
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    pieces = [b"first ", b"second"]
+    monkeypatch.setattr(
+        select, "select", lambda *_: os.write(writer, pieces.pop(0)) if pieces else os.close(writer)
+    )
+    with open(reader, "rb", buffering=0) as file:
+        assert read_stream(file, "<stdin>", 0) == b"first second"
+
+
+def test_a_closed_standard_output_is_an_error():
+    done = run_optpy(input=TEXT, preexec_fn=lambda: os.close(1), check=False)
+    assert done.returncode == 1
+    assert "<stdout>: error: cannot write the output" in done.stderr
