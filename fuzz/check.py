@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 from abc import ABC, abstractmethod
 from collections import Counter
+from contextlib import ExitStack, closing
 from typing import NamedTuple, Self
 
 from fuzz.parts import Part
@@ -36,7 +37,7 @@ class Check(ABC):
 
     def __init__(self) -> None:
         self.tally: Counter[str] = Counter()
-        self._sandboxes: list[Sandbox] = []
+        self.resources = ExitStack()
 
     @abstractmethod
     def generate(self, seed: int) -> Case: ...
@@ -49,19 +50,17 @@ class Check(ABC):
         return "\n".join(tree.lines())
 
     def sandbox(self, seconds: float) -> Sandbox:
-        self._sandboxes.append(Sandbox(seconds))
-        return self._sandboxes[-1]
+        return self.resources.enter_context(closing(Sandbox(seconds)))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for sandbox in self._sandboxes:
-            sandbox.close()
+        self.resources.close()
 
 
-def llvm_tool(name: str) -> str:
-    path = shutil.which(f"{name}-22")
+def llvm_tool(name: str, version: int = 22) -> str:
+    path = shutil.which(f"{name}-{version}")
     if path is None:
-        raise MissingTool(f"needs {name}-22 on PATH")
+        raise MissingTool(f"needs {name}-{version} on PATH")
     return path

@@ -64,6 +64,13 @@ def host() -> tuple[str, str]:
     return machine.triple, str(machine.target_data)
 
 
+def runtime_object() -> bytes:
+    """The runtime as an object file, which an `lli` of any version can load."""
+    with binding.create_context() as context:
+        with binding.parse_assembly(_RUNTIME.read_text(), context) as module:
+            return bytes(_machine().emit_object(module))
+
+
 class _Runtime:
     def __init__(self) -> None:
         binding.load_library_permanently(

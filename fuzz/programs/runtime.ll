@@ -7,7 +7,7 @@
 @baton = global i32 0
 @other_type = constant { ptr, ptr } { ptr getelementptr (i8, ptr @_ZTVN10__cxxabiv117__class_type_infoE, i64 16), ptr @other_name }
 @other_name = private constant [7 x i8] c"5Other\00"
-@exit = internal global [512 x i8] zeroinitializer, align 16
+@stop_buffer = internal global [512 x i8] zeroinitializer, align 16
 @dirt = internal global i8 0
 @arena = internal global [4194304 x i8] zeroinitializer, align 16
 @allocated = internal global i64 0
@@ -21,6 +21,7 @@ declare ptr @__cxa_begin_catch(ptr)
 declare void @__cxa_end_catch()
 declare i32 @_setjmp(ptr) returns_twice
 declare void @_longjmp(ptr, i32)
+declare i64 @write(i32, ptr, i64)
 
 define void @note(i64 %value) {
   %count = load i64, ptr @traced
@@ -201,7 +202,7 @@ define void @caught(ptr %exception) {
 
 define void @stop() {
   call void @peek()
-  call void @_longjmp(ptr @exit, i32 1)
+  call void @_longjmp(ptr @stop_buffer, i32 1)
   unreachable
 }
 
@@ -256,8 +257,19 @@ define internal void @soil_stack() {
   ret void
 }
 
-define void @reset(i8 %dirt) {
+define void @set_dirt(i8 %dirt) {
   store i8 %dirt, ptr @dirt
+  ret void
+}
+
+define void @write_trace() {
+  call i64 @write(i32 1, ptr @traced, i64 8)
+  call i64 @write(i32 1, ptr @trace, i64 8192)
+  ret void
+}
+
+define void @reset(i8 %dirt) {
+  call void @set_dirt(i8 %dirt)
   store i64 0, ptr @traced
   store i64 0, ptr @allocated
   call void @llvm.memset(ptr @trace, i8 0, i64 8192, i1 false)
@@ -266,7 +278,7 @@ define void @reset(i8 %dirt) {
 }
 
 define void @run(ptr %main, ptr %dump, i64 %x, i64 %y) personality ptr @__gxx_personality_v0 {
-  %jumped = call i32 @_setjmp(ptr @exit)
+  %jumped = call i32 @_setjmp(ptr @stop_buffer)
   %stopped = icmp ne i32 %jumped, 0
   br i1 %stopped, label %done, label %start
 start:

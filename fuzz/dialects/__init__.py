@@ -1,0 +1,1 @@
+"""Generated programs in the text of an older LLVM, run by the `lli` of that version."""

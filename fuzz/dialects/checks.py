@@ -1,0 +1,124 @@
+"""The answer to an old LLVM must be one that it accepts, and runs as it runs the input."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import tempfile
+from array import array
+from pathlib import Path
+from random import Random
+
+import optpy
+from fuzz.check import Case, Check, Failure, llvm_tool
+from fuzz.dialects.lowering import lowered
+from fuzz.parts import Part
+from fuzz.programs import generator, jit, pipelines
+from fuzz.programs.checks import BAD_PROGRAM, DIRT, OTHER_DIRT, changed_behaviour, gist
+from fuzz.programs.observers import with_observers
+from fuzz.sandbox import Died
+
+VERSIONS = (14, 16, 19)
+# A case names its LLVM in a way that tells optpy nothing.
+_VERSION = re.compile(r'^source_filename = "case(\d+)"', re.M)
+_SECONDS = 120
+
+
+class Dialects(Check):
+    """Programs for LLVM 14, 16 and 19 behave the same under that version's lli."""
+
+    name = "dialects"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lli = {version: llvm_tool("lli", version) for version in VERSIONS}
+        self._optimizer = self.sandbox(seconds=20)
+        self._folder = Path(self.resources.enter_context(tempfile.TemporaryDirectory()))
+        (self._folder / "runtime.o").write_bytes(jit.runtime_object())
+
+    def generate(self, seed: int) -> Case:
+        random = Random(f"dialect {seed}")
+        version, (triple, layout) = random.choice((14, *VERSIONS)), jit.host()
+        if version < 18 and triple.startswith("x86_64"):
+            layout = layout.replace("-i128:128", "")
+        tree = generator.generate(seed, (triple, layout), is_old=True)
+        if random.random() < 0.5:
+            tree.items.remove(f'target datalayout = "{layout}"')
+        tree.items.insert(0, f'source_filename = "case{version}"')
+        if random.random() < 0.5:
+            ident = f'!8999 = !{{!"clang version {version}.0.0"}}'
+            tree.items.append(Part(["!llvm.ident = !{!8999}", ident]))
+        return Case(tree, random.choice(pipelines.OWN))
+
+    def render(self, tree: Part) -> str:
+        text = generator.render(tree)
+        return lowered(text, int(_VERSION.findall(text)[0]))
+
+    def judge(self, text: str, passes: str) -> Failure | None:
+        named = _VERSION.search(text)
+        if named is None or int(named[1]) not in VERSIONS:
+            return Failure(f"{BAD_PROGRAM}: source_filename must be case14, case16 or case19")
+        version = int(named[1])
+        expected = self._run(text, version, DIRT)
+        if isinstance(expected, str):
+            return Failure(f"{BAD_PROGRAM}: {gist(expected)}", expected)
+        try:
+            answer = self._optimizer.call(answer_in_kind, text, passes, self._folder / "answer.ll")
+        except Died as death:
+            return Failure(f"optpy ends in a {death.how}", death.details)
+        self.tally[f"programs for LLVM {version}"] += 1
+        self.tally["observations compared"] += expected[-1]
+        if "!DISubprogram(" in text and "!DISubprogram(" not in answer:
+            return Failure("the debug info is lost")
+        found = self._run(answer, version, OTHER_DIRT)
+        if found == expected:
+            return None
+        if isinstance(found, str) and re.search("error:|warning:|does not verify", found):
+            return Failure(f"LLVM {version} refuses the answer: {gist(found)}", found)
+        if self._run(text, version, OTHER_DIRT) != expected:
+            return Failure(f"{BAD_PROGRAM}: the program reads what is undefined")
+        return changed_behaviour(text, answer, expected, found)
+
+    def _run(self, text: str, version: int, dirt: int) -> list[int] | str:
+        """A trace, or what went wrong. Invalid debug info is a warning, and counts."""
+        # Only optimized code shares stack slots by their markers. But it also shares spill slots
+        # across a `setjmp` that lacks its attribute.
+        level = "-O0" if "setjmp" in text else "-O1"
+        command = [self._lli[version], level, "-jit-kind=mcjit", "-entry-function=start"]
+        command += [f"-extra-object={self._folder / 'runtime.o'}", "-"]
+        program = jit.runnable(with_observers(text, only_runtime=True), dirt) + _start(dirt)
+        try:
+            done = subprocess.run(
+                command, input=program.encode(), capture_output=True, timeout=_SECONDS
+            )
+        except subprocess.TimeoutExpired:
+            return "hang"
+        if done.returncode or done.stderr:
+            return done.stderr.decode(errors="replace")[:1000] or f"exit status {done.returncode}"
+        count, *trace = array("Q", done.stdout)
+        return [*trace[:count], count]
+
+
+def answer_in_kind(text: str, passes: str, path: Path) -> str:
+    module = optpy.parse(text)
+    optpy.run(module, passes, syntax="input", verify=False)
+    optpy.save(module, path, syntax="input")
+    return path.read_text()
+
+
+def _start(dirt: int) -> str:
+    """The entry point. Each version reads typed pointers, once it knows which kind the text has."""
+    runs = [f"call void @run(i64 (i64, i64)* @main, void ()* @dump, i64 {x}, i64 {y})" for x, y in jit.INPUTS]
+    return "\n".join(
+        [
+            "\ndeclare void @run(i64 (i64, i64)*, void ()*, i64, i64)",
+            "declare void @set_dirt(i8)",
+            "declare void @write_trace()",
+            "define i32 @start() {",
+            f"call void @set_dirt(i8 {dirt})",
+            *runs,
+            "call void @write_trace()",
+            "ret i32 0",
+            "}\n",
+        ]
+    )
