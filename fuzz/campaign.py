@@ -84,7 +84,7 @@ def minimize(check: Check, case: Case, failure: Failure) -> tuple[Case, Failure]
 
 
 def write_lit_test(check: Check, seed: int, case: Case, failure: Failure, folder: Path) -> Path:
-    """The test asks the same judge again, so it fails until the fault is mended."""
+    """The test asks the same judge again, so it fails until the fault is fixed."""
     path = folder / f"{check.name}-{seed}.ll"
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / "lit.local.cfg").exists():

@@ -24,13 +24,14 @@ from fuzz.mutations import MUTATIONS, Mutation
 DEFAULT_CASES = 3000
 _NOT_INHERITED = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX")
 _COPIED = ("optpy", "fuzz", "tests", "examples")
-# For each pass: the check that fuzzes it, and the names of its unit tests. None of those is the
-# fuzzer's own slice, so that the two columns of the result are independent.
-_CHECK = {"dse": "programs", "deadargelim": "programs", "globaldce": "liveness"}
-_UNIT_TESTS = {
-    "dse": ("*dse*", "*alias*", "*escape*", "*memory*"),
-    "deadargelim": ("*deadargelim*", "*signature*"),
-    "globaldce": ("*globaldce*",),
+# For each victim: its folders in tests/lit, and patterns for its files in tests/unit. None of those
+# is the fuzzer's own slice, so that the two columns of the result are independent.
+TESTS = {
+    "dse": ("dse", "passes/*dse*.py passes/*created_calls.py analysis/test_*.py"),
+    "deadargelim": ("deadargelim", "passes/*deadarg*.py passes/*created_calls.py */*signature.py"),
+    "globaldce": ("globaldce internalize", "cli/test_why.py"),
+    "dialect": ("syntax", "dialect/test_*.py asm/test_layouts.py"),
+    "pipeline": ("link llvm-passes", "pipeline/test_*.py"),
 }
 
 
@@ -62,10 +63,10 @@ class Copy:
         finally:
             _write_source(path, source)
 
-    def fuzzer_finds(self, victim: str, seed: int, cases: int) -> str:
+    def fuzzer_finds(self, check: str, seed: int, cases: int) -> str:
         """How it caught the mutant, or nothing."""
         options = (f"--seed={seed}", f"--count={cases}", "--failures=1", "--no-shrink")
-        output = self.python("-m", "fuzz", _CHECK[victim], *options).stdout
+        output = self.python("-m", "fuzz", check, *options).stdout
         found = re.search(r"seed (\d+) FAILED: (.*)", output)
         if "0 failed" not in output and found is None:
             raise RuntimeError(f"the fuzzer did not run:\n{output}")
@@ -73,12 +74,13 @@ class Copy:
 
     def tests_find(self, victim: str) -> str:
         """The first test that fails, or nothing."""
-        golden = f"tests/lit/{victim}"
-        done = self.python(str(self._python.with_name("optpy-test")), "--max-failures=1", golden)
+        folders, patterns = map(str.split, TESTS[victim])
+        golden = [f"tests/lit/{folder}" for folder in folders]
+        done = self.python(str(self._python.with_name("optpy-test")), "--max-failures=1", *golden)
         if not done.returncode:
-            patterns = (f"tests/unit/test_{pattern}.py" for pattern in _UNIT_TESTS[victim])
-            files = sorted({str(path) for each in patterns for path in self.folder.glob(each)})
-            done = self.python("-m", "pytest", "-qx", *files) if files else done
+            unit = self.folder / "tests/unit"
+            files = sorted({str(path) for each in patterns for path in unit.glob(each)})
+            done = self.python("-m", "pytest", "-qx", *files)
         found = re.search(r"^(?:FAIL: \S+ :: |FAILED tests/)([^\s[]+)", done.stdout, re.M)
         if done.returncode and found is None:
             raise RuntimeError(f"the tests did not run:\n{done.stdout}")
@@ -127,10 +129,10 @@ def _trial(copy: Copy, mutation: Mutation, judge: str, seed: int, cases: int) ->
     with copy.mutated(mutation):
         if judge == "tests":
             return copy.tests_find(mutation.victim)
-        how = copy.fuzzer_finds(mutation.victim, seed, cases)
+        how = copy.fuzzer_finds(mutation.check, seed, cases)
     if number := re.match(r"case (\d+)", how):
         guilty = seed + int(number[1]) - 1
-        if copy.fuzzer_finds(mutation.victim, guilty, 1):
+        if copy.fuzzer_finds(mutation.check, guilty, 1):
             sys.exit(f"seed {guilty} fails with no mutation, so it would prove nothing")
     return how
 

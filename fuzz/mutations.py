@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 
 class Mutation(NamedTuple):
-    """`victim` is the pass that goes wrong without the check, and `file` is under `optpy/`."""
+    """`victim` goes wrong after the edit of `optpy/{file}`, and the fuzzer's `check` hunts it."""
 
     name: str
     victim: str
     file: str
     old: str
     new: str
+    check: str = "programs"
 
     def applied_to(self, source: str) -> str:
         if source.count(self.old) != 1:
@@ -20,16 +21,17 @@ class Mutation(NamedTuple):
         return source.replace(self.old, self.new)
 
 
-def _never(name: str, victim: str, file: str, condition: str) -> Mutation:
-    return Mutation(name, victim, file, condition, "False")
+def _never(name: str, victim: str, file: str, condition: str, check: str = "programs") -> Mutation:
+    return Mutation(name, victim, file, condition, "False", check)
 
 
-def _always(name: str, victim: str, file: str, condition: str) -> Mutation:
-    return Mutation(name, victim, file, condition, "True")
+def _always(name: str, victim: str, file: str, condition: str, check: str = "programs") -> Mutation:
+    return Mutation(name, victim, file, condition, "True", check)
 
 
 _DSE = "passes/dse"
 _ARGUMENTS = "passes/deadargelim"
+_EFFECTS = "analysis/calls/call_effects.py"
 
 MUTATIONS = (
     _never("unwinding", "dse", f"{_DSE}/search.py", "access.may_throw and not self._is_private"),
@@ -66,7 +68,7 @@ MUTATIONS = (
     ),
     _never("returned-heap", "dse", f"{_DSE}/state.py", "escape.is_returned"),
     _always(
-        "scope-across-turns",
+        "scope-in-loop",
         "dse",
         f"{_DSE}/state.py",
         "not self.memory.tags.has_scopes(instruction)",
@@ -132,15 +134,21 @@ MUTATIONS = (
         "analysis/globals/global_liveness.py",
         "self._members.pop(comdat, ())",
         "()",
+        "liveness",
     ),
     _always(
-        "compiler-used", "globaldce", "analysis/globals/global_liveness.py", 'name == "llvm.used"'
+        "compiler-used",
+        "globaldce",
+        "analysis/globals/global_liveness.py",
+        'name == "llvm.used"',
+        "liveness",
     ),
     _never(
         "available-externally",
         "globaldce",
         "analysis/globals/conditional_used.py",
         'dependency.linkage == "available_externally"',
+        "liveness",
     ),
     Mutation(
         "unknown-slot",
@@ -148,6 +156,96 @@ MUTATIONS = (
         "analysis/globals/virtual_calls.py",
         "self._closed.pop(table, None)",
         "pass",
+        "liveness",
     ),
-    _never("failed-entry", "globaldce", "passes/globaldce/lists.py", "not liveness.holds(entry)"),
+    _never(
+        "failed-entry",
+        "globaldce",
+        "passes/globaldce/lists.py",
+        "not liveness.holds(entry)",
+        "liveness",
+    ),
+    _always(
+        "object-start",
+        "dse",
+        "analysis/memory/pointers.py",
+        '(bool(effects.allocation) or effects.name == "malloc")',
+    ),
+    Mutation(
+        "back-edge-stop",
+        "dse",
+        f"{_DSE}/search.py",
+        "access.position < origin.position",
+        "access is origin",
+    ),
+    Mutation(
+        "one-way-alias",
+        "dse",
+        "analysis/memory/aliasing.py",
+        "[(a, b)] if _are_twins(a.anchor, b.anchor) else [(a, b), (b, a)]",
+        "[(a, b) if first.is_merge and a.anchor is first.value else (b, a)]",
+    ),
+    _never("returns-twice", "dse", _EFFECTS, "table.bodies.returns_twice(call)"),
+    Mutation(
+        "pattern-padding",
+        "dse",
+        "analysis/memory/locations.py",
+        "fixed_size(type, self.pointers.layout), self._extent_of(type)[1]",
+        "[fixed_size(type, self.pointers.layout)] * 2",
+    ),
+    _always(
+        "variant-missing",
+        "dse",
+        f"{_DSE}/zeroing_allocator.py",
+        "allocator.is_declaration and not is_imported",
+    ),
+    _always("library-of-target", "dse", "analysis/calls/library_calls.py", "name not in missing"),
+    _never("marked-callers", "dse", _EFFECTS, "table.bodies.leads_to_liveoncall(call)"),
+    _never(
+        "variant-signature",
+        "deadargelim",
+        "transforms/direct_calls.py",
+        "tying_attribute(attributes.function)",
+    ),
+    Mutation(
+        "variant-poison",
+        "deadargelim",
+        f"{_ARGUMENTS}/poison.py",
+        "argument.parent.attributes.function",
+        "call.attributes.function",
+    ),
+    Mutation(
+        "assembly",
+        "globaldce",
+        "analysis/globals/named_symbols.py",
+        "[(None, module.inline_asm), *inline_assembly(module)]",
+        "[]",
+    ),
+    _never(
+        "old-layout",
+        "dialect",
+        "dialect/edit/input_syntax.py",
+        "self._vocabulary.version < CURRENT",
+        "dialects",
+    ),
+    _never(
+        "old-lifetime", "dialect", "dialect/upgrade/lifetimes.py", "alloca in restarted", "dialects"
+    ),
+    _always(
+        "old-comparison", "dialect", "dialect/edit/input_syntax.py", 'knows("DW_OP_eq")', "dialects"
+    ),
+    Mutation(
+        "lost-dependency",
+        "pipeline",
+        "pipeline/llvm/dependencies.py",
+        "self._references.lost_in(module)",
+        "[]",
+    ),
+    Mutation(
+        "link-order",
+        "pipeline",
+        "pipeline/linking.py",
+        "if is_defined_elsewhere(v))",
+        "if v.is_declaration)",
+    ),
 )

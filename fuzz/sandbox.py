@@ -13,7 +13,7 @@ from multiprocessing.process import BaseProcess
 from typing import ParamSpec, TypeVar, cast
 
 Arguments = ParamSpec("Arguments")
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
 # A call is limited in processor time, so that a busy machine does not look like a hang. One that
 # waits for ever uses none, and is given this many times as long by the clock.
@@ -39,17 +39,17 @@ class Sandbox:
 
     def call(
         self,
-        function: Callable[Arguments, Answer],
+        function: Callable[Arguments, Result],
         *arguments: Arguments.args,
         **keywords: Arguments.kwargs,
-    ) -> Answer:
+    ) -> Result:
         process, pipe = self._child or self._start()
         try:
             pipe.send((function, arguments, keywords))
             if not pipe.poll(self._seconds * _PATIENCE):
                 self.close()
                 raise Died("hang")
-            succeeded, answer = pipe.recv()
+            succeeded, result = pipe.recv()
         except (EOFError, OSError):
             process.join()
             status = process.exitcode or 0
@@ -59,8 +59,8 @@ class Sandbox:
             cause = signal.strsignal(-status) if status < 0 else None
             raise Died("crash", cause or f"exit status {status}") from None
         if not succeeded:
-            raise Died("traceback", answer)
-        return cast(Answer, answer)
+            raise Died("traceback", result)
+        return cast(Result, result)
 
     def close(self) -> None:
         child, self._child = self._child, None

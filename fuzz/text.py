@@ -153,8 +153,10 @@ def read_and_write(data: bytes, passes: str) -> Failure | None:
     except (optpy.InputError, optpy.VerifyError) as error:
         return Failure(_REFUSED if error.message else "a refusal gives no cause", str(error))
 
-    def through_llvm(draft: bytes) -> list[str]:
-        printed = with_header(module, convert_unnumbered(draft, True, "text")).decode("latin-1")
+    def through_llvm(unnumbered: bytes) -> list[str]:
+        printed = with_header(module, convert_unnumbered(unnumbered, True, "text")).decode(
+            "latin-1"
+        )
         # The order of a block's predecessors depends on the order of parsing.
         return [line.partition("; preds = ")[0].rstrip() for line in printed.split("\n")]
 

@@ -1,4 +1,4 @@
-"""The answer to an old LLVM must be one that it accepts, and runs as it runs the input."""
+"""The output for an old LLVM must be text that it accepts, and runs as it runs the input."""
 
 from __future__ import annotations
 
@@ -63,21 +63,22 @@ class Dialects(Check):
         if isinstance(expected, str):
             return Failure(f"{BAD_PROGRAM}: {gist(expected)}", expected)
         try:
-            answer = self._optimizer.call(answer_in_kind, text, passes, self._folder / "answer.ll")
+            path = self._folder / "output.ll"
+            output = self._optimizer.call(optimize_in_input_syntax, text, passes, path)
         except Died as death:
             return Failure(f"optpy ends in a {death.how}", death.details)
         self.tally[f"programs for LLVM {version}"] += 1
         self.tally["observations compared"] += expected[-1]
-        if "!DISubprogram(" in text and "!DISubprogram(" not in answer:
+        if "!DISubprogram(" in text and "!DISubprogram(" not in output:
             return Failure("the debug info is lost")
-        found = self._run(answer, version, OTHER_DIRT)
+        found = self._run(output, version, OTHER_DIRT)
         if found == expected:
             return None
         if isinstance(found, str) and re.search("error:|warning:|does not verify", found):
-            return Failure(f"LLVM {version} refuses the answer: {gist(found)}", found)
+            return Failure(f"LLVM {version} refuses the output: {gist(found)}", found)
         if self._run(text, version, OTHER_DIRT) != expected:
             return Failure(f"{BAD_PROGRAM}: the program reads what is undefined")
-        return changed_behaviour(text, answer, expected, found)
+        return changed_behaviour(text, output, expected, found)
 
     def _run(self, text: str, version: int, dirt: int) -> list[int] | str:
         """A trace, or what went wrong. Invalid debug info is a warning, and counts."""
@@ -99,7 +100,7 @@ class Dialects(Check):
         return [*trace[:count], count]
 
 
-def answer_in_kind(text: str, passes: str, path: Path) -> str:
+def optimize_in_input_syntax(text: str, passes: str, path: Path) -> str:
     module = optpy.parse(text)
     optpy.run(module, passes, syntax="input", verify=False)
     optpy.save(module, path, syntax="input")
@@ -108,7 +109,7 @@ def answer_in_kind(text: str, passes: str, path: Path) -> str:
 
 def _start(dirt: int) -> str:
     """The entry point. Each version reads typed pointers, once it knows which kind the text has."""
-    runs = [f"call void @run(i64 (i64, i64)* @main, void ()* @dump, i64 {x}, i64 {y})" for x, y in jit.INPUTS]
+    run = "call void @run(i64 (i64, i64)* @main, void ()* @dump, i64 {}, i64 {})"
     return "\n".join(
         [
             "\ndeclare void @run(i64 (i64, i64)*, void ()*, i64, i64)",
@@ -116,7 +117,7 @@ def _start(dirt: int) -> str:
             "declare void @write_trace()",
             "define i32 @start() {",
             f"call void @set_dirt(i8 {dirt})",
-            *runs,
+            *(run.format(*pair) for pair in jit.INPUTS),
             "call void @write_trace()",
             "ret i32 0",
             "}\n",

@@ -30,7 +30,7 @@ _RESPELLINGS = (
         r"  #dbg_(\w+)\((.*), (!\d+), (!DIExpression\(\)), (!\d+)\)",
         r"call void @llvm.dbg.\1(metadata \2, metadata \3, metadata \4), !dbg \5",
     ),
-    (16, r'allockind\("[^"]*"\)|allocptr|sret\([^)]*\)', ""),
+    (16, r'allockind\("[^"]*"\)|"alloc-variant-zeroed"="[^"]*"|allocptr|sret\([^)]*\)', ""),
     (
         16,
         r"  (%\w+) = atomicrmw xchg (ptr \S+) (ptr \S+)",

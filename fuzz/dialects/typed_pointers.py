@@ -35,8 +35,9 @@ def with_typed_pointers(text: str) -> str:
         types[name] = _function_type(result, parameters)
 
     def cast_global(found: re.Match[str]) -> str:
-        name = found[0]
-        return name if types[name] == "i8" else f"bitcast ({types[name]}* {name} to ptr)"
+        # Shrinking may have left the name undefined, which is for LLVM to say.
+        name, type = found[0], types.get(found[0], "i8")
+        return name if type == "i8" else f"bitcast ({type}* {name} to ptr)"
 
     lines: list[str] = []
     entry_casts: list[str] = []
@@ -80,7 +81,7 @@ def _instruction(line: str, stem: str, types: dict[str, str]) -> list[str]:
         if call[3].startswith("%"):
             type = call[1] + call[2] if call[2] else _function_type(call[1], call[4])
             line = f"{line[: call.start(3)]}{cast(call[3], type)}{line[call.end(3) :]}"
-        elif call[2]:
+        elif call[2] and call[3] in types:
             line = f"{line[: call.start(1)]}{types[call[3]]}{line[call.end(2) :]}"
         line = _BY_VALUE.sub(lambda m: f"{m[2]}* {m[1]}{cast(m[3], m[2])}", line)
     if derived := _DERIVED.match(line):

@@ -120,14 +120,14 @@ class _Module:
 
     def _entry(self, number: int, used: list[str]) -> Part:
         random = self.random
-        target = self._mention(
+        target = self._metadata_use(
             used[number] if number < len(used) - 1 else random.choice(self.names)
         )
-        dependencies = [self._mention(each) for each in self._some(1.0) + self._some(1.0)]
+        dependencies = [self._metadata_use(each) for each in self._some(1.0) + self._some(1.0)]
         return _listed(
             f"!{number} = !{{{target}, i32 {random.randint(0, 1)}, !{{", dependencies, "}}"
         )
 
-    def _mention(self, name: str) -> str:
+    def _metadata_use(self, name: str) -> str:
         cast = f"ptr addrspace(1) addrspacecast (ptr {name} to ptr addrspace(1))"
         return self.random.choice(("null", cast, *[f"ptr {name}"] * 12))

@@ -41,7 +41,9 @@ def read_through_header(b: Builder, *, states_size: bool = False) -> bool:
         whole = b.value(f"load <{SLOT_ROOM // 8} x i64>, ptr {found.name}, align 8")
         b.use(b.value(f"extractelement <{SLOT_ROOM // 8} x i64> {whole}, i32 1"))
     else:
-        accesses.load(b, addresses.shifted(b, found, 8))
+        flags = b.pick(("inbounds", "inbounds", "inbounds nuw", ""))
+        inside = b.value(f"getelementptr {flags} i8, ptr {found.name}, i64 8", "%p")
+        accesses.load_byte(b, found.moved(inside, [8]))
     accesses.store_constant(b, payload, size)
     return True
 
@@ -52,29 +54,29 @@ def read_beyond_stated_size(b: Builder) -> bool:
 
 
 def object_from_pair(b: Builder) -> bool:
-    """An allocator names its zeroing variant. Either may ignore an argument, or have no caller."""
+    """An allocator names a zeroing variant, which may be missing. Each ignores one of two sizes."""
     if not b.signature.observes:
         return False
     plain, size = b.name("@allocate"), b.pick((8, 16, 32))
     zeroing = f"{plain}.zeroed"
     linkage = b.pick(("internal", "internal", ""))
-    for name, kind, source in (
-        (plain, f'uninitialized") "alloc-variant-zeroed"="{zeroing[1:]}"', "malloc("),
-        (zeroing, 'zeroed")', "calloc(i64 1, "),
-    ):
+    allocators = [(plain, f'uninitialized") "alloc-variant-zeroed"="{zeroing[1:]}"', "malloc(")]
+    if has_variant := b.chance(0.85):
+        allocators.append((zeroing, 'zeroed")', "calloc(i64 1, "))
+    for name, kind, source in allocators:
         b.program.define(
-            f"{linkage} noalias ptr {name}(i64 %size, i64 %hint) {_QUIET} "
+            f"{linkage} noalias ptr {name}(i64 %size, i64 %same) {_QUIET} "
             f'allockind("alloc,{kind} "alloc-family"="{plain[1:]}"',
-            f"%spare = and i64 {b.pick(('%hint', '0'))}, 8",
-            "%total = add i64 %size, %spare",
-            f"%block = call ptr @{source}i64 %total)",
+            f"%block = call ptr @{source}i64 {b.pick(('%size', '%same'))})",
             "ret ptr %block",
         )
-    for name in [plain] + [zeroing] * b.chance(0.6):
+    for name in [plain] + [zeroing] * (has_variant and b.chance(0.6)):
         with b.part():
-            result = b.fixed_value(f"call ptr {name}(i64 {size}, i64 {b.number()})", "%m")
+            result = b.fixed_value(f"call ptr {name}(i64 {size}, i64 {size})", "%m")
             pointer = b.add(objects.new_pointer(b, result, size)._replace(may_be_stack=False))
-            if name == plain:
+            if name == plain and b.chance(0.5):
+                b.must(f"call void @llvm.memset(ptr {result}, i8 0, i64 {size}, i1 false)")
+            elif name == plain:
                 objects.initialize(b, pointer)
         accesses.look(b, pointer)
     return True

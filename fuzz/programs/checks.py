@@ -21,7 +21,7 @@ from fuzz.programs import (
     plots,
     wrappers,
 )
-from fuzz.programs.observers import with_observers
+from fuzz.programs.observers import WATCHED, with_observers
 from fuzz.programs.splitting import split
 from fuzz.programs.symbols import PLAYSTATION
 from fuzz.sandbox import Died
@@ -103,25 +103,36 @@ class Programs(_Running):
             return None
         if self._run(observed, OTHER_DIRT) != expected:
             return Failure(f"{BAD_PROGRAM}: the program reads what is undefined")
-        if pipelines.has_llvm_passes(passes) and self._opt_miscompiles(before, passes):
+        if self._opt_miscompiles(before, passes, expected, found):
             self.tally["programs that opt alone miscompiles too"] += 1
             return None
         return changed_behaviour(before, after, expected, found)
 
-    def _opt_miscompiles(self, text: str, passes: str) -> bool:
-        """opt knows no marks, so only what the program shows without them counts against it."""
+    def _opt_miscompiles(self, text: str, passes: str, expected: list[int], found: object) -> bool:
+        """Whether the trace goes wrong in LLVM's passes alone, and just as it does in opt."""
         opt = shutil.which("opt-22")
-        if opt is None:
+        if opt is None or not pipelines.has_llvm_passes(passes):
             return False
-        text = text.replace('"liveoncall"', '"unmarked"')
-        optimized = _run_opt(opt, text, pipelines.for_opt(passes))
-        if optimized.returncode:
+        earlier, theirs = pipelines.around_llvm_passes(passes)
+        text = self._optimizer.call(optimize, text, earlier)[1]
+        after = self._optimizer.call(optimize, text, theirs)[1]
+        if (self._runtime_trace(text), self._runtime_trace(after)) != (expected, found):
             return False
-        expected, found = (
-            self._run(with_observers(each, only_runtime=True), dirt)
-            for each, dirt in ((text, DIRT), (optimized.stdout, OTHER_DIRT))
+        # opt knows nothing of `liveoncall`, so neither side is asked to respect it here.
+        text = text.replace('"liveoncall"', '"unmarked"').replace(WATCHED, "@unwatched")
+        right, ours, opts = map(
+            self._runtime_trace,
+            (
+                text,
+                self._optimizer.call(optimize, text, theirs)[1],
+                _run_opt(opt, text, pipelines.for_opt(theirs)).stdout,
+            ),
         )
-        return found != expected
+        # Two crashes need not have one cause.
+        return isinstance(ours, list) and ours == opts != right
+
+    def _runtime_trace(self, text: str) -> list[int] | str:
+        return self._run(with_observers(text, only_runtime=True), OTHER_DIRT)
 
 
 class Generator(_Running):

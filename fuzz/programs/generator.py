@@ -78,13 +78,13 @@ WEIGHTS: dict[Statement, float] = {
     accesses.memset_pattern: 0.7,
     accesses.store_wide_field: 0.5,
     allocators.object_with_header: 0.4,
-    allocators.read_through_header: 0.5,
+    allocators.read_through_header: 1,
     allocators.read_beyond_stated_size: 0.3,
     allocators.object_from_pair: 0.4,
     lifetimes.renew_in_loop: 0.7,
     lifetimes.restart_through_select: 1.5,
     wrappers.call_through_wrappers: 0.8,
-    symbols.call_own_library_function: 0.6,
+    symbols.call_own_library_function: 1,
     symbols.call_through_assembly: 0.5,
 }
 # LLVM 22 refuses these, or knows nothing that an older one would need for them.

@@ -66,9 +66,9 @@ def host() -> tuple[str, str]:
 
 def runtime_object() -> bytes:
     """The runtime as an object file, which an `lli` of any version can load."""
-    with binding.create_context() as context:
-        with binding.parse_assembly(_RUNTIME.read_text(), context) as module:
-            return bytes(_machine().emit_object(module))
+    text = _RUNTIME.read_text()
+    with binding.create_context() as context, binding.parse_assembly(text, context) as module:
+        return bytes(_machine().emit_object(module))
 
 
 class _Runtime:

@@ -43,10 +43,17 @@ def keeps_linkages_and_accesses(pipeline: str) -> bool:
     return not (has_llvm_passes(pipeline) or "link<" in pipeline or INTERNALIZE in pipeline)
 
 
+def around_llvm_passes(pipeline: str) -> tuple[str, str]:
+    """What runs before LLVM's passes, and those passes, which `choose` puts side by side."""
+    names = pipeline.split(",")
+    theirs = [name for name in names if name in _LLVM_PASSES]
+    return ",".join([*names[: names.index(theirs[0])], "verify"]), ",".join(theirs)
+
+
 def for_opt(pipeline: str) -> str:
     """The same passes as opt spells them, each run on the whole module."""
-    names = without_link(pipeline)[1].split(",")
-    return ",".join(["no-op-module", *(_SPELLED_FOR_OPT.get(name, name) for name in names)])
+    names = (_SPELLED_FOR_OPT.get(name, name) for name in pipeline.split(","))
+    return ",".join(["no-op-module", *names])
 
 
 def without_link(pipeline: str) -> tuple[int | None, str]:
