@@ -211,8 +211,8 @@ MUTATIONS = (
         "variant-poison",
         "deadargelim",
         f"{_ARGUMENTS}/poison.py",
-        "argument.parent.attributes.function",
-        "call.attributes.function",
+        " or tying_attribute(at_callee.function)",
+        "",
     ),
     Mutation(
         "assembly",

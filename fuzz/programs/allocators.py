@@ -1,4 +1,4 @@
-"""Allocators of the program's own: with a header in front, or with a zeroing variant."""
+"""Allocators other than the C library's: with a header in front, or with a zeroing variant."""
 
 from __future__ import annotations
 
@@ -14,15 +14,18 @@ def object_with_header(b: Builder, *, states_size: bool = False) -> Pointer | bo
     if not b.signature.observes:
         return False
     header, size = b.pick((8, 8, 16)), 8 if states_size else b.pick((8, 16, 32))
-    allocator = b.name("@new")
-    b.program.define(
-        f"internal noalias ptr {allocator}(i64 %size) {_QUIET}{' allocsize(0)' * states_size}",
-        f"%total = add i64 %size, {header}",
-        "%block = call ptr @calloc(i64 1, i64 %total)",
-        f"%payload = getelementptr inbounds i8, ptr %block, i64 {header}",
-        "ret ptr %payload",
-    )
-    pointer = objects.new_pointer(b, b.value(f"call ptr {allocator}(i64 {size})", "%m"), size)
+    allocator = b.name("@new") if states_size or b.chance(0.4) else "@with_header"
+    if allocator != "@with_header":
+        attributes = _QUIET + " allocsize(0)" * states_size
+        b.program.define(
+            f"internal noalias ptr {allocator}(i64 %size, i64 %header) {attributes}",
+            "%total = add i64 %size, %header",
+            "%block = call ptr @calloc(i64 1, i64 %total)",
+            "%payload = getelementptr inbounds i8, ptr %block, i64 %header",
+            "ret ptr %payload",
+        )
+    result = b.value(f"call ptr {allocator}(i64 {size}, i64 {header})", "%m")
+    pointer = objects.new_pointer(b, result, size)
     return b.add(pointer._replace(back=header, align=8, may_be_stack=False, tag=""))
 
 

@@ -19,11 +19,13 @@ from fuzz.programs import (
     lifetimes,
     pipelines,
     plots,
+    records,
+    symbols,
     wrappers,
 )
+from fuzz.programs.builder import Statement
 from fuzz.programs.observers import WATCHED, with_observers
 from fuzz.programs.splitting import split
-from fuzz.programs.symbols import PLAYSTATION
 from fuzz.sandbox import Died
 
 # docs/fuzzing.md says what LLVM 22 does wrong with each.
@@ -74,10 +76,14 @@ class Programs(_Running):
     def generate(self, seed: int) -> Case:
         random = Random(f"pipeline {seed}")
         passes, (triple, layout) = pipelines.choose(random), jit.host()
+        favoured: list[Statement] = []
         if triple.startswith("x86_64") and random.random() < 0.15:
-            triple = PLAYSTATION
+            triple = symbols.PLAYSTATION
+            favoured.append(symbols.call_own_library_function)
+        if pipelines.has_llvm_passes(passes) and random.random() < 0.6:
+            favoured.append(records.look_up)
         without = _MISCOMPILED_BY_LLVM if pipelines.has_llvm_passes(passes) else ()
-        return Case(generator.generate(seed, (triple, layout), without), passes)
+        return Case(generator.generate(seed, (triple, layout), without, favoured), passes)
 
     def judge(self, text: str, passes: str) -> Failure | None:
         try:

@@ -84,7 +84,7 @@ WEIGHTS: dict[Statement, float] = {
     lifetimes.renew_in_loop: 0.7,
     lifetimes.restart_through_select: 1.5,
     wrappers.call_through_wrappers: 0.8,
-    symbols.call_own_library_function: 1,
+    symbols.call_own_library_function: 0.6,
     symbols.call_through_assembly: 0.5,
 }
 # LLVM 22 refuses these, or knows nothing that an older one would need for them.
@@ -133,6 +133,7 @@ declare i32 @__sigsetjmp(ptr, i32) nounwind
 declare i32 @__gxx_personality_v0(...)
 declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0) {_ALLOCATOR}
 declare noalias ptr @calloc(i64, i64) allockind("alloc,zeroed") allocsize(0, 1) {_ALLOCATOR}
+declare noalias ptr @with_header(i64, i64) {_QUIET} memory({_HIDDEN})
 declare void @free(ptr allocptr captures(none)) allockind("free") {_QUIET} \
 memory(argmem: readwrite, {_HIDDEN}) "alloc-family"="malloc"
 declare ptr @memset(ptr returned writeonly, i32, i64) {_QUIET} memory(argmem: write)
@@ -145,27 +146,29 @@ _DECLARED = {_GLOBAL.findall(line)[0]: line for line in _DECLARATIONS.split("\n"
 
 
 def generate(
-    seed: int, target: tuple[str, str], without: Collection[Statement] = (), *, is_old: bool = False
+    seed: int,
+    target: tuple[str, str],
+    without: Collection[Statement] = (),
+    favoured: Collection[Statement] = (),
+    *,
+    is_old: bool = False,
 ) -> Part:
-    """`target` is a triple and its data layout. If it `is_old`, it is for `fuzz.dialects`."""
+    """`target` is a triple and its data layout. If it `is_old`, it is for `fuzz.dialects`.
+
+    The `favoured` statements are those that the target or the pipeline puts at risk.
+    """
     random = Random(seed)
     triple, layout = target
     left_out = {*without, *(_ONLY_CURRENT if is_old else _ONLY_OLD)}
     statements = [statement for statement in WEIGHTS if statement not in left_out]
     lacking = random.choice((0.1, 0.4, 0.6, 0.75))
-    weights = [
-        WEIGHTS[statement]
-        * (
-            1
-            if statement is accesses.store
-            else (random.random() > lacking) * random.choice((1, 3))
-        )
-        for statement in statements
-    ]
+    factors = {each: (random.random() > lacking) * random.choice((1, 3)) for each in statements}
+    factors |= {accesses.store: 1, **dict.fromkeys(favoured, 5)}
+    weights = [WEIGHTS[statement] * factors[statement] for statement in statements]
     program = Program(random, statements, weights, triple)
     header = [f'target datalayout = "{layout}"', f'target triple = "{triple}"']
     dump = _add_globals(program)
-    if random.random() < 0.3:
+    if records.look_up in favoured or random.random() < 0.3:
         records.add_records(program)
     _add_constructors(program)
     for index in range(random.choice((0, 1, 1, 2, 2, 3))):

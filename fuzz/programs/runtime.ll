@@ -250,6 +250,13 @@ define void @dirty_free(ptr %memory) {
   ret void
 }
 
+define ptr @with_header(i64 %size, i64 %header) {
+  %total = add i64 %size, %header
+  %block = call ptr @dirty_calloc(i64 1, i64 %total)
+  %payload = getelementptr i8, ptr %block, i64 %header
+  ret ptr %payload
+}
+
 define internal void @soil_stack() {
   %stack = alloca [16384 x i8]
   %dirt = load i8, ptr @dirt
