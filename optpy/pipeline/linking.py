@@ -47,6 +47,7 @@ def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], 
     """A new module. The inputs are left as they are."""
     _compare_targets(modules, warn)
     declared = Counter(v.name for module in modules for v in module if is_defined_elsewhere(v))
+    _warn_of_renamed_symbols(modules, warn)
     whole = _call_linker(modules, [_prepared(module, declared) for module in modules], verify)
     inherit_inputs(whole, modules)
     holder = whole.get(_HOLDER)
@@ -72,6 +73,18 @@ def _compare_targets(modules: Sequence[Module], warn: Callable[[str], object]) -
                 warn(
                     f"linking modules of different {what}: "
                     f"{first.name} has '{usual}', and {module.name} has '{value}'"
+                )
+
+
+def _warn_of_renamed_symbols(modules: Sequence[Module], warn: Callable[[str], object]) -> None:
+    """The linker renames a local symbol that clashes, but not the assembly that refers to it."""
+    names = Counter(value.name for module in modules for value in module)
+    for module in modules:
+        for value, namings in named_symbols(module).items():
+            if value.has_local_linkage and names[value.name] > 1:
+                warn(
+                    f"{module.name}: {namings[0]} names the local symbol {value.reference()}, but "
+                    "another input has that name too, so it may reach the wrong one once linked"
                 )
 
 

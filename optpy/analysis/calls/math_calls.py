@@ -38,7 +38,8 @@ _DOMAINS: dict[str, Callable[..., bool]] = {
     "tan": math.isfinite,
     "atan": lambda x: True,
     "sqrt": lambda x: not x < 0,
-    "atan2": lambda y, x: y != 0 or x != 0,
+    # A result that underflows to zero is a range error.
+    "atan2": lambda y, x: x != 0 if y == 0 else not abs(math.atan2(y, x)) < 1e-37,
     "pow": _has_finite_power,
 }
 

@@ -118,7 +118,9 @@ def _words(code: str) -> Iterator[str]:
 def _globals_for(symbol: str, module: Module) -> Iterator[GlobalValue]:
     """The globals to which the target's mangling may give this symbol."""
     private = [symbol[len(each) :] for each in _PRIVATE_PREFIXES if symbol.startswith(each)]
-    for bare in (symbol.removeprefix("__imp_"), *private):
+    # On AIX and big-endian 64-bit PowerPC, the entry point of `f` is `.f`.
+    prefix = "." if module.triple.startswith(("powerpc", "ppc")) else "__imp_"
+    for bare in (symbol, symbol.removeprefix(prefix), *private):
         names = [bare, "\x01" + bare]
         if "m:e" not in module.data_layout.text:  # Only ELF is sure to add no underscore.
             names.append(bare.removeprefix("_"))

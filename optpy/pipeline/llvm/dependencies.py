@@ -16,7 +16,7 @@ LLVM may still remove a reference to a dependency. Such a dependency stays in
 from __future__ import annotations
 
 from optpy.analysis.globals import CONDITIONAL_LIST, is_defined_elsewhere, listed_globals
-from optpy.ir import GlobalValue, GlobalVariable, Module
+from optpy.ir import GlobalAlias, GlobalValue, GlobalVariable, Module
 from optpy.pipeline.llvm.lost_references import References
 from optpy.pipeline.llvm.pass_guard import PassGuard, TemporaryLinkages
 from optpy.transforms.pin_globals import named_by_entries, pointer_array
@@ -40,7 +40,9 @@ class DependencyGuard(PassGuard):
         # No alias may point at a weak alias. If LLVM resolves this one, the entry follows it.
         aliased = {named for alias in module.aliases for named in alias.referenced_globals()}
         aliased.intersection_update(module.aliases)
-        for value in dependencies:
+        # globalopt would resolve a target that is an alias, and move its entry to the aliasee.
+        aliases = [target for target in targets if isinstance(target, GlobalAlias)]
+        for value in dict.fromkeys([*dependencies, *aliases]):
             is_weak = _can_be_weak(value) and value not in aliased
             self._linkages.add(value, "weak" if is_weak else value.linkage)
         listed = {*listed_globals(module, _LIST), *listed_globals(module, "llvm.used")}

@@ -189,3 +189,11 @@ def test_many_inputs_are_linked_in_groups():
     twins = [optpy.parse("@x = global i8 0", name=name) for name in ("a.ll", "b.ll")]
     with pytest.raises(optpy.InputError, match=r"cannot link a\.ll and b\.ll"):
         optpy.link([*modules[:3], twins[0], *modules[3:], twins[1]])
+
+
+def test_a_local_symbol_that_assembly_names_and_that_clashes_gets_a_warning():
+    local = "@count = internal global i32 0\n@own{0} = internal global ptr @count\n"
+    texts = [local.format(0), 'module asm "incl count; incl own1"\n' + local.format(1)]
+    with pytest.warns(optpy.OptpyWarning, match="1.ll: module-level assembly .* @count,") as seen:
+        optpy.link([optpy.parse(text, name=f"{index}.ll") for index, text in enumerate(texts)])
+    assert len(seen) == 1
