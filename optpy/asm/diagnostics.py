@@ -1,4 +1,4 @@
-"""LLVM's complaints, turned into errors that point into the user's text."""
+"""Turn LLVM's diagnostics into errors that point into the user's text."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _MOST_COMPLAINT_LINES = 20
 
 
 class Place(NamedTuple):
-    """A line that a complaint is about, and the global that it is part of, if any."""
+    """A line that a diagnostic is about, and the global that contains it, if any."""
 
     offset: int
     line: str
@@ -70,7 +70,7 @@ def verify_error(given: Input, complaint: str) -> VerifyError:
 
 
 def syntax_error(parsed: bytes, failure: NativeError) -> tuple[int, str]:
-    """The offset and the words of the parser's complaint."""
+    """The offset and the message of the parser's diagnostic."""
     found = re.search(_SYNTAX_ERROR, failure.message)
     if found is None:
         return 0, failure.message.removeprefix("<string>: error: ").strip()
@@ -87,7 +87,7 @@ def abridge(complaint: str) -> str:
 
 
 def locate(data: bytes, complaint: str) -> Place | None:
-    """Find the line that the verifier's first complaint is about.
+    """Find the line that the verifier's first diagnostic is about.
 
     The verifier gives no positions, only values as LLVM prints them. So we look for the line
     that has the most words in common with what it printed.
@@ -138,7 +138,7 @@ def _most_alike(lines: list[Place], quoted: list[str]) -> Place | None:
     word = re.compile(_WORD)
     for index, text in enumerate(quoted):
         words = word.findall(text)
-        # The numbers of nodes are the verifier's own, so a node goes by its kind.
+        # The verifier renumbers metadata nodes, so search for a node's kind instead.
         key = next((each for each in words if not re.fullmatch(r"!\d+|distinct", each)), "")
         wanted = Counter(words)
         for place in lines:

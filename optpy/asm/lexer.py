@@ -10,19 +10,19 @@ import re
 # A quote inside a string is written `\22`, so the next quote always ends it.
 STRING = r'"[^"]*+"'
 COMMENT = r";[^\r\n]*+|/\*(?s:.*?)\*/"
-# Put this first in a search through the user's text, and ignore what it matches.
+# Make this the first alternative of a search through the user's text, and ignore its matches.
 STRING_OR_COMMENT = f"{STRING}|{COMMENT}"
 
-# What goes inside `[...]`. Only the name of a kind of metadata can have the backslash.
+# The body of a character class. Only the name of a metadata kind can contain a backslash.
 NAME_CHARACTERS = r"-a-zA-Z0-9_$.\\"
 BARE_NAME = rf"[{NAME_CHARACTERS}]++"
 # What follows the `@`, `%` or `$`.
 NAME = f"(?:{BARE_NAME}|{STRING})"
 WORD_END = rf"(?![{NAME_CHARACTERS}])"
 
-# The second choice ends the count in `[4x i8]`.
+# The second alternative separates the count from the `x` in `[4x i8]`.
 TOKEN = re.compile(rf"[%@$!c]?{STRING}|\d++(?=x\b)|[%@$!#]?[{NAME_CHARACTERS}+]+|\S", re.ASCII)
-# It follows the last token, and no token looks like it.
+# This sentinel follows the last token, and equals no real token.
 END = "\n"
 OPENERS, CLOSERS = frozenset("([{<"), frozenset(")]}>")
 

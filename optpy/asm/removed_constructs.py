@@ -1,4 +1,4 @@
-"""What to tell someone whose text has a construct that LLVM has removed."""
+"""Error messages for constructs that LLVM has removed."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ _EXPRESSION = (
     "(for an initializer, in a constructor), or make the IR with a newer compiler"
 )
 _REWRITE = "run the text through llvm-as and llvm-dis of its own LLVM and of a newer one"
-# What stands where LLVM complains, or just in front of it, and what that means.
-_AT_THE_PLACE = (
+# Each pattern is matched at the position of LLVM's error.
+_AT_THE_ERROR = (
     (r"(extractvalue|insertvalue|fneg)\s*\(", _EXPRESSION),
     (r"(webkit_jscc)\b", "the calling convention `{0}` was removed from LLVM; choose another"),
     (
@@ -23,6 +23,7 @@ _AT_THE_PLACE = (
         "the linkage `{0}` was removed from LLVM; write `private` or `linkonce_odr`",
     ),
 )
+# Each row has LLVM's message, a pattern to find in the same line, and our message.
 _IN_THE_LINE = (
     (
         "expected comma after (load|getelementptr)'s type",
@@ -43,7 +44,7 @@ def explain_removed(message: str, text: bytes, offset: int) -> str:
     if found := re.match(r"(\w+) constexprs are no longer supported", message):
         return _EXPRESSION.format(found[1])
     here = text[offset : offset + 200].decode("latin-1")
-    for pattern, explanation in _AT_THE_PLACE:
+    for pattern, explanation in _AT_THE_ERROR:
         if found := re.match(pattern, here):
             return explanation.format(found[1])
     line = text[text.rfind(b"\n", 0, offset) + 1 : offset + 200].decode("latin-1")

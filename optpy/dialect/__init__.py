@@ -1,4 +1,4 @@
-"""The IR of older LLVMs. `loading` is the way in for any input, and `syntax` the way out.
+"""Support for the IR of older LLVMs. `loading` reads any input, and `syntax` writes output.
 
 They import the packages `text`, `upgrade` and `edit` only for an input that needs them.
 """

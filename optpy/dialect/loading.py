@@ -1,6 +1,6 @@
 """From a user's text or bitcode to canonical text, which is what LLVM 22 prints for it.
 
-`canonicalize` has the steps in their order. Most inputs need only one round trip through LLVM.
+`canonicalize` lists the steps in order. Most inputs need only one round trip through LLVM.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from optpy.asm.prepare import (
     Rewrite,
     apply_rewrites,
     check_nesting,
-    count_lost_starts,
+    count_dropped_starts,
     quote_live_on_call,
     target_rewrites,
 )
@@ -75,9 +75,9 @@ def canonicalize(
         rewrites += upgrades
         reply = _round_trip(given, rewrites, verify)
 
-    # 4. LLVM may have dropped old lifetime markers, and then some others must go too.
+    # 4. If LLVM dropped a `lifetime.start`, the other markers of its `alloca` must go too.
     data = apply_rewrites(given.data, rewrites)
-    if count_lost_starts(data, reply.value) > 0:
+    if count_dropped_starts(data, reply.value) > 0:
         from optpy.dialect.upgrade import stranded_markers
 
         if stranded := stranded_markers(data, reply.value):
@@ -112,7 +112,7 @@ def _text_of(reply: Reply, given: Input, verify: bool, warn: Callable[[str], obj
     if reply.messages:
         *details, last = reply.messages.replace(_UNNAMED_SOURCE, given.name).strip().split("\n")
         warn("\n".join([last.removeprefix("warning: "), *details]))
-        # The parser's verdict was on the module as it was before its debug info was stripped.
+        # The verifier ran before the debug info was stripped, so it must run again.
         if verify and "invalid debug info" in last:
             reply = _round_trip(Input(given.name, reply.value), [], verify)
             if reply.messages:

@@ -1,4 +1,4 @@
-"""The choice between LLVM 22's syntax and the input's own. `dialect` is imported only if needed."""
+"""The choice between LLVM 22's syntax and the input's. `edit` is imported only if needed."""
 
 from __future__ import annotations
 
@@ -21,11 +21,11 @@ _STAR_IN_TEXT = rf'(?:[^";*/]++|{STRING_OR_COMMENT})*+\*'.encode()
 
 
 def has_typed_pointers(data: bytes) -> bool:
-    """Outside strings and comments, a `*` can be nothing else."""
+    """Outside strings and comments, a `*` occurs only in a typed pointer."""
     star = data.find(b"*")
     while star >= 0:
         line = data.rfind(b"\n", 0, star) + 1
-        # One line cannot tell if it starts inside a string or a comment, so a hit is confirmed.
+        # A line may start inside a string or a comment, so confirm a match on the whole text.
         if re.compile(_STAR_IN_LINE).match(data, line):
             return re.match(_STAR_IN_TEXT, data) is not None
         end = data.find(b"\n", star)
@@ -34,7 +34,7 @@ def has_typed_pointers(data: bytes) -> bool:
 
 
 class OutputSyntax:
-    """Made when the module has been read. `requested` is `current`, `input`, or None."""
+    """Create this before the passes run. `requested` is `current`, `input`, or None."""
 
     def __init__(self, module: Module, requested: str | None, bitcode: bool = False) -> None:
         if requested is not None and requested not in SYNTAXES:

@@ -40,11 +40,11 @@ class _Measure(NamedTuple):
 class DataLayout:
     """Sizes are in bytes unless named otherwise. Those of scalable types are for `vscale` 1.
 
-    Asking for the size of a type that `is_sized` turns down is an error. That includes target
-    extension types, whose layout only their target knows.
+    Asking for the size of an unsized type is an error. That includes target extension types, whose
+    layout only their target knows.
 
-    A module may end up under another layout than this one, if it does not state it. `is_sized`
-    then also turns down the types that could be laid out otherwise, so that no pass relies on them.
+    A module that does not state its layout may be compiled under another one. `is_sized` is then
+    also false for the types that could be laid out differently, so that no pass relies on them.
     """
 
     def __init__(self, text: str = "") -> None:
@@ -62,7 +62,7 @@ class DataLayout:
         }
         self._aggregate_alignment = 1
         self._measures: dict[Type, _Measure | None] = {}
-        # The other layouts that may apply, or None if there is no telling.
+        # The other layouts that may apply, or None if any layout may.
         self._alternatives: list[DataLayout] | None = []
         # A type that an edit may have relied on before the alternatives put it in doubt.
         self._wrongly_trusted: Type | None = None
@@ -200,12 +200,12 @@ class DataLayout:
 
 
 def is_known(layout: DataLayout) -> bool:
-    """If not, even the byte order and the width of a pointer are in doubt."""
+    """Whether the layout is known. If not, even the byte order and pointer width may be wrong."""
     return layout._alternatives is not None
 
 
 def set_alternatives(layout: DataLayout, texts: list[str] | None) -> None:
-    """Name the other layouts that the module may end up under. None stands for any at all."""
+    """Set the other layouts that the module may be compiled under. None means any layout."""
     layout._alternatives = None if texts is None else list(map(DataLayout, texts))
 
 

@@ -1,11 +1,11 @@
-"""The steps that make a user's bytes fit for LLVM. `optpy.dialect.loading` has their order."""
+"""The steps that prepare a user's bytes for LLVM. `optpy.dialect.loading` runs them."""
 
 from optpy.asm.prepare.decoding import Input, decode_input, decode_text
 from optpy.asm.prepare.nesting import check_nesting
 from optpy.asm.prepare.rewrites import (
     Rewrite,
     apply_rewrites,
-    count_lost_starts,
+    count_dropped_starts,
     original_offset,
     quote_live_on_call,
 )

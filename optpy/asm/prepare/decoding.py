@@ -1,4 +1,4 @@
-"""From the bytes of a file, as people save them, to bytes that LLVM can read."""
+"""Convert a file in any common encoding to bytes that LLVM can read."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _OTHER_FORMATS = {
 
 
 class Input(NamedTuple):
-    """What the user gave us. Text has no byte order mark, and its lines end in `\\n`."""
+    """One input file. Text has no byte order mark, and its lines end in `\\n`."""
 
     name: str
     data: bytes
@@ -67,7 +67,7 @@ def decode_text(name: str, data: bytes) -> Input:
     # Old DOS tools, `copy a+b` among them, end a text file with Ctrl-Z.
     text = Input(name, data.removesuffix(b"\x1a"))
     if b"\0" in data:
-        # LLVM would take it for the end of the file, and lose the rest without a word.
+        # LLVM would take it for the end of the file, and silently ignore the rest.
         message = "NUL byte in the text; in a string, write \\00"
         raise text.error_at(data.index(b"\0"), message, ParseError)
     return text

@@ -17,12 +17,12 @@ _ORDINARY_NESTING = 50
 _STEPS = bytes.maketrans(b"([{<)]}>", b"\x01\x01\x01\x01\xff\xff\xff\xff")
 _NOT_BRACKETS = bytes(set(range(256)).difference(b"([{<)]}>"))
 _NOT_PUNCTUATION = bytes(set(_NOT_BRACKETS).difference(b'";\n'))
-_PEELS = 4
+_LEVELS_STRIPPED = 4
 
 
 def check_nesting(text: Input) -> None:
     """Refuse text that nests too deeply, and make room on Python's stack for any other."""
-    # Each look is slower and more exact than the one before. Most text needs only the first.
+    # Each check is slower and more exact than the one before. Most text needs only the first.
     if _estimate(text.data) <= _ORDINARY_NESTING:
         return
     punctuation = text.data.translate(None, _NOT_PUNCTUATION).replace(b'""', b"")
@@ -43,10 +43,10 @@ def check_nesting(text: Input) -> None:
 
 
 def _estimate(data: bytes) -> int:
-    """The depth at the speed of C, counting every bracket wherever it stands."""
+    """A quick upper bound on the depth. It also counts brackets in strings and comments."""
     steps = data.translate(_STEPS, _NOT_BRACKETS)
-    for _ in range(_PEELS):
+    for _ in range(_LEVELS_STRIPPED):
         steps = steps.replace(b"\x01\xff", b"")
     depths = list(accumulate(memoryview(steps).cast("b"), initial=0))
     rise: int = max(map(sub, depths, accumulate(depths, min)))
-    return rise + _PEELS
+    return rise + _LEVELS_STRIPPED

@@ -1,4 +1,4 @@
-"""Edits that make the user's text acceptable to LLVM, and the way back to the user's positions."""
+"""Edits that make the user's text acceptable to LLVM, and the mapping of offsets back to it."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def quote_live_on_call(data: bytes) -> list[Rewrite]:
     return [Rewrite(*word.span(), b'"liveoncall"') for word in found if word[1]]
 
 
-def count_lost_starts(data: bytes, canonical: bytes) -> int:
+def count_dropped_starts(data: bytes, canonical: bytes) -> int:
     """How many of the old `llvm.lifetime.start` in the text LLVM's upgrade has dropped."""
     count = len(re.findall(_OLD_START, data))
     return count and count - canonical.count(b"call void @llvm.lifetime.start")

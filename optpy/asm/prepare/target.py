@@ -1,4 +1,4 @@
-"""The triple and the data layout, settled before parsing because default alignments follow."""
+"""The triple and the data layout. They are set before parsing, as default alignments need them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from optpy.native import helpers
 
 _COMMON_ARCHITECTURES = (b"x86_64", b"aarch64", b"arm", b"i386", b"i686", b"riscv", b"wasm")
 _SPIR = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
-# llvmlite can tell a layout only by asking the target's back end.
+# llvmlite gets a layout from the target's back end, and it has no back end for these.
 _LAYOUTS_WITHOUT_BACK_END = {
     "arc": "e-m:e-p:32:32-i1:8:32-i8:8:32-i16:16:32-i32:32:32-f32:32:32-i64:32-f64:32-a:0:32-n32",
     "csky": "e-m:e-S32-p:32:32-i32:32:32-i64:32:32-f32:32:32-f64:32:32-v64:32:32-v128:32:32-a:0:32"

@@ -24,10 +24,11 @@ def triple_parts(triple: bytes) -> tuple[str, ...]:
 
 
 def normalize_triple(triple: str) -> str:
-    """Move each part to its place, and use one name for each thing: `win32` is `windows-msvc`."""
+    """Put the components in order, and use canonical names: `win32` is `windows-msvc`."""
     parts, object_format = _in_order(triple.split("-"))
     architecture, vendor, system, environment = (
-        _meaning(part, slot) for slot, part in zip(_SLOTS, [*parts, "", "", ""], strict=False)
+        _canonical_name(part, slot)
+        for slot, part in zip(_SLOTS, [*parts, "", "", ""], strict=False)
     )
     has_environment = bool(environment or object_format)
     if architecture and parts[1:3] == ["none", ""] and has_environment:
@@ -51,15 +52,15 @@ def normalize_triple(triple: str) -> str:
 
 
 def _in_order(parts: list[str]) -> tuple[list[str], str]:
-    """The parts, with empty ones for those that are missing, and the object format among them."""
+    """The components in order, with empty strings for missing ones, and the object format."""
     object_format = _object_format(parts[4]) if len(parts) > len(_SLOTS) else ""
-    settled = {slot for slot in _SLOTS[: len(parts)] if _meaning(parts[slot], slot)}
-    # `mingw32` and its kin do not hold their place against a part that comes before them.
-    if _SYSTEM in settled and _meaning(parts[_SYSTEM], _SYSTEM) in _ON_WINDOWS:
+    settled = {slot for slot in _SLOTS[: len(parts)] if _canonical_name(parts[slot], slot)}
+    # A system in `_ON_WINDOWS` can still be displaced by an earlier component.
+    if _SYSTEM in settled and _canonical_name(parts[_SYSTEM], _SYSTEM) in _ON_WINDOWS:
         settled.remove(_SYSTEM)
     for slot in [slot for slot in _SLOTS if slot not in settled]:
         for place in [place for place in range(len(parts)) if place not in settled]:
-            fits = bool(_meaning(parts[place], slot))
+            fits = bool(_canonical_name(parts[place], slot))
             if slot == _ENVIRONMENT and not fits:
                 fits = bool(object_format := _object_format(parts[place]))
             if fits:
@@ -70,7 +71,7 @@ def _in_order(parts: list[str]) -> tuple[list[str], str]:
 
 
 def _moved(parts: list[str], place: int, slot: int, settled: set[int]) -> list[str]:
-    """Those that are in the way move right, round the settled ones, as far as the next gap."""
+    """Move one component to `slot`. Others shift right to the next gap, past `settled` ones."""
     free = [each for each in range(len(parts) + len(_SLOTS)) if each not in settled]
     loose = [parts[each] for each in free if each < len(parts)]
     start, goal = free.index(place), free.index(slot)
@@ -85,7 +86,7 @@ def _moved(parts: list[str], place: int, slot: int, settled: set[int]) -> list[s
     return [placed[each] for each in sorted(placed)]
 
 
-def _meaning(part: str, slot: int) -> str:
+def _canonical_name(part: str, slot: int) -> str:
     """LLVM's name for `part` in this slot, or nothing if it does not belong there."""
     if slot == _SYSTEM and (name := next(filter(part.startswith, _ON_WINDOWS), "")):
         return name

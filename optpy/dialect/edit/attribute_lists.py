@@ -1,8 +1,8 @@
-"""Lists of attributes, properties and attachments: the user's, with only the difference applied.
+"""Apply a pass's changes to the user's lists of attributes, properties and attachments.
 
-own       i8* nocapture noundef %p
+written   i8* nocapture noundef %p
 before    ptr noundef captures(none) %p
-now       ptr captures(none) %p               so we write      i8* nocapture %p
+after     ptr captures(none) %p               so we write      i8* nocapture %p
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from optpy.dialect.edit.spelling import Speller
-from optpy.dialect.text import OPERAND_ROLES, Item, TypeTerm, group_items, structure
+from optpy.dialect.text import OPERAND_ROLES, Item, TypeExpr, group_items, structure
 from optpy.ir.globals import LINKAGES
 
 TYPE_ATTRIBUTES = frozenset("byval sret byref inalloca preallocated elementtype".split())
@@ -23,7 +23,7 @@ _CHOICES = {
     "unnamed_addr": ("unnamed_addr", "local_unnamed_addr"),
     "captures": ("nocapture",),
 }
-_TOPICS = {word: topic for topic, words in _CHOICES.items() for word in words}
+_CATEGORIES = {word: category for category, words in _CHOICES.items() for word in words}
 _DEFAULTABLE = ("linkage", "preemption", "visibility", "convention")
 _PROPERTIES = frozenset("# unnamed_addr addrspace section partition comdat align gc".split()).union(
     OPERAND_ROLES, ["local_unnamed_addr"]
@@ -38,15 +38,15 @@ _OLD_LOCATIONS = {
 _OLD_MEMORY = frozenset([*_OLD_ACCESS.values(), *_OLD_LOCATIONS.values()])
 
 
-def _topic(key: str) -> str:
-    return "convention" if key.endswith("cc") else _TOPICS.get(key, key)
+def _category(key: str) -> str:
+    return "convention" if key.endswith("cc") else _CATEGORIES.get(key, key)
 
 
-def _function_topic(key: str) -> str:
+def _function_category(key: str) -> str:
     return "memory" if key in _OLD_MEMORY else key
 
 
-class Words:
+class AttributeMerger:
     def __init__(self, speller: Speller) -> None:
         self._speller = speller
         # The text of each attribute group that we add, and its name.
@@ -55,68 +55,68 @@ class Words:
 
     def merge(
         self,
-        own: Sequence[Item],
+        written: Sequence[Item],
         before: Sequence[Item],
-        now: Sequence[Item],
-        term: TypeTerm = "",
-        ready: dict[str, str] | None = None,
-        topic: Callable[[str], str] = _topic,
+        after: Sequence[Item],
+        ty: TypeExpr = "",
+        spelled: dict[str, str] | None = None,
+        category: Callable[[str], str] = _category,
     ) -> list[str]:
-        """`term` is the type of what the attributes are about. `ready` has some items spelled."""
-        mend = self._speller.patcher.patch
-        if before == now and not ready:
-            return [mend(item.text, item.key[0] == "!") for item in own]
-        old, new = _by_topic(before, topic), _by_topic(now, topic)
+        """`ty` is the type that the attributes apply to. `spelled` overrides some items' text."""
+        patch = self._speller.patcher.patch
+        if before == after and not spelled:
+            return [patch(item.text, item.key[0] == "!") for item in written]
+        old, new = _by_category(before, category), _by_category(after, category)
         merged = [
-            (topic(key), mend(text, key[0] == "!"))
-            for key, text in own
-            if topic(key) in old or topic(key) not in _DEFAULTABLE
+            (category(key), patch(text, key[0] == "!"))
+            for key, text in written
+            if category(key) in old or category(key) not in _DEFAULTABLE
         ]
         order = list(new)
         for name in {**old, **new}:
-            if old.get(name) == new.get(name) and name not in (ready or ()):
+            if old.get(name) == new.get(name) and name not in (spelled or ()):
                 continue
-            places = [place for place, (each, _) in enumerate(merged) if each == name]
-            if not places and name in new:
+            indices = [index for index, (each, _) in enumerate(merged) if each == name]
+            if not indices and name in new:
                 earlier = order[: order.index(name)]
-                places = [1 + max([-1] + [p for p, e in enumerate(merged) if e[0] in earlier])]
+                indices = [1 + max([-1] + [p for p, e in enumerate(merged) if e[0] in earlier])]
             merged = [entry for entry in merged if entry[0] != name]
-            texts = [(ready or {}).get(name) or self._spell(i, term) for i in new.get(name, ())]
+            texts = [(spelled or {}).get(name) or self._spell(i, ty) for i in new.get(name, ())]
             if texts:
-                merged[places[0] : places[0]] = [(name, text) for text in texts]
+                merged[indices[0] : indices[0]] = [(name, text) for text in texts]
         return [text for _, text in merged if text]
 
     def merge_with_group(
         self,
-        own: Sequence[Item],
+        written: Sequence[Item],
         before: Sequence[Item],
-        now: Sequence[Item],
-        ready: dict[str, str] | None = None,
+        after: Sequence[Item],
+        spelled: dict[str, str] | None = None,
     ) -> list[str]:
-        """For a list with function attributes, which the user may give in groups or in place."""
-        old, new = ("".join(i.text for i in items if i.key == "#") for items in (before, now))
-        ready = dict(ready or {})
+        """Merge a list with function attributes, which the user may write in groups or inline."""
+        old, new = ("".join(i.text for i in items if i.key == "#") for items in (before, after))
+        spelled = dict(spelled or {})
         if old != new:
-            is_variable = ready.get("#") == ""
-            loose = [] if is_variable else [item for item in own if _is_attribute(item.key)]
-            groups = [item.text for item in own if item.key == "#"]
-            own = [item for item in own if item not in loose]
+            is_variable = spelled.get("#") == ""
+            loose = [] if is_variable else [item for item in written if _is_attribute(item.key)]
+            groups = [item.text for item in written if item.key == "#"]
+            written = [item for item in written if item not in loose]
             key = (*loose, *groups, old, new)
             if new and key not in self._groups:
                 self._groups[key] = self._changed_group(loose, groups, old, new)
-            ready["#"] = self._groups.get(key, "")
+            spelled["#"] = self._groups.get(key, "")
         else:
-            ready.pop("#", None)
-        return self.merge(own, before, now, ready=ready)
+            spelled.pop("#", None)
+        return self.merge(written, before, after, spelled=spelled)
 
     def _changed_group(self, loose: list[Item], groups: list[str], old: str, new: str) -> str:
         user = self._speller.user
-        own = [item for group in groups for item in user.group(group)]
-        own += [
+        written = [item for group in groups for item in user.group(group)]
+        written += [
             Item(key, re.sub(r"^alignstack\s*\((.*)\)", r"alignstack=\1", t)) for key, t in loose
         ]
         words = self.merge(
-            own, self._plain_group(old), self._plain_group(new), topic=_function_topic
+            written, self._plain_group(old), self._plain_group(new), category=_function_category
         )
         text = " ".join(words)
         if text not in self.new_groups:
@@ -130,24 +130,24 @@ class Words:
         found = next(group for group, each in printer.new_groups.items() if each == name)
         return group_items("{" + " ".join(printer.attributes(found, in_group=True)))
 
-    def _spell(self, item: Item, term: TypeTerm) -> str:
+    def _spell(self, item: Item, ty: TypeExpr) -> str:
         speller, (key, text) = self._speller, item
         vocabulary = speller.vocabulary
         if key[0] == "!":
             return f"{key} {speller.printed_node(text[len(key) + 1 :])}"
-        if text == "captures(none)" and not vocabulary.knows(key):
+        if text == "captures(none)" and not vocabulary.supports(key):
             return "nocapture"
-        if key == "memory" and not vocabulary.knows(key) and (old := _old_memory(text)):
+        if key == "memory" and not vocabulary.supports(key) and (old := _old_memory(text)):
             return old
-        if key in TYPE_ATTRIBUTES and structure(term)[0] == "*":
-            return f"{vocabulary.require(key)}({speller.user.show(structure(term)[2])})"
+        if key in TYPE_ATTRIBUTES and structure(ty)[0] == "*":
+            return f"{vocabulary.require(key)}({speller.user.show(structure(ty)[2])})"
         return vocabulary.require(text)
 
 
-def _by_topic(items: Sequence[Item], topic: Callable[[str], str]) -> dict[str, list[Item]]:
+def _by_category(items: Sequence[Item], category: Callable[[str], str]) -> dict[str, list[Item]]:
     found: dict[str, list[Item]] = {}
     for item in items:
-        found.setdefault(topic(item.key), []).append(item)
+        found.setdefault(category(item.key), []).append(item)
     return found
 
 
@@ -156,7 +156,7 @@ def _is_attribute(key: str) -> bool:
 
 
 def _old_memory(text: str) -> str:
-    """`memory(argmem: read)` is `argmemonly readonly`. Most have no such equal."""
+    """`memory(argmem: read)` is `argmemonly readonly`. Empty if there is no old equivalent."""
     pairs = [part.rpartition(": ") for part in text[len("memory(") : -1].split(", ")]
     locations, accesses = tuple(pair[0] for pair in pairs), {pair[2] for pair in pairs}
     if locations not in _OLD_LOCATIONS or len(accesses) > 1:

@@ -1,8 +1,7 @@
-"""Which statement of the user's function is which of its blocks, instructions and records.
+"""Match the statements of the user's function to the IR's blocks, instructions and records.
 
-LLVM's upgrade makes records of `llvm.dbg.*` calls, drops some lifetime markers (see `lifetimes`),
-and expands some old intrinsics into several instructions. Everything else is in the canonical text
-one for one.
+LLVM's upgrade turns `llvm.dbg.*` calls into debug records, drops some lifetime markers, and expands
+some old intrinsics into several instructions. All other statements match one to one.
 """
 
 from __future__ import annotations
@@ -15,7 +14,7 @@ from optpy import ir
 from optpy.asm.lexer import NAME
 from optpy.asm.read import Source, one_line_each
 from optpy.dialect import Unwritable
-from optpy.dialect.text import CALLS, Statement, UserText, normal, result_of, statements
+from optpy.dialect.text import CALLS, Statement, UserText, normalize, result_of, statements
 from optpy.dialect.upgrade import Markers
 from optpy.support.caching import cached_property
 
@@ -26,17 +25,17 @@ _TERMINATORS = frozenset(
 _INTRINSIC = re.compile(r'@"?llvm\.(\w+)[^(@]*\(')
 _HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?(\w+)", re.ASCII)
 # An opcode, the name of the result unless it is a number, and the family of an intrinsic.
-Likeness = tuple[str, str, str]
+MatchKey = tuple[str, str, str]
 
 
 class Body:
-    """`lines` and `record_lines` are canonical. They and the dictionaries go by `origin`."""
+    """`lines` and `record_lines` are LLVM's text. An `origin` is an index into one of them."""
 
     def __init__(self, function: ir.Function, key: str, user: UserText, source: Source) -> None:
         self.function = function
         self._user = user
         self._key = key
-        entity = user.entities[user.places[key]]
+        entity = user.entities[user.indices[key]]
         inside = entity.text[entity.body + 1 : -1]
         self.statements = statements(inside)
         self.closing = entity.text[entity.body + 1 + len(inside.rstrip()) :]
@@ -48,9 +47,9 @@ class Body:
         self.labels: list[Statement | None] = []
         self.instructions: dict[int, Statement] = {}
         self.records: dict[int, Statement] = {}
-        # For an old intrinsic that became several instructions: the last, and the others.
+        # For an old intrinsic that became several instructions, maps the last to the others.
         self.expansions: dict[int, range] = {}
-        # The user's names, those that the text leaves out included.
+        # The user's names, including the numbers of values that are written without one.
         self.argument_names: list[str] = []
         self.block_names: list[str] = []
         self.result_names: dict[int, str] = {}
@@ -63,7 +62,7 @@ class Body:
             name = parameter.value or f"%{count}"
             count = int(name[1:]) + 1 if name[1].isdigit() else count
             self.argument_names.append(name)
-        own: list[Statement] = []
+        written: list[Statement] = []
         names: list[str] = []
         records: list[Statement] = []
         starts_block = True
@@ -86,12 +85,12 @@ class Body:
                 name = f"%{count}"
             if name and name[1].isdigit():
                 count = int(name[1:]) + 1
-            own.append(statement)
+            written.append(statement)
             names.append(name)
-        for origin, place in self._pairs(own, names):
-            self.instructions[origin] = statement = own[place]
-            if names[place]:
-                self.result_names[origin] = names[place]
+        for origin, index in self._pairs(written, names):
+            self.instructions[origin] = statement = written[index]
+            if names[index]:
+                self.result_names[origin] = names[index]
             elif statement[4] == "call" and _intrinsic(statement[1]) == "lifetime":
                 self.markers.append(origin)
         if len(records) != len(self.record_lines):
@@ -105,42 +104,42 @@ class Body:
             return opcode == "catchswitch" or not (opcode in _TERMINATORS or opcode == "fence")
         if text.startswith(("call void @", "tail call void @", "invoke void @", "call void %")):
             return False
-        return result_of(self._user.instruction(text).slots[0].type) != "void"
+        return result_of(self._user.instruction(text).fields[0].type) != "void"
 
     def _has_old_offset(self, record: Statement) -> bool:
-        """LLVM drops a `llvm.dbg.value` that has the offset of LLVM 5, unless that is 0."""
+        """LLVM drops a `llvm.dbg.value` with a nonzero offset operand, which LLVM 5 still had."""
         arguments = self._user.instruction(record[1]).arguments
         return len(arguments) == 4 and arguments[1].value != "0"
 
-    def _pairs(self, own: list[Statement], names: list[str]) -> Iterator[tuple[int, int]]:
-        places = list(range(len(own)))
-        if len(own) != len(self.lines):
-            named = [(*each[:3], name, each[4]) for each, name in zip(own, names, strict=True)]
+    def _pairs(self, written: list[Statement], names: list[str]) -> Iterator[tuple[int, int]]:
+        indices = list(range(len(written)))
+        if len(written) != len(self.lines):
+            named = [(*each[:3], name, each[4]) for each, name in zip(written, names, strict=True)]
             markers = Markers(named, self._user)
-            places = sorted(set(places) - markers.dropped - markers.stranded)
-        if len(places) == len(self.lines) and all(
-            own[place][4] in line for place, line in zip(places, self.lines, strict=True)
+            indices = sorted(set(indices) - markers.dropped - markers.stranded)
+        if len(indices) == len(self.lines) and all(
+            written[index][4] in line for index, line in zip(indices, self.lines, strict=True)
         ):
-            yield from enumerate(places)
+            yield from enumerate(indices)
             return
-        ours = [_likeness(own[place][3], own[place][4], own[place][1]) for place in places]
+        user_keys = [_match_key(*written[index][3:], written[index][1]) for index in indices]
         heads = [(_HEAD.match(line), line) for line in self.lines]
-        theirs = [_likeness(head[1], head[2], line) for head, line in heads if head]
-        for origins, indices in _differences(theirs, ours):
-            if len(origins) == len(indices):
-                yield from zip(origins, [places[index] for index in indices], strict=True)
-            elif len(indices) == 1 and origins:
+        llvm_keys = [_match_key(head[1], head[2], line) for head, line in heads if head]
+        for origins, run in _differences(llvm_keys, user_keys):
+            if len(origins) == len(run):
+                yield from zip(origins, indices[run.start : run.stop], strict=True)
+            elif len(run) == 1 and origins:
                 self.expansions[origins[-1]] = origins[:-1]
-                yield origins[-1], places[indices[0]]
+                yield origins[-1], indices[run.start]
 
     @cached_property
     def origins(self) -> dict[str, int]:
-        """The instruction behind each of the user's names."""
-        return {normal(name): origin for origin, name in self.result_names.items()}
+        """The origin of the instruction that defines each of the user's names."""
+        return {normalize(name): origin for origin, name in self.result_names.items()}
 
     @cached_property
     def present(self) -> dict[int | None, ir.Instruction]:
-        """The instructions that are still there."""
+        """The instructions that no pass has erased, by their origin."""
         return {each.origin: each for each in self.function.instructions()}
 
     @cached_property
@@ -148,10 +147,10 @@ class Body:
         return {self.canonical_name(origin): origin for origin in range(len(self.lines))}
 
     def marked_origin(self, marker: int) -> int | None:
-        """What the user's lifetime marker names. LLVM's upgrade has looked through it."""
+        """The origin of the marker's pointer as written, before LLVM's upgrade stripped casts."""
         text = self.instructions[marker][1]
         found = re.search(rf"(%{NAME})\s*\)", text, re.ASCII)
-        return self.origins.get(normal(found[1])) if found else None
+        return self.origins.get(normalize(found[1])) if found else None
 
     def canonical_name(self, origin: int) -> str:
         head = _HEAD.match(self.lines[origin])
@@ -166,17 +165,17 @@ def _intrinsic(call: str) -> str:
     return found[1] if found and "@" not in call[: found.start()] else ""
 
 
-def _likeness(name: str | None, opcode: str, text: str) -> Likeness:
+def _match_key(name: str | None, opcode: str, text: str) -> MatchKey:
     is_named = name and not name[1].isdigit()
-    return opcode, normal(name) if name and is_named else "", _intrinsic(text)
+    return opcode, normalize(name) if name and is_named else "", _intrinsic(text)
 
 
-def _differences(first: list[Likeness], second: list[Likeness]) -> Iterator[tuple[range, range]]:
-    """Stretches that correspond. Going block by block keeps the quadratic comparison short."""
+def _differences(first: list[MatchKey], second: list[MatchKey]) -> Iterator[tuple[range, range]]:
+    """Corresponding ranges. Comparing block by block keeps the quadratic search short."""
     from difflib import SequenceMatcher
 
     ends = [
-        [0, *(place for place, each in enumerate(side, 1) if each[0] in _TERMINATORS)]
+        [0, *(index for index, each in enumerate(side, 1) if each[0] in _TERMINATORS)]
         for side in (first, second)
     ]
     for (start, end), (low, high) in zip(*map(pairwise, ends), strict=True):

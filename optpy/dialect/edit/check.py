@@ -1,4 +1,4 @@
-"""The proof that our text is the module: LLVM must print the same for both."""
+"""Check that the edited text means the same as the module: LLVM must print both alike."""
 
 from __future__ import annotations
 
@@ -20,16 +20,16 @@ def check_same(expected: bytes, found: bytes, has_poison: bool) -> None:
     """Both are canonical. The numbers of groups and the declarations of intrinsics may differ."""
     if _after_header(expected) == _after_header(found):
         return
-    ours, theirs = (_Essence(text, has_poison) for text in (expected, found))
-    if ours.groups != theirs.groups:
-        ours.spell_out_groups()
-        theirs.spell_out_groups()
-    common = [name for name in ours.intrinsics if name in theirs.intrinsics]
-    if ours.text == theirs.text and ours.types == theirs.types:
-        ours.text, theirs.text = ("".join(e.intrinsics[n] for n in common) for e in (ours, theirs))
-        ours.spell_out_groups()
-        theirs.spell_out_groups()
-    for wanted, written in zip_longest(ours.lines(), theirs.lines(), fillvalue="nothing"):
+    module, reread = (_Normalized(text, has_poison) for text in (expected, found))
+    if module.groups != reread.groups:
+        module.spell_out_groups()
+        reread.spell_out_groups()
+    common = [name for name in module.intrinsics if name in reread.intrinsics]
+    if module.text == reread.text and module.types == reread.types:
+        for each in (module, reread):
+            each.text = "".join(each.intrinsics[name] for name in common)
+            each.spell_out_groups()
+    for wanted, written in zip_longest(module.lines(), reread.lines(), fillvalue="nothing"):
         if wanted != written:
             raise Unwritable(f"`{wanted.strip()[:200]}` would be read as `{written.strip()[:200]}`")
 
@@ -41,7 +41,7 @@ def _after_header(text: bytes) -> memoryview:
     return memoryview(text)[start:]
 
 
-class _Essence:
+class _Normalized:
     def __init__(self, canonical: bytes, has_poison: bool) -> None:
         text = _HEADER.sub("", without_comments(canonical.decode("latin-1")))
         if not has_poison:

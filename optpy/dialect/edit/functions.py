@@ -1,11 +1,11 @@
-"""The body of a function that is new or edited: the user's statements, and ours between them."""
+"""The body of a new or edited function: the user's statements, with the changed ones rewritten."""
 
 from __future__ import annotations
 
 from itertools import pairwise
 
 from optpy import ir
-from optpy.dialect.edit.attribute_lists import Words
+from optpy.dialect.edit.attribute_lists import AttributeMerger
 from optpy.dialect.edit.bodies import Body
 from optpy.dialect.edit.instructions import ChangedInstruction, record_text
 from optpy.dialect.edit.spelling import Speller
@@ -15,11 +15,11 @@ _FIRST_WITH_NUMBERED_LABELS = 9
 
 
 class ChangedBody:
-    """Making it names its values and states their types. `text` is for when all are settled."""
+    """The constructor names values and constrains types. Call `text` once all types are solved."""
 
     def __init__(self, function: ir.Function, body: Body | None, speller: Speller) -> None:
         self._function, self._body, self._speller = function, body, speller
-        self._own = dict(body.instructions) if body else {}
+        self._written = dict(body.instructions) if body else {}
         self._unwritten: set[ir.Instruction] = set()
         if body is not None:
             self._fold_expansions(body)
@@ -27,11 +27,12 @@ class ChangedBody:
         self._changes = {
             each: ChangedInstruction(each, body, speller)
             for each in function.instructions()
-            if (each._text is None or each.origin not in self._own) and each not in self._unwritten
+            if (each._text is None or each.origin not in self._written)
+            and each not in self._unwritten
         }
 
     def _fold_expansions(self, body: Body) -> None:
-        """What an old intrinsic became is that intrinsic again, unless a pass touched it."""
+        """Write an expanded old intrinsic as the original call, unless a pass changed a part."""
         for last, others in body.expansions.items():
             found = [body.present.get(origin) for origin in (*others, last)]
             run = [each for each in found if each is not None and each._text is not None]
@@ -42,14 +43,14 @@ class ChangedBody:
             if is_whole:
                 self._unwritten.update(run[:-1])
             else:
-                del self._own[last]
+                del self._written[last]
 
-    def text(self, words: Words) -> str:
+    def text(self, merger: AttributeMerger) -> str:
         """From the `{` to the `}`."""
-        body, speller, own = self._body, self._speller, self._own
+        body, speller, written = self._body, self._speller, self._written
         speller.function = self._function
         records = body.records if body else {}
-        indent = next((gap for gap, *_ in own.values() if "\n" in gap), "\n  ")
+        indent = next((space for space, *_ in written.values() if "\n" in space), "\n  ")
         indent = indent[indent.rindex("\n") :]
         pieces = ["{"]
         kept: list[int] = []
@@ -64,32 +65,32 @@ class ChangedBody:
                         kept.append(len(pieces) + 1)
                         pieces += statement[:2]
                     else:
-                        gap = statement[0] if statement else indent
-                        pieces += [gap, record_text(record, body, speller)]
-                statement = own.get(instruction.origin)  # type: ignore[arg-type]
+                        space = statement[0] if statement else indent
+                        pieces += [space, record_text(record, body, speller)]
+                statement = written.get(instruction.origin)  # type: ignore[arg-type]
                 if instruction in self._changes:
-                    gap = statement[0] if statement else indent
-                    if "\n" not in gap and _is_new(instruction.previous):
-                        gap = indent
-                    pieces += [gap or " ", self._changes[instruction].text(words)]
+                    space = statement[0] if statement else indent
+                    if "\n" not in space and _is_new(instruction.previous):
+                        space = indent
+                    pieces += [space or " ", self._changes[instruction].text(merger)]
                 elif statement is not None:
                     kept.append(len(pieces) + 1)
                     pieces += [statement[0] or " ", statement[1]]
                 instruction = instruction.next
         speller.function = None
-        texts = speller.names.rename_locals(self._function, [pieces[place] for place in kept])
-        if speller.patcher.concerns("\n".join(texts)):
+        texts = speller.names.rename_locals(self._function, [pieces[index] for index in kept])
+        if speller.patcher.needs_patch("\n".join(texts)):
             texts = list(map(speller.patcher.patch, texts))
-        for place, text in zip(kept, texts, strict=True):
-            pieces[place] = text
+        for index, text in zip(kept, texts, strict=True):
+            pieces[index] = text
         return "".join([*pieces, body.closing if body else "\n}"])
 
     def _label(self, block: ir.Block) -> str:
         name, body = self._speller.names.final[block], self._body
         if body is not None and block.origin is not None:
-            own = body.labels[block.origin]
-            if own is not None:
-                return f"{own[0]}{name[1:]}:"
+            written = body.labels[block.origin]
+            if written is not None:
+                return f"{written[0]}{name[1:]}:"
             is_implicit = True
         else:
             version = self._speller.vocabulary.version

@@ -1,4 +1,4 @@
-"""The result in the input's syntax: made, checked, and asked about beforehand."""
+"""Write the result in the input's syntax, and tell the passes what that syntax can express."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class InputSyntax:
     def _user(self) -> UserText:
         data = apply_rewrites(self._given.data, quote_live_on_call(self._given.data))
         text = without_comments(data.decode("latin-1"))
-        # Text without any pointer has only its compiler's name to say which kind a new one is.
+        # If the text has no pointer, its producer decides whether a new one is typed or opaque.
         return UserText(text, self._has_stars or 0 < stated_version(text) <= LAST_TYPED)
 
     @cached_property
@@ -53,7 +53,7 @@ class InputSyntax:
         return Vocabulary(self._user)
 
     def limit_layout(self, module: ir.Module) -> None:
-        """A layout that stays unsaid is up to the LLVM that reads the answer."""
+        """If the text states no layout, the LLVM that reads the output chooses its own."""
         layout = module.data_layout
         if stated_target(self._given.data)[0].get(b"datalayout") or not is_known(layout):
             return
@@ -66,15 +66,15 @@ class InputSyntax:
                 layout._wrongly_trusted = doubtful[0]
 
     def may_create(self, what: str, subject: ir.Value) -> bool:
-        knows = self._vocabulary.knows
+        supports = self._vocabulary.supports
         if what == "poison":
-            return knows("poison")
+            return supports("poison")
         if what == "debug-expression":
-            return knows("DIArgList")
+            return supports("DIArgList")
         if what == "debug-comparison":
-            return knows("DW_OP_eq")
-        if what == "calloc":  # A new declaration says what kind of allocator it is.
-            return knows("allockind") or _has_calloc(subject)
+            return supports("DW_OP_eq")
+        if what == "calloc":  # A new declaration of `calloc` needs `allockind`.
+            return supports("allockind") or _has_calloc(subject)
         if what == "offset" and self._user.is_typed:
             return self._has_only_byte_intrinsics
         return True
@@ -91,17 +91,17 @@ class InputSyntax:
                 f"passes have relied on LLVM 22's layout of {type}, which the input does not "
                 "state (give `run` the same syntax as `save`)"
             )
-        prologue = self._prologue(module, states_layout)
-        if is_as_read(module) and not prologue:
-            # These are the very tokens that LLVM has read, so there is nothing to check.
+        directives = self._directives(module, states_layout)
+        if is_as_read(module) and not directives:
+            # LLVM has already read exactly these tokens, so there is nothing to check.
             return _finished(self._user.text)
         from optpy.dialect.edit.check import check_same
 
         try:
-            expected, text, found = self._edit(module, prologue, verify)
+            expected, text, found = self._edit(module, directives, verify)
         except (LookupError, StopIteration, ValueError) as error:
-            raise Unwritable(f"optpy lost its way in the input's text ({error!r})") from error
-        check_same(expected, found, has_poison=self._vocabulary.knows("poison"))
+            raise Unwritable(f"optpy failed to parse the input's text ({error!r})") from error
+        check_same(expected, found, has_poison=self._vocabulary.supports("poison"))
         return text
 
     def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
@@ -114,21 +114,21 @@ class InputSyntax:
             raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
 
     def _edit(
-        self, module: ir.Module, prologue: dict[str, str], verify: bool
+        self, module: ir.Module, directives: dict[str, str], verify: bool
     ) -> tuple[bytes, bytes, bytes]:
-        """What LLVM prints for the module, our text, and what it prints for that, side by side."""
+        """Returns LLVM's text for the module, our edited text, and LLVM's text for that."""
         from optpy.dialect.edit.edits import Edits
         from optpy.dialect.edit.markers import OLD_CALL
 
         undo = ExitStack()
-        prepare = cache(lambda: Edits(module, self._source, self._user, self._vocabulary, undo))
+        prepare = cache(lambda: Edits(module, self._source, self._vocabulary, undo))
         outcome: list[tuple[bytes, bytes] | Exception] = []
 
         def edit() -> None:
             try:
-                text = _finished(prepare().text(prologue))
+                text = _finished(prepare().text(directives))
                 outcome.append((text, self._read_back(module, text, verify)))
-            except Exception as error:  # If the module is broken, LLVM's word on that comes first.
+            except Exception as error:  # If the module is invalid, that error takes precedence.
                 outcome.append(error)
 
         try:
@@ -143,8 +143,8 @@ class InputSyntax:
             raise outcome[0]
         return expected, *outcome[0]
 
-    def _prologue(self, module: ir.Module, states_layout: bool) -> dict[str, str]:
-        """The lines of the target and its kin that must change. An inferred layout stays unsaid."""
+    def _directives(self, module: ir.Module, states_layout: bool) -> dict[str, str]:
+        """The top-level directives that must change. An inferred layout is not written out."""
         head = re.match(_HEAD, self._user.text)
         found = re.findall(TARGET_DIRECTIVE, head[0] if head else "")
         stated = {target or other: unescape(text) for target, other, text in found}

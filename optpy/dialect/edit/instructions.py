@@ -6,16 +6,15 @@ import re
 
 from optpy import ir
 from optpy.dialect import Unwritable
-from optpy.dialect.edit.attribute_lists import TYPE_ATTRIBUTES, Words
+from optpy.dialect.edit.attribute_lists import TYPE_ATTRIBUTES, AttributeMerger
 from optpy.dialect.edit.bodies import Body
 from optpy.dialect.edit.inference import conflict
 from optpy.dialect.edit.nodes import record_operands
-from optpy.dialect.edit.spelling import Speller, Twin
+from optpy.dialect.edit.spelling import Original, Speller
 from optpy.dialect.text import (
-    InstructionParts,
+    InstructionFields,
     Scanner,
-    Slot,
-    TypeTerm,
+    TypeExpr,
     result_of,
     show,
     splice,
@@ -24,8 +23,8 @@ from optpy.dialect.text import (
 )
 from optpy.ir.constants import strip_pointer_casts
 
-# Intrinsics that once had a size or an alignment among their arguments, and where.
-_LOST_ARGUMENTS = {
+# Intrinsics that once had a size or an alignment argument, and the index of that argument.
+_REMOVED_ARGUMENTS = {
     ("@llvm.lifetime.",): 0,
     ("@llvm.masked.load.", "@llvm.masked.gather."): 1,
     ("@llvm.masked.store.", "@llvm.masked.scatter."): 2,
@@ -35,202 +34,197 @@ _ALIGNMENT = re.compile(r",\s*align\s+\d+")
 
 
 class ChangedInstruction:
-    """Making it states what its types must be. `text` may be asked once all are settled.
+    """The constructor constrains the types. Call `text` once all types are solved.
 
-    `_values`, `_terms` and `_twins` have one entry for each slot of the line as it is now.
+    `_values`, `_tys` and `_originals` have one entry for each of `_after.fields`.
     """
 
     def __init__(self, instruction: ir.Instruction, body: Body | None, speller: Speller) -> None:
         self._instruction, self._speller = instruction, speller
-        self._now = now = InstructionParts(Scanner(speller.printer.instruction(instruction)))
-        self._own = self._before = InstructionParts(Scanner("unreachable"))
+        self._after = after = InstructionFields(Scanner(speller.printer.instruction(instruction)))
+        self._written = self._before = InstructionFields(Scanner("unreachable"))
         origin = instruction.origin
         if body is not None and origin in body.instructions and origin not in body.expansions:
-            own = speller.user.instruction(body.instructions[origin][1])
-            before = InstructionParts(Scanner(body.lines[origin]))
-            speller.pairs.pair_instruction(own, before)
-            if own.opcode == before.opcode:
-                self._own, self._before = own, before
+            written = speller.user.instruction(body.instructions[origin][1])
+            before = InstructionFields(Scanner(body.lines[origin]))
+            speller.pairs.pair_instruction(written, before)
+            if written.opcode == before.opcode:
+                self._written, self._before = written, before
         self._keeps_intrinsic = bool(
             isinstance(instruction, ir.CallBase)
             and instruction.intrinsic
-            and self._before.slots
-            and self._before.slots[0].value == now.slots[0].value
+            and self._before.fields
+            and self._before.fields[0].value == after.fields[0].value
         )
         operands = list(instruction.operands)
         if body is not None and self._keeps_intrinsic and origin in body.markers:
             operands[0] = _marked_pointer(instruction, body)
-        terms = list(map(speller.types.of, operands))
+        tys = list(map(speller.types.of, operands))
         self._subject = speller.types.fresh(instruction._form.subject_type)
-        places = iter(_in_order_of_text(instruction))
-        taken = [next(places) if slot.value else None for slot in now.slots]
+        indices = iter(_in_order_of_text(instruction))
+        taken = [next(indices) if field.value else None for field in after.fields]
         is_subject = instruction.opcode in ("alloca", "getelementptr")
         bare = self._subject if is_subject else speller.types.of(instruction)
-        self._values = [None if place is None else operands[place] for place in taken]
-        self._terms = [bare if place is None else terms[place] for place in taken]
-        self._twins = self._find_twins()
-        self._state_types(operands, terms)
+        self._values = [None if index is None else operands[index] for index in taken]
+        self._tys = [bare if index is None else tys[index] for index in taken]
+        self._originals = self._find_originals()
+        self._constrain_types(operands, tys)
 
-    def _find_twins(self) -> list[Twin | None]:
-        own, before, now = self._own, self._before, self._now
-        ours, theirs = own.slots[own.first_of_rest :], before.slots[before.first_of_rest :]
-        twins: list[Twin | None] = []
+    def _find_originals(self) -> list[Original | None]:
+        written, before, after = self._written, self._before, self._after
+        originals: list[Original | None] = []
         if isinstance(self._instruction, ir.CallBase):
-            twins.append(Twin(own.slots[0], before.slots[0]) if own.slots else None)
-            upgraded = self._own_places()
-            twins += [
-                Twin(own.arguments[upgraded[place]], before.arguments[place])
-                if place is not None and place < len(upgraded)
+            originals += [Original(written.fields[0], before.fields[0]) if written.fields else None]
+            upgraded = self._written_indices()
+            originals += [
+                Original(written.arguments[upgraded[index]], before.arguments[index])
+                if index is not None and index < len(upgraded)
                 else None
-                for place in self._places_before(self._instruction)
+                for index in self._indices_before(self._instruction)
             ]
-        twins += [*map(Twin, ours, theirs), *[None] * len(now.slots)]
-        return twins[: len(now.slots)]
+        originals += [
+            *map(Original, written.operands, before.operands),
+            *[None] * len(after.fields),
+        ]
+        return originals[: len(after.fields)]
 
-    def _own_places(self) -> list[int]:
+    def _written_indices(self) -> list[int]:
         """Where the user wrote each argument that LLVM's upgrade kept."""
-        places, count = list(range(len(self._own.arguments))), len(self._before.arguments)
-        callee = self._before.slots[0].value if self._before.slots else ""
-        for prefixes, place in _LOST_ARGUMENTS.items():
-            if len(places) == count + 1 and callee.startswith(prefixes):
-                del places[place]
-        return places[:count]
+        indices, count = list(range(len(self._written.arguments))), len(self._before.arguments)
+        callee = self._before.fields[0].value if self._before.fields else ""
+        for prefixes, index in _REMOVED_ARGUMENTS.items():
+            if len(indices) == count + 1 and callee.startswith(prefixes):
+                del indices[index]
+        return indices[:count]
 
-    def _places_before(self, call: ir.CallBase) -> list[int | None]:
+    def _indices_before(self, call: ir.CallBase) -> list[int | None]:
         """Where each argument was before the passes."""
         callee, before = call.called_function, self._before
         count = len(call.arguments)
-        if callee is not None and before.slots and before.slots[0].value == callee.origin:
-            places = [argument.origin for argument in callee.arguments]
-            extra = count - len(places)
-            return [*places, *range(len(before.arguments) - extra, len(before.arguments))]
+        if callee is not None and before.fields and before.fields[0].value == callee.origin:
+            indices = [argument.origin for argument in callee.arguments]
+            extra = count - len(indices)
+            return [*indices, *range(len(before.arguments) - extra, len(before.arguments))]
         return list(range(count)) if count == len(before.arguments) else [None] * count
 
-    def _state_types(self, operands: list[ir.Value], terms: list[TypeTerm]) -> None:
+    def _constrain_types(self, operands: list[ir.Value], tys: list[TypeExpr]) -> None:
         instruction, types = self._instruction, self._speller.types
         is_call = isinstance(instruction, ir.CallBase)
-        for index, twin in enumerate(self._twins):
-            slot, term = self._now.slots[index], self._terms[index]
-            if twin is None or (is_call and not index) or show(twin.before.type) != show(slot.type):
+        for index, original in enumerate(self._originals):
+            field, ty = self._after.fields[index], self._tys[index]
+            is_callee = is_call and not index
+            if original is None or is_callee or show(original.before.type) != show(field.type):
                 continue
-            names_pointee = any(item.key in TYPE_ATTRIBUTES for item in twin.own.items)
+            names_pointee = any(item.key in TYPE_ATTRIBUTES for item in original.written.items)
             if not (self._keeps_intrinsic or names_pointee):
-                types.wish(term, twin.own.type)
-            elif not unify(term, twin.own.type):
-                raise conflict(instruction, term, twin.own.type)
+                types.prefer(ty, original.written.type)
+            elif not unify(ty, original.written.type):
+                raise conflict(instruction, ty, original.written.type)
         callee = operands[-1] if is_call else None
         if self._keeps_intrinsic:
-            unify(types.of(instruction), result_of(self._own.slots[0].type))
+            unify(types.of(instruction), result_of(self._written.fields[0].type))
         elif isinstance(callee, ir.Function) and callee.is_intrinsic:
-            is_callable = unify(self._subject, types.content(callee))
-            if not is_callable:  # No cast of an intrinsic can be called.
+            is_callable = unify(self._subject, types.value_type(callee))
+            if not is_callable:  # An intrinsic cannot be called through a cast.
                 raise Unwritable(f"the input declares another form of {callee.reference()}")
-        types.apply_rules(instruction, terms, self._subject)
-        function = instruction.function
-        if isinstance(instruction, ir.ExtractValue) and function in self._speller.names.keys:
-            # What `deadargelim` takes apart, the function once returned.
-            types.wish(
-                terms[0], structure(types.own_content(self._speller.names.keys[function]))[2]
-            )
-        for value, term in reversed(list(zip(operands, terms, strict=True))):
+        types.apply_rules(instruction, tys, self._subject)
+        key = self._speller.names.keys.get(instruction.function)  # type: ignore[arg-type]
+        if isinstance(instruction, ir.ExtractValue) and key is not None:
+            # `deadargelim` extracts from a value of the function's former return type.
+            types.prefer(tys[0], structure(types.written_value_type(key))[2])
+        for value, ty in reversed(list(zip(operands, tys, strict=True))):
             if isinstance(value, ir.Constant) and not (value is callee and self._keeps_intrinsic):
-                types.wish_natural(value, term)
+                types.prefer_uncast(value, ty)
 
-    def text(self, words: Words) -> str:
-        instruction, (own, before, now) = self._instruction, self._versions()
+    def text(self, merger: AttributeMerger) -> str:
+        instruction, (written, before, after) = self._instruction, self._versions()
         head = "" if instruction.type is ir.VOID else f"{self._speller.names.of(instruction)} = "
         if isinstance(instruction, ir.CallBase):
-            head += self._call(words)
-        attachments = words.merge(own.attachments, before.attachments, now.attachments)
-        return ", ".join([head + self._rest(), *attachments])
+            head += self._call(merger)
+        attachments = merger.merge(written.attachments, before.attachments, after.attachments)
+        return ", ".join([head + self._operands_text(), *attachments])
 
-    def _versions(self) -> tuple[InstructionParts, InstructionParts, InstructionParts]:
-        return self._own, self._before, self._now
+    def _versions(self) -> tuple[InstructionFields, InstructionFields, InstructionFields]:
+        return self._written, self._before, self._after
 
-    def _rest(self) -> str:
-        """All of any other instruction; of a call, its bundles and destinations."""
-        own, before, now = self._versions()
-        is_call = isinstance(self._instruction, ir.CallBase)
-        shapes = [
-            each.skeleton(each.first_of_rest, each.rest_start if is_call else None)
-            for each in (own, before, now)
-        ]
-        model = own if shapes[1] == shapes[2] and len(shapes[0]) == len(shapes[2]) else now
-        if model is now:
-            kept = set(" ".join(shapes[1]).split()) - {now.opcode}
-            added = [word for word in " ".join(shapes[2]).split() if word not in kept]
+    def _operands_text(self) -> str:
+        """A call's bundles and destinations, or any other instruction from its opcode on."""
+        written, before, after = self._versions()
+        old, new = before.template(), after.template()
+        model = written if old == new and len(written.template()) == len(new) else after
+        if model is after:
+            kept = set(" ".join(old).split()) - {after.opcode}
+            added = [word for word in " ".join(new).split() if word not in kept]
             self._speller.vocabulary.require(" ".join(added))
         edits = []
-        for index, slot in enumerate(model.slots[model.first_of_rest :], now.first_of_rest):
+        for index, field in enumerate(model.operands, len(after.fields) - len(after.operands)):
             spelled = self._value(index)
-            if slot.type_end > slot.start:
-                spelled = f"{self._type(index, self._terms[index])} {spelled}".rstrip()
-            edits.append((slot.start, slot.end, spelled))
-        start = model.rest_start if is_call else model.start
-        text = splice(model.text[: model.end], edits)[start:]
-        return text.removesuffix(self._implied_alignment()) if model is now else text
+            if field.type_end > field.start:
+                spelled = f"{self._type(index, self._tys[index])} {spelled}".rstrip()
+            edits.append((field.start, field.end, spelled))
+        text = splice(model.text[: model.end], edits)[model.operands_start :]
+        return text.removesuffix(self._implied_alignment()) if model is after else text
 
     def _implied_alignment(self) -> str:
-        """One that the user left to the layout stays so: ours may not be their LLVM's."""
-        own, before, now = (_ALIGNMENT.findall(each.skeleton()[-1]) for each in self._versions())
-        types = [[show(slot.type) for slot in each.slots] for each in (self._before, self._now)]
-        return now[0] if now and now == before and not own and types[0] == types[1] else ""
+        """The `align` to omit because the user did: their LLVM's default may differ from ours."""
+        written, before, after = (_ALIGNMENT.findall(v.template()[-1]) for v in self._versions())
+        old, new = ([show(f.type) for f in each.fields] for each in (self._before, self._after))
+        return after[0] if after and after == before and not written and old == new else ""
 
     def _value(self, index: int) -> str:
         value = self._values[index]
         if value is None:
             return ""
-        return self._speller.value(value, self._terms[index], self._twins[index])
+        return self._speller.value(value, self._tys[index], self._originals[index])
 
-    def _type(self, index: int, term: TypeTerm) -> str:
-        twin = self._twins[index]
-        if twin is not None and twin.own.type_end > twin.own.start and unify(term, twin.own.type):
-            return self._own.text[twin.own.start : twin.own.type_end]
-        return self._speller.user.show(term)
+    def _type(self, index: int, ty: TypeExpr) -> str:
+        original = self._originals[index]
+        return self._speller.type_text(ty, original.written if original else None)
 
-    def _call(self, words: Words) -> str:
-        own, before, now = self._versions()
+    def _call(self, merger: AttributeMerger) -> str:
+        written, before, after = self._versions()
         speller, signature = self._speller, structure(self._subject)
-        arguments = [self._argument(index, words) for index in range(1, len(now.arguments) + 1)]
-        if self._keeps_intrinsic or len(own.arguments) != len(before.arguments):
-            arguments = self._as_before_upgrade(arguments)
-            callee = own.text[own.slots[0].start : own.slots[0].end]
+        arguments = [self._argument(index, merger) for index in range(1, len(after.arguments) + 1)]
+        if self._keeps_intrinsic or len(written.arguments) != len(before.arguments):
+            arguments = self._restore_old_arguments(arguments)
+            callee = written.fields[0].text
         else:
             is_in_full = signature[1] or (
-                own.slots and structure(own.slots[0].type)[:2] == ("(", "")
+                written.fields and structure(written.fields[0].type)[:2] == ("(", "")
             )
             type = self._type(0, self._subject if is_in_full else signature[2])
-            callee = f"{type} {speller.value(self._instruction.operands[-1], self._terms[0])}"
-        listed = ", ".join(arguments + ["..."] * now.forwards_varargs)
-        lead = words.merge(own.lead, before.lead, now.lead, signature[2])
-        tail = words.merge_with_group(own.tail, before.tail, now.tail)
-        opcode = speller.vocabulary.require(f"{now.tail_kind} {now.opcode}".strip())
-        return " ".join([opcode, *lead, f"{callee}({listed})", *tail])
+            callee = f"{type} {speller.value(self._instruction.operands[-1], self._tys[0])}"
+        listed = ", ".join(arguments + ["..."] * after.forwards_varargs)
+        leading = merger.merge(written.leading, before.leading, after.leading, signature[2])
+        trailing = merger.merge_with_group(written.trailing, before.trailing, after.trailing)
+        opcode = speller.vocabulary.require(f"{after.tail_kind} {after.opcode}".strip())
+        return " ".join([opcode, *leading, f"{callee}({listed})", *trailing])
 
-    def _as_before_upgrade(self, arguments: list[str]) -> list[str]:
-        own, before, now = self._versions()
-        if len(arguments) != len(before.arguments) or before.slots[0].value != now.slots[0].value:
-            raise Unwritable(f"LLVM has upgraded `{own.text[:200]}`, and then a pass changed it")
-        written = [self._speller.patcher.patch(own.text[s.start : s.end]) for s in own.arguments]
-        for place, argument in zip(self._own_places(), arguments, strict=False):
-            written[place] = argument
-        return written
+    def _restore_old_arguments(self, arguments: list[str]) -> list[str]:
+        written, before, after = self._versions()
+        has_same_callee = before.fields[0].value == after.fields[0].value
+        if len(arguments) != len(before.arguments) or not has_same_callee:
+            raise Unwritable(f"LLVM upgraded `{written.text[:200]}`, and then a pass changed it")
+        texts = [self._speller.patcher.patch(argument.text) for argument in written.arguments]
+        for index, argument in zip(self._written_indices(), arguments, strict=False):
+            texts[index] = argument
+        return texts
 
-    def _argument(self, index: int, words: Words) -> str:
-        twin, term = self._twins[index], self._terms[index]
-        own, before = (each.items for each in twin) if twin else ((), ())
-        attributes = words.merge(own, before, self._now.slots[index].items, term)
+    def _argument(self, index: int, merger: AttributeMerger) -> str:
+        original, ty = self._originals[index], self._tys[index]
+        written, before = (each.items for each in original) if original else ((), ())
+        attributes = merger.merge(written, before, self._after.fields[index].items, ty)
         value = self._value(index)
-        return " ".join([self._type(index, term), *attributes, value])
+        return " ".join([self._type(index, ty), *attributes, value])
 
 
 def _in_order_of_text(instruction: ir.Instruction) -> list[int]:
-    places = list(range(len(instruction.operands)))
+    indices = list(range(len(instruction.operands)))
     if isinstance(instruction, ir.CallBase):
-        return [places[-1], *places[:-1]]
+        return [indices[-1], *indices[:-1]]
     if isinstance(instruction, ir.CatchSwitch) and instruction.unwind_destination:
-        return [0, *places[2:], 1]
-    return places
+        return [0, *indices[2:], 1]
+    return indices
 
 
 def _marked_pointer(marker: ir.Instruction, body: Body) -> ir.Value:
@@ -243,12 +237,12 @@ def _marked_pointer(marker: ir.Instruction, body: Body) -> ir.Value:
 
 def record_text(record: ir.DebugRecord, body: Body | None, speller: Speller) -> str:
     """As `#dbg_value(...)`, or as a call of `llvm.dbg.value` if that is what the user has."""
-    text, own, before = "", [], []
+    text, written, before = "", [], []
     if body is not None and record.origin in body.records:
         text, line = body.records[record.origin][1], body.record_lines[record.origin]
-        own, before = record_operands(text), record_operands(line)
-        speller.pairs.pair_record(own, line)
-    pairs = [*zip(own, before, strict=False), *[("", "")] * len(record.operands)]
+        written, before = record_operands(text), record_operands(line)
+        speller.pairs.pair_record(written, line)
+    pairs = [*zip(written, before, strict=False), *[("", "")] * len(record.operands)]
     is_address = "@llvm.dbg.addr" in text  # Its expression lacks the `DW_OP_deref`.
     operands = [
         speller.metadata(operand, *(("", "") if is_address else pair))
@@ -259,8 +253,8 @@ def record_text(record: ir.DebugRecord, body: Body | None, speller: Speller) -> 
     arguments = [f"metadata {operand}" for operand in operands[:-1]]
     if text and not is_address:
         call = speller.user.instruction(text)
-        slots: list[Slot] = [slot for slot in call.arguments if slot.type == "metadata"]
-        edits = [(slot.start, slot.end, new) for slot, new in zip(slots, arguments, strict=True)]
+        fields = [field for field in call.arguments if field.type == "metadata"]
+        edits = [(old.start, old.end, new) for old, new in zip(fields, arguments, strict=True)]
         return f"{splice(text[: call.end], edits)}, !dbg {operands[-1]}"
     name = f"@llvm.{record.kind.replace('_', '.', 1)}"
     speller.debug_intrinsics[name] = len(arguments)

@@ -1,14 +1,14 @@
-"""What LLVM's upgrade of old lifetime markers hides from us: their casts and their attachments.
+"""The casts and attachments of old lifetime markers, which LLVM's upgrade hides from the passes.
 
     %bytes = bitcast i32* %slot to i8*
     call void @llvm.lifetime.start.p0i8(i64 4, i8* %bytes)
 
-LLVM's upgrade makes the marker name `%slot`, so a pass finds `%bytes` unused and may erase it.
-The user's marker cannot do without it. The cast does nothing, so it is put back for as long as
-the module is being written.
+LLVM's upgrade makes the marker use `%slot`, so a pass finds `%bytes` unused and may erase it. The
+user's marker still needs it. The cast has no effect, so we put it back while the module is being
+written.
 
-The upgrade also drops every attachment of a marker but `!dbg`. One that a pass attaches is in our
-text, as the user's LLVM needs it to be, but the check cannot find it there and must not expect it.
+The upgrade also drops every attachment of a marker except `!dbg`. One that a pass adds is written
+for the user's LLVM, but is lost when we read the text back, so the check must not expect it.
 """
 
 from __future__ import annotations
@@ -36,24 +36,15 @@ def hide_attachments(body: Body, undo: ExitStack) -> None:
 
 
 def restore_casts(body: Body, source: Source, undo: ExitStack) -> None:
-    if not body.markers:
-        return
-    present = body.present
     for marker in body.markers:
-        origin = body.marked_origin(marker) if marker in present else None
-        if origin is not None and origin not in present:
-            _restore(origin, body, source, present, undo)
+        origin = body.marked_origin(marker) if marker in body.present else None
+        if origin is not None and origin not in body.present:
+            _restore(origin, body, source, undo)
 
 
-def _restore(
-    origin: int,
-    body: Body,
-    source: Source,
-    present: dict[int | None, ir.Instruction],
-    undo: ExitStack,
-) -> None:
-    """Put back the chain of casts that ends at `origin`, if what it starts from is still there."""
-    chain = []
+def _restore(origin: int, body: Body, source: Source, undo: ExitStack) -> None:
+    """Put back the chain of casts that ends at `origin`, if its base pointer still exists."""
+    present, chain = body.present, []
     while origin not in present:
         line, _, attachments = body.lines[origin].partition(", !")
         parser = InstructionParser(source, line)
@@ -63,26 +54,23 @@ def _restore(
             return
         chain.append((origin, parsed, attachments))
         origin = body.canonical_origins[parser.tokens[base.position]]
-    for place, parsed, attachments in reversed(chain):
+    for index, parsed, attachments in reversed(chain):
         cast = object.__new__(parsed.cls)
         operands = [present[origin], *parsed.operands[1:]]
         ir.Instruction.__init__(cast, parsed.type, parsed.form, operands)
-        cast._spelling = body.canonical_name(place)
-        _insert(cast, place, body, present)
-        cast.origin, cast._attachments = place, f"!{attachments}" if attachments else None
-        if present[origin]._spelling == body.canonical_name(origin) and (
-            cast._spelling == body.canonical_name(place)
-        ):
-            cast._text = body.lines[place]
-        present[place], origin = cast, place
+        cast._spelling = body.canonical_name(index)
+        _insert(cast, index, body)
+        cast.origin, cast._attachments = index, f"!{attachments}" if attachments else None
+        named = (present[origin], origin), (cast, index)
+        if all(each._spelling == body.canonical_name(at) for each, at in named):
+            cast._text = body.lines[index]
+        present[index], origin = cast, index
         undo.callback(cast.erase)
 
 
-def _insert(
-    cast: ir.Instruction, origin: int, body: Body, present: dict[int | None, ir.Instruction]
-) -> None:
-    """In front of what followed it, where its number still ascends."""
-    function = body.function
+def _insert(cast: ir.Instruction, origin: int, body: Body) -> None:
+    """Insert the cast at its old position, so that numbered values stay in ascending order."""
+    function, present = body.function, body.present
     needed_numbering = function._needs_numbering
     follower = next(present[o] for o in range(origin + 1, len(body.lines)) if o in present)
     while follower.previous is not None and follower.previous.origin is None:

@@ -1,4 +1,4 @@
-"""What each value is called in the user's text, and what it will be called in ours."""
+"""The name of each value in the user's text, and its name in the output."""
 
 from __future__ import annotations
 
@@ -10,16 +10,17 @@ from optpy.asm.lexer import NAME, STRING
 from optpy.asm.read import Source
 from optpy.asm.write import GlobalPrinter
 from optpy.dialect.edit.bodies import Body
-from optpy.dialect.text import Slot, UserText, defined_name, normal, splice
+from optpy.dialect.text import UserText, defined_name, normalize, splice
 
 _LOCAL = rf"%{NAME}|{STRING}"
 # The block in a `blockaddress` may be another function's.
 _BLOCK_ADDRESS = rf"blockaddress\s*\(\s*@{NAME}\s*,\s*%{NAME}"
+_SAME_KIND = {"declare": "define", "constant": "global"}
 _INTRINSIC = ("@llvm.", '@"llvm.')
 
 
 class PlainPrinter(GlobalPrinter):
-    """Prints what is there now under the names of before, so that the two can be compared."""
+    """Prints the edited module with the names from before the passes, so the two compare equal."""
 
     def name(self, value: ir.Local | ir.GlobalValue) -> str:
         if isinstance(value, ir.Local):
@@ -28,17 +29,17 @@ class PlainPrinter(GlobalPrinter):
 
 
 class Names:
-    """`keys` has the entity of each global that the user wrote, those that are erased included."""
+    """`keys` maps each global that the user wrote, even an erased one, to its entity's key."""
 
     def __init__(self, user: UserText, source: Source) -> None:
         self._user = user
         self.keys = {
             value: spelling
             for spelling, value in source.globals.items()
-            if spelling in user.places and not spelling[1].isdigit()
+            if spelling in user.indices and not spelling[1].isdigit()
         }
         self._match_unnamed(source)
-        # The user's declarations that LLVM's upgrade replaced, and what by, if we can tell.
+        # The user's declarations that LLVM's upgrade replaced, and their replacements if known.
         self.old_intrinsics: dict[str, ir.GlobalValue | None] = {}
         self._match_intrinsics(source)
         self.final: dict[ir.Value, str] = {}
@@ -48,32 +49,33 @@ class Names:
         self.renamed_blocks: dict[tuple[str, str], str] = {}
 
     def _match_unnamed(self, source: Source) -> None:
-        """LLVM numbers them kind by kind, and the user in the order of the text."""
+        """LLVM numbers unnamed globals kind by kind, but the user numbers them in textual order."""
         waiting: dict[str, list[ir.GlobalValue]] = {}
         for spelling, value in reversed(source.globals.items()):
             if spelling[1].isdigit():
                 waiting.setdefault(kind_of(value), []).append(value)
-        for key in self._user.places if waiting else ():
+        for key in self._user.indices if waiting else ():
             if key[0] == "@" and key[1].isdigit():
-                self.keys[waiting[kind_of_keyword(self._user.header(key).kind)].pop()] = key
+                kind = self._user.header(key).kind
+                self.keys[waiting[_SAME_KIND.get(kind, kind)].pop()] = key
 
     def _match_intrinsics(self, source: Source) -> None:
         user = self._user
-        new = [s for s in source.globals if s.startswith(_INTRINSIC) and s not in user.places]
+        new = [s for s in source.globals if s.startswith(_INTRINSIC) and s not in user.indices]
         patterns = {spelling: re.sub(r"(p\d+)", r"\1.*", re.escape(spelling)) for spelling in new}
-        for key in user.places:
+        for key in user.indices:
             if not key.startswith(_INTRINSIC):
                 continue
             if isinstance(same := source.globals.get(key), ir.Function):
                 if len(same.arguments) != len(user.header(key).parameters):
                     self.old_intrinsics[key] = same
             elif same is None:
-                twins = [s for s in new if s.startswith(f"{key}.") or re.match(patterns[s], key)]
-                # Of `llvm.lifetime.start.i64` and `.p0`, the first is a slip of the upgrade.
-                best = max(twins, key=lambda s: (".p" in s, len(s)), default="")
-                twin = self.old_intrinsics[key] = source.globals.get(best)
-                if twin is not None:
-                    self.keys.setdefault(twin, key)
+                matches = [s for s in new if s.startswith(f"{key}.") or re.match(patterns[s], key)]
+                # The upgrade can leave a stray `llvm.lifetime.start.i64` beside the real `.p0`.
+                best = max(matches, key=lambda s: (".p" in s, len(s)), default="")
+                upgraded = self.old_intrinsics[key] = source.globals.get(best)
+                if upgraded is not None:
+                    self.keys.setdefault(upgraded, key)
 
     def number_globals(self, values: Iterable[ir.GlobalValue]) -> None:
         """`values` are in the order in which they will be written."""
@@ -95,7 +97,7 @@ class Names:
         return self.final[value]
 
     def _spelling(self, value: ir.GlobalValue) -> str:
-        """The name of an intrinsic says what its pointers point to. Ours point to `i8`."""
+        """A typed intrinsic's name includes its pointee types. Those that we add use `i8`."""
         spelling = value._spelling
         if self._user.is_typed and spelling.startswith(_INTRINSIC) and value not in self.keys:
             return re.sub(r"(?<=[.\d])(p\d+)\b", r"\1i8", spelling)
@@ -104,32 +106,32 @@ class Names:
     def number_locals(
         self, function: ir.Function, body: Body | None, unwritten: set[ir.Instruction]
     ) -> None:
-        arguments = dict(enumerate(body.argument_names)) if body else {}
-        blocks = dict(enumerate(body.block_names)) if body else {}
+        arguments = dict[int | None, str](enumerate(body.argument_names if body else ()))
+        blocks = dict[int | None, str](enumerate(body.block_names if body else ()))
         results = body.result_names if body else {}
         listed: list[tuple[ir.Local, str | None]] = []
-        listed += [(each, arguments.get(_place(each.origin))) for each in function.arguments]
+        listed += [(each, arguments.get(each.origin)) for each in function.arguments]
         for block in function.blocks:
-            listed.append((block, blocks.get(_place(block.origin))))
+            listed.append((block, blocks.get(block.origin)))
             listed += [
                 (each, results.get(each.origin))  # type: ignore[arg-type]
                 for each in block.instructions()
                 if each.type is not ir.VOID and each not in unwritten
             ]
         renamed, final, count = dict[str, str](), self.final, 0
-        for value, own in listed:
+        for value, written in listed:
             spelling = value._spelling
             if not spelling or spelling[1].isdigit():
                 spelling, count = f"%{count}", count + 1
-            elif own and (own == spelling or normal(own) == spelling):
-                spelling = own
+            elif written and (written == spelling or normalize(written) == spelling):
+                spelling = written
             final[value] = spelling
-            if own and own != spelling:
-                renamed[own] = spelling
-                if not own[1].isdigit():
-                    renamed[normal(own)] = renamed[f'%"{own[1:]}"'] = spelling
+            if written and written != spelling:
+                renamed[written] = spelling
+                if not written[1].isdigit():
+                    renamed[normalize(written)] = renamed[f'%"{written[1:]}"'] = spelling
                 if isinstance(value, ir.Block) and (value._metadata_users or _is_addressed(value)):
-                    self.renamed_blocks[self.keys[function], normal(own)] = spelling
+                    self.renamed_blocks[self.keys[function], normalize(written)] = spelling
         self.renamed_locals[function] = renamed
 
     def rename_locals(self, function: ir.Function, texts: list[str]) -> list[str]:
@@ -137,40 +139,36 @@ class Names:
         renamed = self.renamed_locals[function]
         if not renamed or not texts:
             return texts
-        types = renamed.keys() & self._user.places.keys()
+        types = renamed.keys() & self._user.indices.keys()
         whole = "\0".join(texts)
         pattern = f"({_BLOCK_ADDRESS}|{_LOCAL})" if "blockaddress" in whole else f"({_LOCAL})"
         parts = re.split(pattern, whole, flags=re.ASCII)
         parts[1::2] = map(renamed.get, parts[1::2], parts[1::2])
         done = "".join(parts).split("\0")
-        for place, text in enumerate(texts if types else ()):
+        for index, text in enumerate(texts if types else ()):
             if not types.isdisjoint(re.findall(_LOCAL, text, re.ASCII)):
-                done[place] = self._rename_values_only(text, renamed)
+                done[index] = self._rename_values_only(text, renamed)
         return done
 
     def _rename_values_only(self, text: str, renamed: dict[str, str]) -> str:
-        """For a statement in which `%0` may be a value in one place and a type in another."""
+        """Rename in a statement where `%0` may be both a value and a type."""
         edits = []
-        slots: list[Slot] = []
         if text[0] == "#":
-            slots = self._user.scan(text).slots_within()
+            fields = self._user.scan(text).fields_within()
         else:
-            slots = self._user.instruction(text).slots
+            fields = self._user.instruction(text).fields
             if head := re.match(rf"%{NAME}", text, re.ASCII):
                 edits.append((0, head.end(), renamed.get(head[0], head[0])))
-        for slot in slots:
-            inner = self._user.scan(slot.value).slots_within() if slot.type == "metadata" else None
-            offset = 0 if inner is None else slot.value_start
+        for field in fields:
+            inner, offset = [field], 0
+            if field.type == "metadata":
+                inner, offset = self._user.scan(field.value).fields_within(), field.value_start
             edits += [
                 (offset + each.value_start, offset + each.end, renamed[each.value])
-                for each in ([slot] if inner is None else inner)
+                for each in inner
                 if each.value in renamed
             ]
         return splice(text, edits)
-
-
-def _place(origin: int | None) -> int:
-    return -1 if origin is None else origin
 
 
 def _is_addressed(block: ir.Block) -> bool:
@@ -183,7 +181,3 @@ def kind_of(value: ir.GlobalValue) -> str:
     if isinstance(value, ir.GlobalVariable):
         return "global"
     return "alias" if isinstance(value, ir.GlobalAlias) else "ifunc"
-
-
-def kind_of_keyword(word: str) -> str:
-    return {"declare": "define", "constant": "global"}.get(word, word)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from optpy.dialect.edit.unused_entities import garbage
-from optpy.dialect.text import UserText, gap_of
+from optpy.dialect.edit.unused_entities import unused_keys
+from optpy.dialect.text import UserText, leading_space
 
 
 class TopLevel:
@@ -14,45 +14,45 @@ class TopLevel:
         self.keys = [entity.key for entity in user.entities]
         self.texts = [entity.text for entity in user.entities]
         self._sigils = "".join([key[0] for key in self.keys])
-        # What follows each place, as keys and texts. The place -1 is the start.
+        # The keys and texts to add after each entity. The index -1 means the start of the text.
         self._added: dict[int, list[tuple[str, str]]] = {}
         self._changed: set[int] = set()
 
-    def replace(self, place: int, text: str) -> None:
-        self.texts[place] = (gap_of(self.texts[place]) or "\n") + text.lstrip()
-        self._changed.add(place)
+    def replace(self, index: int, text: str) -> None:
+        self.texts[index] = (leading_space(self.texts[index]) or "\n") + text.lstrip()
+        self._changed.add(index)
 
-    def remove(self, place: int) -> None:
-        self.texts[place] = ""
-        self._changed.add(place)
+    def remove(self, index: int) -> None:
+        self.texts[index] = ""
+        self._changed.add(index)
 
     def remove_all(self, keys: Iterable[str]) -> None:
-        """For keys that several entities may have."""
-        unwanted = {key for key in keys if key in self._user.places}
-        for place, key in enumerate(self.keys if unwanted else ()):
+        """Remove every entity that has one of these keys."""
+        unwanted = {key for key in keys if key in self._user.indices}
+        for index, key in enumerate(self.keys if unwanted else ()):
             if key in unwanted:
-                self.remove(place)
+                self.remove(index)
 
     def put(self, key: str, text: str, after: int) -> None:
         """Replace the entity that has this key, or add one."""
-        place = self._user.places.get(key)
-        if place is None:
+        index = self._user.indices.get(key)
+        if index is None:
             self.add(key, text, after)
         else:
             self.remove_all([key])
-            self.texts[place] = self._user.entities[place].text
-            self.replace(place, text)
+            self.texts[index] = self._user.entities[index].text
+            self.replace(index, text)
 
     def add(self, key: str, text: str, after: int) -> None:
-        gap = "\n\n" if text.startswith("de") else "\n"
-        self._added.setdefault(after, []).append((key, gap + text))
+        space = "\n\n" if text.startswith("de") else "\n"
+        self._added.setdefault(after, []).append((key, space + text))
 
     def last(self, *kinds: str, otherwise: int | None = None) -> int:
-        """The last place with one of these sigils or keywords; else `otherwise`, or the end."""
+        """The last index with one of these sigils or keywords; else `otherwise`, or the end."""
         fallback = len(self.keys) - 1 if otherwise is None else otherwise
-        places = [self._user.places.get(kind, -1) for kind in kinds if len(kind) > 1]
-        places += [self._sigils.rfind(kind) for kind in kinds if len(kind) == 1]
-        return max(places) if max(places) >= 0 else fallback
+        indices = [self._user.indices.get(kind, -1) for kind in kinds if len(kind) > 1]
+        indices += [self._sigils.rfind(kind) for kind in kinds if len(kind) == 1]
+        return max(indices) if max(indices) >= 0 else fallback
 
     def keys_with(self, sigil: str) -> list[str]:
         return [key for key in self.keys if key[0] == sigil] if sigil in self._sigils else []
@@ -61,7 +61,7 @@ class TopLevel:
         """The text of the globals."""
         return "".join([text for key, text in self._entries() if key[0] == "@"])
 
-    def collect_garbage(self) -> None:
+    def remove_unused(self) -> None:
         definitions: dict[str, str] = {}
         kept = []
         for key, text in self._entries():
@@ -69,11 +69,11 @@ class TopLevel:
                 definitions[key] = definitions.get(key, "") + text
             else:
                 kept.append(text)
-        removed = [self._user.entities[place].text for place in self._changed]
-        dead = garbage(definitions, kept, removed)
-        for place, key in enumerate(self.keys if dead else ()):
+        removed = [self._user.entities[index].text for index in self._changed]
+        dead = unused_keys(definitions, kept, removed)
+        for index, key in enumerate(self.keys if dead else ()):
             if key in dead:
-                self.remove(place)
+                self.remove(index)
         for added in self._added.values():
             added[:] = [entry for entry in added if entry[0] not in dead]
 
@@ -84,20 +84,19 @@ class TopLevel:
 
     def text(self) -> str:
         texts = self.texts.copy()
-        # A blank line in front of what was removed still parts its neighbours.
-        for place in sorted(self._changed):
-            if not self.texts[place] and place + 1 < len(texts):
-                gap = max(texts[place], gap_of(self._user.entities[place].text), key=len)
-                following = texts[place + 1]
-                is_wider = gap.count("\n") > gap_of(following).count("\n")
-                texts[place], texts[place + 1] = (
-                    "",
-                    gap + following.lstrip() if is_wider else following,
-                )
+        # A blank line in front of a removed entity still separates its neighbours.
+        for index in sorted(self._changed):
+            if not self.texts[index] and index + 1 < len(texts):
+                space = max(texts[index], leading_space(self._user.entities[index].text), key=len)
+                following = texts[index + 1]
+                texts[index] = ""
+                if space.count("\n") > leading_space(following).count("\n"):
+                    texts[index + 1] = space + following.lstrip()
         texts.append("")
-        for place, added in self._added.items():
+        for index, added in self._added.items():
             addition = "".join([text for _, text in added])
-            texts[max(place, 0)] = (
-                addition + "\n" + texts[0] if place < 0 else texts[place] + addition
-            )
+            if index < 0:
+                texts[0] = addition + "\n" + texts[0]
+            else:
+                texts[index] += addition
         return "".join(texts)

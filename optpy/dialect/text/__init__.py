@@ -1,28 +1,29 @@
 """Reading the user's text in any dialect, and telling which LLVM it is for."""
 
 from optpy.dialect.text.entities import (
+    Edit,
     Statement,
     blank_comments,
-    gap_of,
     in_code,
-    normal,
+    leading_space,
+    normalize,
     splice,
     statements,
     without_comments,
 )
 from optpy.dialect.text.layouts import older_layouts
-from optpy.dialect.text.scanner import OPERAND_ROLES, Item, Scanner, Slot, opens_node
+from optpy.dialect.text.scanner import OPERAND_ROLES, Field, Item, Scanner, opens_node
 from optpy.dialect.text.statement_fields import (
     CALLS,
-    HeaderParts,
-    InstructionParts,
-    NodeParts,
-    constant_parts,
-    node_parts,
+    HeaderFields,
+    InstructionFields,
+    NodeFields,
+    constant_fields,
+    node_fields,
 )
 from optpy.dialect.text.type_variables import (
-    TypeTerm,
-    Unknown,
+    TypeExpr,
+    TypeVariable,
     resolved,
     result_of,
     show,

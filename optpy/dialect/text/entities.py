@@ -1,4 +1,4 @@
-"""Cutting text of any dialect and any layout into top-level entities and statements.
+"""Split text of any dialect and any formatting into top-level entities and statements.
 
 The text is valid IR, decoded as Latin-1. Pieces keep the white space in front of them.
 """
@@ -6,7 +6,7 @@ The text is valid IR, decoded as Latin-1. Pieces keep the white space in front o
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ _EXPRESSION_FLAG = "inbounds|inrange|nusw|nuw|nsw|exact|eq|ne|true|false|ord|uno
 
 
 def _nested(opener: str, closer: str, depth: int) -> str:
-    """A pattern for brackets that nest `depth` deep. Deeper ones are walked word by word."""
+    """A pattern for brackets that nest up to `depth` deep. Deeper ones match token by token."""
     inner = f"|{_nested(opener, closer, depth - 1)}" if depth > 1 else ""
     return rf'\{opener}(?:[^\{opener}\{closer}"]++|{STRING}{inner})*+\{closer}'
 
@@ -43,7 +43,7 @@ _ENTITY = re.compile(
     + _ENTITY_REST,
     re.ASCII,
 )
-# Most of a module with debug info: a node alone on its line, with another on the next.
+# A fast path for debug info: a node alone on its line, followed by another node.
 _NODE_LINE = re.compile(r'\s*+(!\d++) =(?:[^"\n=]++|"[^"\n]*+")*+(?<=[)}])(?=\n!\d++ =)')
 _MORE_OF_ENTITY = re.compile(_ENTITY_REST, re.ASCII)
 _COMMENT = re.compile(COMMENT)
@@ -62,8 +62,10 @@ _STATEMENT = re.compile(
     rf"(?:\s*+(?!{_STATEMENT_START})(?:{_WORD}|\S),?)*+)",
     re.ASCII,
 )
-# The white space before it, its text, its label, the name of its result, and its opcode.
+# A statement's leading white space, text, label, result name and opcode.
 Statement = tuple[str, str, str, str, str]
+# The start and the end of a span of text, and its replacement.
+Edit = tuple[int, int, str]
 
 
 class Entity(NamedTuple):
@@ -95,7 +97,7 @@ def entities(text: str) -> Iterator[Entity]:
             body, key = body * (key == "define"), next((n[1] for n in names if n[1]), key)
         else:
             body = 0
-        yield Entity(normal(key), text[position:end], body)
+        yield Entity(normalize(key), text[position:end], body)
         position = end
 
 
@@ -110,7 +112,7 @@ def statements(body: str) -> list[Statement]:
     return _STATEMENT.findall(body)
 
 
-def normal(spelling: str) -> str:
+def normalize(spelling: str) -> str:
     """A name as LLVM prints it: `@"f"` is `@f`, and `@a$b` is `@"a$b"`."""
     if spelling[-1] == '"':
         return spell(spelling[0], unescape(spelling[2:-1]))
@@ -119,7 +121,7 @@ def normal(spelling: str) -> str:
 
 def comment_spans(text: str) -> Iterator[tuple[int, int]]:
     search = re.compile(r";|/\*" if "/*" in text else ";").search
-    position = 0  # Always outside a string, so the number of quotes since tells.
+    position = 0  # This is outside any string, so an odd count of quotes means inside one.
     while found := search(text, position):
         start = found.start()
         if text.count('"', position, start) % 2:
@@ -130,27 +132,18 @@ def comment_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def without_comments(text: str) -> str:
-    """A comment that has a line to itself takes the line along."""
+    """Remove the comments, and the lines that hold nothing else."""
     pieces, position = [], 0
     for start, end in comment_spans(text):
         code = text[position:start]
-        if text[start] == ";":
-            code = code.rstrip(" \t")
-            code = code.removesuffix("\n")
-        else:
-            code += " "
-        pieces.append(code)
+        pieces.append(code.rstrip(" \t").removesuffix("\n") if text[start] == ";" else code + " ")
         position = end
     return "".join([*pieces, text[position:]])
 
 
 def blank_comments(text: str) -> str:
     """Spaces in place of the comments, so that positions stay as they are."""
-    pieces, position = [], 0
-    for start, end in comment_spans(text):
-        pieces += [text[position:start], " " * (end - start)]
-        position = end
-    return "".join([*pieces, text[position:]])
+    return splice(text, [(start, end, " " * (end - start)) for start, end in comment_spans(text)])
 
 
 def in_code(pattern: str, text: str) -> Iterator[re.Match[str]]:
@@ -163,7 +156,7 @@ def in_code(pattern: str, text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def splice(text: str, edits: list[tuple[int, int, str]]) -> str:
+def splice(text: str, edits: Iterable[Edit]) -> str:
     pieces, position = [], 0
     for start, end, replacement in sorted(edits):
         pieces += [text[position:start], replacement]
@@ -171,5 +164,5 @@ def splice(text: str, edits: list[tuple[int, int, str]]) -> str:
     return "".join([*pieces, text[position:]])
 
 
-def gap_of(text: str) -> str:
+def leading_space(text: str) -> str:
     return text[: len(text) - len(text.lstrip())]

@@ -2,7 +2,7 @@
 
     %pair = type { i64, i128 }      ; on x86, 24 bytes for LLVM 17 and 32 for LLVM 18
 
-Stating LLVM 22's layout in the answer would not help: `llc` and clang replace it with their own.
+Stating LLVM 22's layout in the output would not help: `llc` and clang replace it with their own.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import re
 
 from optpy.asm.prepare import names_architecture
 
-# For the triples that match, the specifications that some LLVM before 22 lacks or has otherwise.
+# For each pattern of triples, the specifications that are missing or different before LLVM 22.
 _CHANGED = {
     r"": r"i128|i256",
     r"aarch64|arm64|nvptx|s390x": r"p\d+",
@@ -26,7 +26,7 @@ _HOSTS = ["i64:64", "i64:64-i128:128"]
 
 
 def older_layouts(triple: str, inferred: str) -> list[str] | None:
-    """Those that may apply in place of the one that LLVM 22 infers. None if we cannot tell."""
+    """The layouts that may apply instead of the one that LLVM 22 infers. None if unknown."""
     if not names_architecture(triple):
         return _HOSTS
     if re.match(_UNRELIABLE, triple):

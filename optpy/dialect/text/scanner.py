@@ -1,4 +1,4 @@
-"""A cursor over one statement of any dialect. It finds where things are, and reads only types."""
+"""A cursor over one statement of any dialect. It parses types, and only locates the rest."""
 
 from __future__ import annotations
 
@@ -6,35 +6,35 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from optpy.asm.lexer import END, OPENERS, TOKEN
-from optpy.asm.read import Cursor
+from optpy.asm.read import PREFIX_OPCODES, Cursor
 from optpy.dialect import Unwritable
-from optpy.dialect.text.entities import EXPRESSION_OPCODES, normal
-from optpy.dialect.text.type_variables import TypeTerm
+from optpy.dialect.text.entities import EXPRESSION_OPCODES, normalize
+from optpy.dialect.text.type_variables import TypeExpr
 from optpy.ir.names import quote, unquote
 from optpy.ir.types import FLOAT_BITS
 
 _PRIMITIVES = frozenset(FLOAT_BITS).union("void label metadata token x86_amx x86_mmx ptr".split())
 _SIMPLE_VALUES = frozenset("true false null none undef poison zeroinitializer".split())
 _WITH_PARENTHESES = EXPRESSION_OPCODES | {"blockaddress", "splat", "ptrauth"}
-_WRAPPERS = ("dso_local_equivalent", "no_cfi")
-_VALUE_WORDS = _SIMPLE_VALUES.union(_WITH_PARENTHESES, _WRAPPERS, ["asm"])
+_VALUE_WORDS = _SIMPLE_VALUES.union(_WITH_PARENTHESES, PREFIX_OPCODES, ["asm"])
 _WITH_ARGUMENT = frozenset("align cc section partition gc code_model".split())
 OPERAND_ROLES = ("prefix", "prologue", "personality")
 
 
 class Item(NamedTuple):
-    """An attribute, a property or an attachment. `key` is what it is about."""
+    """An attribute, a property such as `section`, or a metadata attachment. `key` is its name."""
 
     key: str
     text: str
 
 
-class Slot(NamedTuple):
-    """A type, attributes and a value, of which any may be missing. The numbers are offsets."""
+class Field(NamedTuple):
+    """An operand or a parameter: type, attributes and value, each optional, and their offsets."""
 
-    type: TypeTerm
+    type: TypeExpr
     items: tuple[Item, ...]
     value: str
+    text: str
     start: int
     type_end: int
     end: int
@@ -45,15 +45,15 @@ class Slot(NamedTuple):
 
 
 def opens_node(token: str, following: str) -> bool:
-    """Whether a node that is written in place starts here. `!dbg !7 {` is none."""
+    """Whether an inline metadata node starts here. In `!dbg !7 {`, the brace opens a body."""
     return following == "{" if token == "!" else token[0] == "!" and following == "("
 
 
 class Scanner(Cursor):
-    """`named` gives the term for a type's name. Without `is_typed`, `i8*` is read as `ptr`."""
+    """`named` resolves a type's name. Without `is_typed`, `i8*` is read as `ptr`."""
 
     def __init__(
-        self, text: str, named: Callable[[str], TypeTerm] = str, is_typed: bool = True
+        self, text: str, named: Callable[[str], TypeExpr] = str, is_typed: bool = True
     ) -> None:
         self.text = text
         found = list(TOKEN.finditer(text))
@@ -62,8 +62,8 @@ class Scanner(Cursor):
         self.position = 0
         self._named = named
         self._is_typed = is_typed
-        # The operands that stand among a function's properties.
-        self.roles: dict[str, Slot] = {}
+        # A function's `prefix`, `prologue` and `personality` operands.
+        self.roles: dict[str, Field] = {}
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.position + ahead]
@@ -96,32 +96,32 @@ class Scanner(Cursor):
             return self.peek(1) == "("
         return token[0] in "%{<" or token in _PRIMITIVES
 
-    def type(self) -> TypeTerm:
-        term = self._base_type()
+    def type(self) -> TypeExpr:
+        ty = self._base_type()
         while True:
             token = self.tokens[self.position]
             if token == "*" or (token == "addrspace" and self.tokens[self.position + 4] == "*"):
                 space = self._space()
                 self.position += 1
-                term = ("*", space, term) if self._is_typed else ("ptr", space)
+                ty = ("*", space, ty) if self._is_typed else ("ptr", space)
             elif token == "(":
                 self.position += 1
                 parameters = self._types_until(")")
                 variadic = parameters.pop() if parameters[-1:] == ["..."] else ""
-                term = ("(", variadic, term, *parameters)
+                ty = ("(", variadic, ty, *parameters)
             else:
-                return term
+                return ty
 
     def _space(self) -> str:
-        """Not a number, since a user may write `addrspace("A")`."""
+        """The address space is kept as text, since a user may write `addrspace("A")`."""
         return self.parenthesized() if self.accept("addrspace") else "0"
 
-    def _base_type(self) -> TypeTerm:
+    def _base_type(self) -> TypeExpr:
         start, token = self.start, self.take()
         if token == "ptr":
             return ("ptr", self._space())
         if token[0] == "%":
-            return self._named(normal(token))
+            return self._named(normalize(token))
         if token == "{":
             return ("{", *self._types_until("}"))
         if token == "<" and self.accept("{"):
@@ -142,7 +142,7 @@ class Scanner(Cursor):
             return self.text[start : self.end]
         return token
 
-    def _types_until(self, closer: str) -> list[TypeTerm]:
+    def _types_until(self, closer: str) -> list[TypeExpr]:
         types = []
         while not self.accept(closer):
             types.append(self.type())
@@ -166,7 +166,7 @@ class Scanner(Cursor):
                 if self.take() == "inrange":
                     self.skip_brackets()
             self.skip_brackets()
-        elif token in _WRAPPERS:
+        elif token in PREFIX_OPCODES:
             self.take()
         elif token == "asm":
             while self.take() != ",":
@@ -176,7 +176,7 @@ class Scanner(Cursor):
             self.skip_brackets()
         return self.text[start : self.end]
 
-    def slot(self, *, has_items: bool = False, has_value: bool = True) -> Slot:
+    def field(self, *, has_items: bool = False, has_value: bool = True) -> Field:
         start, type, type_end = self.start, self.type(), self.end
         items = []
         while has_items and type != "metadata" and self._at_attribute():
@@ -186,25 +186,27 @@ class Scanner(Cursor):
             value = self.text[self.start : self.operand().end]
         elif has_value and self.at_value():
             value = self.value()
-        return Slot(type, tuple(items), value, start, type_end, self.end)
+        return Field(
+            type, tuple(items), value, self.text[start : self.end], start, type_end, self.end
+        )
 
-    def bare_value(self, type: TypeTerm = "") -> Slot:
-        start = self.start
-        return Slot(type, (), self.value(), start, start, self.end)
+    def bare_value(self, type: TypeExpr = "") -> Field:
+        start, value = self.start, self.value()
+        return Field(type, (), value, value, start, start, self.end)
 
-    def operand(self) -> Slot:
+    def operand(self) -> Field:
         """An operand of metadata. Only a value has a type."""
-        return self.slot() if self.at_type() else self.bare_value()
+        return self.field() if self.at_type() else self.bare_value()
 
-    def slots_within(self) -> list[Slot]:
-        """The outermost typed things from here to the end, at any depth of other brackets."""
-        slots = []
+    def fields_within(self) -> list[Field]:
+        """The outermost typed operands from here to the end, inside any other brackets."""
+        fields = []
         while self.peek() != END:
             if self.at_type():
-                slots.append(self.slot(has_items=False))
+                fields.append(self.field())
             elif self.take() == "!":
                 self.accept("{")
-        return slots
+        return fields
 
     def _at_attribute(self) -> bool:
         token = self.tokens[self.position]
@@ -217,7 +219,7 @@ class Scanner(Cursor):
         elif key[0] == "#":
             key = "#"
         elif key in OPERAND_ROLES:
-            self.roles[key] = self.slot()
+            self.roles[key] = self.field()
         elif self.accept("=") or key in _WITH_ARGUMENT or self.peek() == "(":
             self.skip_brackets()
         if key[0] == '"':

@@ -1,11 +1,11 @@
-"""The parts of an instruction, of a global's line, of a constant and of a node, in any dialect."""
+"""The fields of an instruction, a global's header, a constant and a node, in any dialect."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
 from optpy.asm.lexer import CLOSERS, END, OPENERS
-from optpy.dialect.text.scanner import Item, Scanner, Slot
+from optpy.dialect.text.scanner import Field, Item, Scanner
 from optpy.ir.operations import BINARY_OPCODES
 
 CALLS = ("call", "invoke", "callbr")
@@ -13,122 +13,124 @@ _ONE_TYPE_FOR_TWO = BINARY_OPCODES | {"icmp", "fcmp"}
 _DATA_KINDS = ("global", "constant", "alias", "ifunc")
 
 
-class InstructionParts:
-    """`slots` are in the order of the text. A call's are its callee, its arguments, and others.
+class InstructionFields:
+    """`fields` are in textual order: a call's callee and `arguments`, and then the `operands`.
 
-    The operation runs from `start`, after the name of the result, to `end`, before attachments.
+    A call's `operands` are its bundle operands and destinations. They lie between `operands_start`
+    and `end`. Its attributes are `leading` (before the type) or `trailing` (after the arguments).
     """
 
     def __init__(self, scanner: Scanner) -> None:
         self.text = scanner.text
         if scanner.peek(1) == "=":
             scanner.position = 2
-        self.start = scanner.start
+        self.operands_start = scanner.start
         self.tail_kind = scanner.take() if scanner.peek().endswith("tail") else ""
         self.opcode = scanner.take()
-        self.slots: list[Slot] = []
-        self.lead: list[Item] = []
-        self.arguments: list[Slot] = []
-        self.tail: list[Item] = []
+        self.fields: list[Field] = []
+        self.leading: list[Item] = []
+        self.arguments: list[Field] = []
+        self.trailing: list[Item] = []
         self.forwards_varargs = False
         if self.opcode in CALLS:
             self._read_call(scanner)
-        self.rest_start, self.first_of_rest = scanner.end, len(self.slots)
-        self._read_operands(scanner)
+            self.operands_start = scanner.end
+        self.operands = self._read_operands(scanner)
+        self.fields += self.operands
         self.end = scanner.end
         self.attachments = scanner.items_until()
 
     def _read_call(self, scanner: Scanner) -> None:
-        self.lead = scanner.items_before_type()
-        self.slots.append(scanner.slot())
+        self.leading = scanner.items_before_type()
+        self.fields.append(scanner.field())
         self.arguments, self.forwards_varargs = _parenthesized(scanner)
-        self.slots += self.arguments
-        self.tail = scanner.items_until(",", "[", "to")
+        self.fields += self.arguments
+        self.trailing = scanner.items_until(",", "[", "to")
 
-    def _read_operands(self, scanner: Scanner) -> None:
-        slots, opcode = self.slots, self.opcode
+    def _read_operands(self, scanner: Scanner) -> list[Field]:
+        fields, opcode = list[Field](), self.opcode
         while (token := scanner.peek()) != END:
             if token == "," and scanner.peek(1)[0] == "!":
-                return
-            if opcode == "phi" and slots and token == "[":
+                break
+            if opcode == "phi" and fields and token == "[":
                 scanner.take()
-                slots.append(scanner.bare_value(slots[0].type))
+                fields.append(scanner.bare_value(fields[0].type))
                 scanner.take()
-                slots.append(scanner.bare_value("label"))
+                fields.append(scanner.bare_value("label"))
             elif token in ("within", "from"):
                 scanner.take()
-                slots.append(scanner.bare_value("token"))
+                fields.append(scanner.bare_value("token"))
             elif scanner.at_type():
-                slots.append(scanner.slot(has_value=opcode != "phi"))
+                fields.append(scanner.field(has_value=opcode != "phi"))
                 if opcode in _ONE_TYPE_FOR_TWO:
                     scanner.take()
-                    slots.append(scanner.bare_value(slots[0].type))
+                    fields.append(scanner.bare_value(fields[0].type))
             else:
                 scanner.take()
+        return fields
 
-    def skeleton(self, first: int = 0, start: int | None = None) -> list[str]:
-        """The words between the slots, from slot number `first`, which follows `start`."""
-        position, words = self.start if start is None else start, []
-        for slot in self.slots[first:]:
-            words.append(self.text[position : slot.start].strip())
-            position = slot.end
-        return [*words, self.text[position : self.end].strip()]
+    def template(self) -> list[str]:
+        """The keywords and the punctuation before, between and after the `operands`."""
+        position, pieces = self.operands_start, []
+        for field in self.operands:
+            pieces.append(self.text[position : field.start].strip())
+            position = field.end
+        return [*pieces, self.text[position : self.end].strip()]
 
 
-class HeaderParts:
-    """`subject` is a function's result or a variable's type and initializer, or an alias's type."""
+class HeaderFields:
+    """`subject` is a function's return type, a variable's type and value, or an alias's type."""
 
     def __init__(self, scanner: Scanner) -> None:
         self.text = scanner.text
-        self.parameters: list[Slot] = []
+        self.parameters: list[Field] = []
         self.is_vararg = False
-        self.target: Slot | None = None
+        self.target: Field | None = None
         self.kind = scanner.take()
         if scanner.accept("="):
-            self.lead = scanner.items_until(*_DATA_KINDS)
+            self.leading = scanner.items_until(*_DATA_KINDS)
             self.kind = scanner.take()
-            self.subject = scanner.slot()
+            self.subject = scanner.field()
             if self.kind in ("alias", "ifunc"):
                 scanner.take()
                 self.target = scanner.operand()
         else:
-            self.lead = scanner.items_before_type()
-            self.subject = scanner.slot()
+            self.leading = scanner.items_before_type()
+            self.subject = scanner.field()
             self.parameters, self.is_vararg = _parenthesized(scanner)
-        self.tail = scanner.items_until("{")
+        self.trailing = scanner.items_until("{")
         self.roles = scanner.roles
 
 
-def _parenthesized(scanner: Scanner) -> tuple[list[Slot], bool]:
-    slots, has_dots = [], False
+def _parenthesized(scanner: Scanner) -> tuple[list[Field], bool]:
+    fields, has_dots = [], False
     scanner.take()
     while not scanner.accept(")"):
         if scanner.accept("..."):
             has_dots = True
         else:
-            slots.append(scanner.slot(has_items=True))
+            fields.append(scanner.field(has_items=True))
         scanner.accept(",")
-    return slots, has_dots
+    return fields, has_dots
 
 
-def constant_parts(scanner: Scanner) -> tuple[str, list[Slot]]:
-    """The first token of a constant, and the typed things directly inside it."""
-    first = scanner.take()
-    if first == "<":
+def constant_fields(scanner: Scanner) -> list[Field]:
+    """The typed elements or operands of a constant."""
+    if scanner.take() == "<":
         scanner.accept("{")
-    return first, scanner.slots_within()
+    return scanner.fields_within()
 
 
-class NodeParts(NamedTuple):
-    """`fields` go by name, or in a tuple by position. `kind` is `!` for a tuple."""
+class NodeFields(NamedTuple):
+    """`fields` are keyed by name, or in a tuple by position. `kind` is `!` for a tuple."""
 
     is_distinct: bool
     kind: str
     fields: dict[str, str]
 
 
-def node_parts(scanner: Scanner) -> NodeParts:
-    """For a definition, a node that is written in place, or a debug record."""
+def node_fields(scanner: Scanner) -> NodeFields:
+    """Parse the definition of a node, an inline node, or a debug record."""
     if scanner.peek(1) == "=":
         scanner.position = 2
     is_distinct, kind = scanner.accept("distinct"), scanner.take()
@@ -147,4 +149,4 @@ def node_parts(scanner: Scanner) -> NodeParts:
                 scanner.take()
         fields[name] = scanner.text[start : scanner.end]
         scanner.accept(",")
-    return NodeParts(is_distinct, kind, fields)
+    return NodeFields(is_distinct, kind, fields)

@@ -1,6 +1,6 @@
-"""Types as the user's dialect has them, with unknowns where a pointee is not settled yet.
+"""Types in the user's dialect, with type variables for pointees that are not inferred yet.
 
-A term is a word (`i32`, `%struct.s`), an `Unknown`, or a tuple that starts with its kind:
+A type is a name (`i32`, `%struct.s`), a `TypeVariable`, or a tuple that starts with its kind:
 
     ("*", space, pointee)     ("ptr", space)     ("[", count, element)     ("<", lanes, element)
     ("{", *fields)            ("<{", *fields)    ("(", "..." or "", result, *parameters)
@@ -11,70 +11,71 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
-TypeTerm: TypeAlias = "str | Unknown | tuple[TypeTerm, ...]"
+TypeExpr: TypeAlias = "str | TypeVariable | tuple[TypeExpr, ...]"
 
 
-class Unknown:
-    """`default` is what it becomes if nothing settles it."""
+class TypeVariable:
+    """A type to be inferred. It becomes `default` if nothing constrains it."""
 
     __slots__ = ("default", "value")
 
     def __init__(self, default: str = "i8") -> None:
         self.default = default
-        self.value: TypeTerm | None = None
+        self.value: TypeExpr | None = None
 
 
-def resolved(term: TypeTerm) -> TypeTerm:
-    end = term
-    while isinstance(end, Unknown) and end.value is not None:
+def resolved(ty: TypeExpr) -> TypeExpr:
+    end = ty
+    while isinstance(end, TypeVariable) and end.value is not None:
         end = end.value
     return end
 
 
-def structure(term: TypeTerm) -> tuple[TypeTerm, ...]:
-    """The tuple that a term stands for; for any other, one whose kind is empty."""
-    term = resolved(term)
-    return term if isinstance(term, tuple) else ("", term)
+def structure(ty: TypeExpr) -> tuple[TypeExpr, ...]:
+    """The tuple form of a type. A name or an unbound variable gets an empty kind."""
+    ty = resolved(ty)
+    return ty if isinstance(ty, tuple) else ("", ty)
 
 
-def unify(first: TypeTerm, second: TypeTerm) -> bool:
-    """Settle unknowns so that the two are one type. If that cannot be, nothing is settled."""
-    pending, settled = [(first, second)], list[Unknown]()
+def unify(first: TypeExpr, second: TypeExpr) -> bool:
+    """Bind variables so that the two types are equal. If that is impossible, bind none."""
+    pending, bound = [(first, second)], list[TypeVariable]()
     while pending:
         left, right = map(resolved, pending.pop())
         if left == right:
             continue
-        # The unknown of a numbered struct has the better default, so it is the one to last.
-        if isinstance(right, Unknown) and not (isinstance(left, Unknown) and left.default == "i8"):
+        # Keep the variable of a numbered struct unbound, because its default is more useful.
+        has_plain_default = isinstance(left, TypeVariable) and left.default == "i8"
+        if isinstance(right, TypeVariable) and not has_plain_default:
             left, right = right, left
-        if isinstance(left, Unknown) and not _occurs(left, right):
+        if isinstance(left, TypeVariable) and not _occurs(left, right):
             left.value = right
-            settled.append(left)
+            bound.append(left)
         elif isinstance(left, tuple) and isinstance(right, tuple) and len(left) == len(right):
             pending += zip(left, right, strict=True)
         else:
-            for unknown in settled:
-                unknown.value = None
+            for variable in bound:
+                variable.value = None
             return False
     return True
 
 
-def _occurs(unknown: Unknown, term: TypeTerm) -> bool:
-    term = resolved(term)
-    if isinstance(term, tuple):
-        return any(_occurs(unknown, part) for part in term)
-    return term is unknown
+def _occurs(variable: TypeVariable, ty: TypeExpr) -> bool:
+    ty = resolved(ty)
+    if isinstance(ty, tuple):
+        return any(_occurs(variable, part) for part in ty)
+    return ty is variable
 
 
-def show(term: TypeTerm, spelled: Callable[[str], str] = str) -> str:
-    """The text of a type, which settles what is still unknown. `spelled` is asked for words."""
-    term = resolved(term)
-    if isinstance(term, Unknown):
-        term.value = term.default
-        term = term.default
-    if isinstance(term, str):
-        return spelled(term)
-    kind, *parts = [show(part, spelled) for part in term]
+def show(ty: TypeExpr, spelled: Callable[[str], str] = str) -> str:
+    """The text of a type. Free variables are bound to their defaults. `spelled` prints names."""
+    ty = resolved(ty)
+    if isinstance(ty, TypeVariable):
+        ty.value = ty.default
+        ty = ty.default
+    if isinstance(ty, str):
+        return spelled(ty)
+    kind, *parts = [show(part, spelled) for part in ty]
     if kind in ("*", "ptr"):
         space = f" addrspace({parts[0]})" if parts[0] != "0" else ""
         return f"{parts[1]}{space}*" if kind == "*" else f"ptr{space}"
@@ -86,7 +87,7 @@ def show(term: TypeTerm, spelled: Callable[[str], str] = str) -> str:
     return fields if kind == "{" else f"<{fields}>"
 
 
-def result_of(written: TypeTerm) -> TypeTerm:
-    """What a call yields, given the type that it is written with."""
+def result_of(written: TypeExpr) -> TypeExpr:
+    """The return type of a call, which is written with either that or the function type."""
     parts = structure(written)
     return parts[2] if parts[0] == "(" else written

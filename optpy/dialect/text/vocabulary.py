@@ -1,7 +1,7 @@
-"""Which LLVM the text is for, and so which words we may add to it.
+"""Which LLVM version the text is for, and so which keywords and intrinsics we may add to it.
 
-Text does not state its version. We take the newest that it gives proof of, by the name of its
-compiler or by its words. Newer versions read what older ones do, so too low a guess is safe.
+Text does not state its version. We take the newest one that its producer string or its keywords
+prove. Newer versions read what older ones do, so too low a guess is safe.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ _NEW_INTRINSICS = {
     22: "lifetime masked",
 }
 _INTRINSICS_SINCE = {name: v for v, names in _NEW_INTRINSICS.items() for name in names.split()}
-_PROOFS = (
+_NEW_SYNTAX = (
     (22, r"@llvm\.lifetime\.(?:start|end)\.p\d+\(ptr"),
     (21, keyword("captures")),
     (19, r"#dbg_"),
@@ -72,11 +72,11 @@ _PROOFS = (
     (16, keyword("memory")),
 )
 _VERSION = r" version (\d+)\.(\d+)(\.0git)?"
-# The LLVM in each release and those after it. From 0 on, the text's own words say enough.
+# The LLVM version from each release on. 0 means that the text's own syntax decides.
 _SWIFT = {(0, 0): 7, (5, 2): 9, (5, 3): 10, (5, 5): 12, (5, 6): 0}
 _RUST = {(0, 0): 8, (1, 38): 9, (1, 47): 11, (1, 52): 12, (1, 56): 13, (1, 60): 0}
 # Before LLVM 7 the alignment was an argument; before 12, `byval` and `sret` needed no type.
-_SIGNS_OF_AGE = (
+_OLD_SYNTAX = (
     (6, r"@llvm\.mem(?:set|cpy|move)\.p[^(]*\([^)]*, i32(?: \d+)?, i1"),
     (11, keyword("sret") + r"(?!\s*\()"),
     (11, keyword("byval") + r"(?!\s*\()"),
@@ -87,40 +87,40 @@ _WORDS = rf"{STRING}|[%@$]{BARE_NAME}|!(?!DI){BARE_NAME}|([A-Za-z_]\w*)(\(?)"
 
 class Vocabulary:
     def __init__(self, user: UserText) -> None:
-        self._user = user
+        self.user = user
         self._is_used: dict[str, bool] = {}
 
     @cached_property
     def version(self) -> int:
-        text = self._user.text
+        text = self.user.text
         stated = stated_version(text)
-        if not self._user.is_typed:
-            proved = next((v for v, proof in _PROOFS if any(in_code(proof, text))), 0)
+        if not self.user.is_typed:
+            proved = next((v for v, proof in _NEW_SYNTAX if any(in_code(proof, text))), 0)
             has_pointers = any(in_code(keyword("ptr"), text))
             return max(proved, stated or LAST_TYPED, _FIRST_OPAQUE * has_pointers)
-        aged = next((v for v, sign in _SIGNS_OF_AGE if any(in_code(sign, text))), LAST_TYPED)
+        aged = next((v for v, sign in _OLD_SYNTAX if any(in_code(sign, text))), LAST_TYPED)
         return min(stated, 16) or aged
 
-    def knows(self, word: str) -> bool:
+    def supports(self, word: str) -> bool:
         if word not in _SINCE or _SINCE[word] <= self.version:
             return True
         if word not in self._is_used:
             pattern = re.escape(word) if word[-1] == "(" else keyword(word)
             pattern = f"!{word}" if word.startswith("DI") else pattern
-            self._is_used[word] = any(in_code(pattern, self._user.text))
+            self._is_used[word] = any(in_code(pattern, self.user.text))
         return self._is_used[word]
 
     def require(self, text: str) -> str:
-        """Give back `text`, which we are adding, unless it has a word that is too new."""
+        """Return `text`, which we are adding to the output, or raise if a keyword is too new."""
         found = [(word, bracket) for word, bracket in re.findall(_WORDS, text) if word]
         for word, bracket in found:
             for form in (word, word + bracket, f"{found[0][0]}-{word}"):
-                if not self.knows(form):
+                if not self.supports(form):
                     self.require_version(_SINCE[form], f"`{word}`")
         return text
 
     def require_intrinsic(self, name: str) -> None:
-        """For one that the input does not declare. To an older LLVM it is a missing symbol."""
+        """Check an intrinsic that we add. An older LLVM would call it as an undefined symbol."""
         words = name.split(".")
         since = max(_INTRINSICS_SINCE.get(".".join(words[1:end]), 0) for end in (2, 3))
         self.require_version(since, f"@{name}")
@@ -133,12 +133,12 @@ class Vocabulary:
 
     @cached_property
     def has_debug_records(self) -> bool:
-        text = self._user.text
+        text = self.user.text
         return self.version >= 19 and not any(in_code(r"@llvm\.dbg\.", text))
 
 
 def stated_version(text: str) -> int:
-    """The LLVM behind the compiler that the text names, or 0. A clang in it says the most."""
+    """The LLVM version of the compiler that the text names, or 0. clang takes precedence."""
     other = 0
     for found in re.finditer(_VERSION, text):
         opener = text.rfind('"', 0, found.start())

@@ -1,4 +1,4 @@
-"""Constant expressions that LLVM no longer has, where all their operands are plain integers."""
+"""Fold the constant expressions that LLVM has removed, if all operands are integer literals."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _BINARY: dict[str, Callable[[ConstantInt, ConstantInt], int]] = {
     "srem": lambda a, b: abs(a.value) % abs(b.value) * (1 if a.value > 0 else -1),
 }
 _CASTS = ("zext", "sext", "trunc")
-# The search is quick only from a fixed character, so it finds the bracket first, and looks back.
+# A search is fast only from a fixed character, so this finds the `(` and then looks behind it.
 OPERANDS = r"\((?:(?<= \()|(?<=(?:xt|ul|nd|or|hl|hr|iv|em|ct)\())i\d+ [-\da-z]"
 REMOVED_OPCODE = (
     rf"(?<![{NAME_CHARACTERS}%@])(?:[zs]ext|mul|and|or|shl|[al]shr|[us](?:div|rem)|icmp|select)"
@@ -48,7 +48,7 @@ def _evaluate(scanner: Scanner, type: IntType) -> ConstantInt:
     if opcode not in (*_BINARY, *_CASTS, "icmp", "select"):
         return ConstantInt(type, opcode == "true" if opcode in ("true", "false") else int(opcode))
     predicate = scanner.take() if opcode == "icmp" else ""
-    while scanner.peek() in _FLAGS:  # Where a flag would make it poison, any value will do.
+    while scanner.peek() in _FLAGS:  # A flag can only add poison, which any value refines.
         scanner.take()
     operands = []
     while scanner.take() in ("(", ","):

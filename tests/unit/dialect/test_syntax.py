@@ -286,7 +286,7 @@ def test_the_check_overlooks_only_numbers_and_intrinsics():
 def test_text_that_is_not_the_module_is_never_given_out(saved, monkeypatch):
     module = optpy.parse(TYPED)
     optpy.run(module, "deadargelim")
-    monkeypatch.setattr("optpy.dialect.edit.edits.Edits.text", lambda self, prologue: TYPED)
+    monkeypatch.setattr("optpy.dialect.edit.edits.Edits.text", lambda self, directives: TYPED)
     with pytest.raises(OutputError, match="would be read as"):
         saved(module, syntax="input")
 
