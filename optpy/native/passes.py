@@ -14,13 +14,13 @@ _LEVELS_THAT_VECTORIZE = (2, 3)
 
 
 def run(
-    data: bytes, name: bytes, triple: bytes, folder: str, entries: Sequence[str], compares: bool
+    data: bytes, name: bytes, triple: bytes, cwd: str, entries: Sequence[str], compares: bool
 ) -> Iterator[tuple[bytes, list[bool]]]:
     """The text after the passes, and whether each changed it.
 
     An entry is llvmlite's name for a pass, or `default:2` or `function:2` for a pipeline and its
     level. Telling which pass made a change costs a print after each. Without `compares`, all
-    get the credit if the text is not `data`.
+    count as having changed it if the text differs from `data`.
     """
     with ExitStack() as cleanup:
         module = ParsedModule(data)
@@ -30,7 +30,7 @@ def run(
         machine = target_machine(triple)
         cleanup.callback(call, "DisposeTargetMachine", None, machine)
         with suppress(OSError):
-            os.chdir(folder)  # Some passes write pictures, and our caller may have moved.
+            os.chdir(cwd)  # The DOT printers write files, and the caller may have moved.
         text, changes = module.text() if compares else data, []
         for entry in entries:
             _run_one(module, machine, entry)
@@ -66,7 +66,7 @@ def _run_one(module: ParsedModule, machine: c_void_p, entry: str) -> None:
 
 @contextmanager
 def _builder(machine: c_void_p, level: int) -> Iterator[c_void_p]:
-    """A builder is good for one run: llvmlite leaves it with callbacks into that run's stack."""
+    """A builder cannot be reused: llvmlite leaves it with dangling callbacks after a run."""
     options = _make("CreatePipelineTuningOptions")
     for vectorizer in ("Loop", "SLP"):
         call(f"PTOSet{vectorizer}Vectorization", None, options, level in _LEVELS_THAT_VECTORIZE)
@@ -77,11 +77,11 @@ def _builder(machine: c_void_p, level: int) -> Iterator[c_void_p]:
 
 
 def _definitions(module: ParsedModule) -> list[c_void_p]:
-    cursor, found = _make("ModuleFunctionsIter", module.handle), []
-    while function := _make("FunctionsIterNext", cursor):
+    iterator, found = _make("ModuleFunctionsIter", module.handle), []
+    while function := _make("FunctionsIterNext", iterator):
         if not call("IsDeclaration", c_int, function):
             found.append(function)
-    call("DisposeFunctionsIter", None, cursor)
+    call("DisposeFunctionsIter", None, iterator)
     return found
 
 

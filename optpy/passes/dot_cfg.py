@@ -10,7 +10,7 @@ from optpy.passapi.dot import file_name_part, record_lines, write_graph
 
 _WIDTH = 80
 # Graphviz cannot lay out a node with many more ports.
-_MOST_PORTS = 64
+_MAX_PORTS = 64
 
 
 @function_pass("dot-cfg", parameters=(), required=True)
@@ -41,7 +41,7 @@ def _graph(function: Function, with_instructions: bool) -> Iterator[str]:
         fields = [record_lines([f"{block.reference()[1:]}:"], _WIDTH)]
         if with_instructions:
             fields.append(record_lines([each.summary() for each in block], _WIDTH))
-        ports = _edge_labels(block)[:_MOST_PORTS]
+        ports = _edge_labels(block)[:_MAX_PORTS]
         if ports:
             fields.append("{" + "|".join(f"<s{n}>{label}" for n, label in enumerate(ports)) + "}")
         yield f'{node} [shape=record, fontname="Courier", label="{{{"|".join(fields)}}}"]'

@@ -29,15 +29,15 @@ _RESERVED_NAMES = (
     "llvm.global.annotations",
     "__stack_chk_fail",
 )
-# Finding the nearest name costs a walk over all, and a list may be for a larger program.
-_MOST_WARNINGS = 10
+# Each suggestion searches all names, and a list written for a larger program has many misses.
+_MAX_WARNINGS = 10
 
 
 @module_pass("internalize", parameters=["preserve-gv="])
 def run(module: Module, context: Context) -> bool:
     """Make every definition internal, but for those named as public."""
     public = _public_api(module, context)
-    # Assembly finds a symbol by its name, so no tool may take it for unused, or change it.
+    # Assembly finds a symbol by its name, so no later tool may delete or rename it.
     for value, namings in named_symbols(module).items():
         if not all(naming.attribute for naming in namings):
             public.add(value.name)
@@ -113,7 +113,7 @@ def _public_api(module: Module, context: Context) -> set[str]:
     ]
     names, public, unmatched = [value.name for value in module], set[str](), []
     for pattern in dict.fromkeys(filter(str.strip, patterns)):
-        # Blanks around a name are the editor's, unless a symbol really has them.
+        # Whitespace around a name is ignored, unless a symbol really has it.
         pattern = pattern if pattern in module else pattern.strip()
         try:
             glob = None if exact else Glob(pattern)
@@ -126,10 +126,10 @@ def _public_api(module: Module, context: Context) -> set[str]:
             matched += filter(glob.matches, names)
         public.update(matched)
         unmatched += [] if matched else [pattern]
-    for pattern in unmatched[:_MOST_WARNINGS]:
+    for pattern in unmatched[:_MAX_WARNINGS]:
         hint = did_you_mean(pattern.strip("*@"), names)
         context.warn(f"internalize: no global matches '{pattern}'{hint}")
-    if more := unmatched[_MOST_WARNINGS:]:
+    if more := unmatched[_MAX_WARNINGS:]:
         context.warn(f"internalize: {len(more)} more patterns match no global")
     return public
 

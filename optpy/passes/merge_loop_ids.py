@@ -3,11 +3,11 @@
     !0 = distinct !{!0, !2}
     !1 = distinct !{!1, !2}    ; the latches that had this get !0
 
-An ID is only a bag of attributes, so which of two equal ones a loop has means nothing. There are
+An ID is only a list of attributes, so which of two equal ones a loop has means nothing. There are
 two exceptions, and those IDs stay as they are:
 
-- The old form names an ID. Giving it to another loop could make that loop parallel.
-- The latches of one loop disagree. Making them agree would put their promises in force.
+- `!llvm.mem.parallel_loop_access` names the ID, so sharing it could make another loop parallel.
+- The latches of one loop disagree. Making them agree would bring their attributes into effect.
 
 Access groups are distinct nodes, which are equal only to themselves.
 """
@@ -68,9 +68,9 @@ def _pinned_ids(function: Function) -> list[Metadata]:
 
 
 class _Contents:
-    """Gives equal keys to nodes that say the same.
+    """Gives equal keys to nodes that are structurally equal.
 
-    Nodes that a pass has made are not unique yet, so identity would miss equal attributes.
+    Nodes that a pass has made are not uniqued yet, so identity would miss equal attributes.
     """
 
     def __init__(self, pinned: set[Metadata]) -> None:
@@ -83,25 +83,29 @@ class _Contents:
         while work:
             node, is_ready = work.pop()
             if is_ready:
-                self._keys[node] = self._numbers.setdefault(self._shape(node), len(self._numbers))
+                self._keys[node] = self._numbers.setdefault(
+                    self._structure(node), len(self._numbers)
+                )
             elif node not in self._keys:
                 # Until it is finished a node stands for itself, which is what ends a cycle.
                 self._keys[node] = node
                 work.append((node, True))
-                work += [(part, False) for part in operands_of(node) if self._opens(part, node)]
+                work += [(p, False) for p in operands_of(node) if self._is_structural(p, node)]
         return self._keys[identity]
 
-    def _opens(self, part: Metadata, holder: Metadata) -> bool:
+    def _is_structural(self, part: Metadata, holder: Metadata) -> bool:
         """Whether `part` is compared by content. Follow-up attributes may hold whole IDs."""
         if is_loop_id(part):
             return ".followup" in (attribute_name(holder) or "") and part not in self._pinned
         return isinstance(part, MDTuple) and not part.is_distinct
 
-    def _shape(self, node: Metadata) -> Hashable:
+    def _structure(self, node: Metadata) -> Hashable:
         parts = operands_of(node)
         is_id = is_loop_id(node)
         if is_id:
-            # A stable sort: the order of locations counts, and which of two namesakes is first.
+            # A stable sort: order matters among locations, and among attributes of one name.
             parts = tuple(sorted(parts[1:], key=lambda entry: attribute_name(entry) or ""))
-        keys = tuple(self._keys[part] if self._opens(part, node) else part for part in parts)
+        keys = tuple(
+            self._keys[part] if self._is_structural(part, node) else part for part in parts
+        )
         return is_id, frozenset(keys) if attribute_name(node) == PARALLEL_ACCESSES else keys

@@ -25,8 +25,8 @@ from optpy.analysis.loops import (
 from optpy.ir import I1, ConstantInt, DINode, Function, Instruction, Metadata, Value
 from optpy.passapi import Context, function_pass, source_location
 
-# Beyond this depth, the blanks alone would make the output quadratic.
-_DEEPEST_INDENT = 64
+# Beyond this depth, the indentation alone would make the output quadratic.
+_MAX_INDENT = 64
 
 
 @function_pass("print<loop-attributes>", required=True)
@@ -38,8 +38,8 @@ def run(function: Function, context: Context) -> bool:
     group_numbers: dict[Metadata, int] = {}
     lines = [f"Loops of {function.reference()}:"]
     for loop in info.loops:
-        indent = "  " * min(loop.depth, _DEEPEST_INDENT)
-        lines.append(f"{indent}loop {loop.header.reference()}{_place_of_loop(loop)}")
+        indent = "  " * min(loop.depth, _MAX_INDENT)
+        lines.append(f"{indent}loop {loop.header.reference()}{_loop_location(loop)}")
         for name, values in loop_attributes(loop).items():
             if name == PARALLEL_ACCESSES:
                 numbers = [group_numbers.setdefault(v, len(group_numbers) + 1) for v in values]
@@ -59,19 +59,19 @@ def _verdict(loop: Loop, first: Instruction | None) -> str:
     elif loop_id(loop) is None:
         reasons.append("it has no loop ID")
     if first is not None:
-        reasons.append(f"`{first.summary()}`{_place(first)} is not covered")
+        reasons.append(f"`{first.summary()}`{_location(first)} is not covered")
     return f"not parallel: {', and '.join(reasons)}" if reasons else "parallel"
 
 
-def _place_of_loop(loop: Loop) -> str:
+def _loop_location(loop: Loop) -> str:
     """Where the loop's node says that it starts, or else where its header does."""
     entries = [entry for node in latch_nodes(loop) for entry in operands_of(node)]
     locations = [e for e in entries if isinstance(e, DINode) and e.kind == "DILocation"]
-    places = (_place(part) for parts in (locations, loop.header) for part in parts)
-    return next(filter(None, places), "")
+    described = (_location(part) for parts in (locations, loop.header) for part in parts)
+    return next(filter(None, described), "")
 
 
-def _place(part: Instruction | DINode) -> str:
+def _location(part: Instruction | DINode) -> str:
     location = source_location(part)
     return "" if location is None else f" at {location}"
 

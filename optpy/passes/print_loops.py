@@ -1,4 +1,4 @@
-"""Print each function's loops, letter for letter as opt does.
+"""Print each function's loops, exactly as opt does.
 
     Loop info for function 'f':
     Parallel Loop at depth 1 containing: %head<header><exiting>,%body<latch>
@@ -27,7 +27,7 @@ def run(function: Function, context: Context) -> bool:
 
 
 def _block_numbers(function: Function) -> dict[Block, str]:
-    """What unnamed blocks are called now. `reference` keeps the numbers from before any edit."""
+    """The current numbers of unnamed blocks. `reference` keeps the numbers from before any edit."""
     numbers = {}
     count = sum(not argument.name for argument in function.arguments)
     for block in function.blocks:

@@ -1,9 +1,9 @@
-"""`-link`: LLVM's linker, and what it does not know about our proposals.
+"""`-link`: LLVM's linker, corrected for `liveoncall` and `!llvm.used.conditional`.
 
-It copies a declaration, or a definition that may be discarded, only if code refers to it, and
-leaves `null` in metadata that names the rest. It keeps the attributes of one declaration or
-definition of each name. And it simply joins lists, so that an entry from one module would lift
-the `llvm.used` of another. We prepare the inputs for the first, and edit the result for the rest.
+The linker copies a declaration or a discardable definition only if code refers to it, and leaves
+`null` in metadata that names the others, so we add references to the inputs. It keeps only one
+set of attributes for each name, and it concatenates lists, so that one module's conditional entry
+would weaken another's `llvm.used`. We fix those two in the result.
 """
 
 from __future__ import annotations
@@ -22,15 +22,16 @@ from optpy.analysis.globals import (
 from optpy.asm.exchange import inherit_inputs, module_from_llvm, scratch_copy, text_for_llvm
 from optpy.asm.read import text_has_string_attribute
 from optpy.errors import InputError
-from optpy.ir import CallBase, Function, GlobalAlias, GlobalValue, GlobalVariable, Module
+from optpy.ir import CallBase, Function, GlobalValue, GlobalVariable, Module
 from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.ir.calls import function_behind
 from optpy.native import NativeError, helpers
 from optpy.transforms.pin_globals import named_by_entries, pointer_array
 
 _HOLDER = "optpy.held"
 # The linker leaves such a definition behind unless something that it has seen refers to it.
 _LAZY_LINKAGES = ("linkonce", "linkonce_odr", "available_externally")
-# What a linkage in the result must be, if an input has the second for the same name.
+# (linkage in the result, linkage of the same name in an input) -> the correct linkage.
 _STRONGER = {
     ("linkonce", "weak"): "weak",
     ("linkonce", "weak_odr"): "weak",
@@ -54,10 +55,10 @@ def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], 
     if holder is not None:
         holder.erase()
     if CONDITIONAL_LIST in whole.named_metadata:
-        _keep_unconditional_holds(whole, modules)
+        _keep_unconditional_uses(whole, modules)
     for module in modules:
         _strengthen_linkages(whole, module)
-        _carry_marks(whole, module)
+        _copy_liveoncall(whole, module)
     return whole
 
 
@@ -90,19 +91,20 @@ def _warn_of_renamed_symbols(modules: Sequence[Module], warn: Callable[[str], ob
 
 def _prepared(module: Module, declared: Counter[str]) -> bytes:
     """The text, with a reference to each global that must not be left behind."""
-    if CONDITIONAL_LIST not in module.named_metadata and not _wanted_unseen(module, declared):
+    has_entries = CONDITIONAL_LIST in module.named_metadata
+    if not has_entries and not _needed_without_uses(module, declared):
         return text_for_llvm(module)
     copy = scratch_copy(module)
     targets, dependencies = named_by_entries(copy)
-    held = {**targets, **dependencies, **_wanted_unseen(copy, declared)}
+    held = {**targets, **dependencies, **_needed_without_uses(copy, declared)}
     if held:
         array = pointer_array(held)
         copy.add(GlobalVariable(_HOLDER, array.type, array, linkage="appending"))
     return text_for_llvm(copy)
 
 
-def _wanted_unseen(module: Module, declared: Counter[str]) -> dict[GlobalValue, None]:
-    """What LLVM would drop as unused: assembly names it, or a later input that lacks its own."""
+def _needed_without_uses(module: Module, declared: Counter[str]) -> dict[GlobalValue, None]:
+    """What LLVM would drop as unused, although assembly names it or another input declares it."""
     lazy = (value for value in module if value.linkage in _LAZY_LINKAGES and value.name)
     wanted = [value for value in lazy if declared[value.name] > is_defined_elsewhere(value)]
     return dict.fromkeys(
@@ -125,7 +127,7 @@ def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) ->
         culprits = [names[index] for index in clashing]
         if len(culprits) == 1:
             culprits[:0] = names[: clashing[0]]
-        raise InputError(f"cannot link {_listed(culprits)}: {_complaint(text, culprits[0])}")
+        raise InputError(f"cannot link {_listed(culprits)}: {_last_error(text, culprits[0])}")
     return module_from_llvm(text, "llvm-link", verify)
 
 
@@ -133,23 +135,23 @@ def _listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def _complaint(message: bytes, earlier: str) -> str:
-    """LLVM's words, less its warnings about targets, which have been given already."""
+def _last_error(message: bytes, earlier: str) -> str:
+    """LLVM's message without its warnings about targets, which have been given already."""
     text = message.decode("utf-8", "replace").strip().split("\n")[-1]
     return text.replace("<string>", earlier)
 
 
-def _keep_unconditional_holds(whole: Module, modules: Sequence[Module]) -> None:
+def _keep_unconditional_uses(whole: Module, modules: Sequence[Module]) -> None:
     """A symbol that one module lists in `llvm.used` without an entry loses all its entries."""
     held: set[str] = set()
     for module in modules:
-        lifted, _ = named_by_entries(module)
+        conditional, _ = named_by_entries(module)
         listed = listed_globals(module, "llvm.used")
-        held.update(each.name for each in listed if each not in lifted and _is_shared(each))
+        held.update(each.name for each in filter(_links_by_name, listed) if each not in conditional)
     kept = [
         entry.node
         for entry in conditional_entries(whole)
-        if entry.target is None or not _is_shared(entry.target) or entry.target.name not in held
+        if not (entry.target and _links_by_name(entry.target) and entry.target.name in held)
     ]
     whole.named_metadata[CONDITIONAL_LIST] = list(dict.fromkeys(kept))
     if not kept:
@@ -157,8 +159,8 @@ def _keep_unconditional_holds(whole: Module, modules: Sequence[Module]) -> None:
 
 
 def _strengthen_linkages(whole: Module, module: Module) -> None:
-    """Of two comdats LLVM takes the first, and of two declarations too, with the weaker linkage."""
-    for value in filter(_is_shared, module):
+    """Of two comdats or declarations LLVM keeps the first, even if its linkage is the weaker."""
+    for value in filter(_links_by_name, module):
         linked = whole.get(value.name)
         if linked is None or linked.linkage == value.linkage:
             continue
@@ -169,20 +171,20 @@ def _strengthen_linkages(whole: Module, module: Module) -> None:
             linked.linkage = "external"
 
 
-def _carry_marks(whole: Module, module: Module) -> None:
-    """A mark on any declaration or definition of a name holds for every call of that name."""
+def _copy_liveoncall(whole: Module, module: Module) -> None:
+    """`liveoncall` on any declaration or definition of a name holds for every call of that name."""
     was_read_with_marks = text_has_string_attribute(module, LIVE_ON_CALL)
     for value in module:
-        function = _function_behind(value)
+        function = function_behind(value)
         if function and (was_read_with_marks or function.revision or function.origin is None):
-            linked = whole.get(value.name) if _is_shared(value) else None
+            linked = whole.get(value.name) if _links_by_name(value) else None
             for index, attributes in enumerate(function.attributes.parameters):
-                if linked is not None and _is_shared(linked) and LIVE_ON_CALL in attributes.strings:
+                if linked and _links_by_name(linked) and LIVE_ON_CALL in attributes.strings:
                     _mark(linked, index)
 
 
 def _mark(value: GlobalValue, index: int) -> None:
-    function = _function_behind(value)
+    function = function_behind(value)
     owners: Sequence[Function | CallBase]
     if function is not None and index < len(function.arguments):
         owners = [function]
@@ -196,10 +198,5 @@ def _mark(value: GlobalValue, index: int) -> None:
             owner.attributes = owner.attributes.with_parameter(index, marked)
 
 
-def _function_behind(value: GlobalValue) -> Function | None:
-    target = value.aliased_object if isinstance(value, GlobalAlias) else value
-    return target if isinstance(target, Function) else None
-
-
-def _is_shared(value: GlobalValue) -> bool:
+def _links_by_name(value: GlobalValue) -> bool:
     return bool(value.name) and not value.has_local_linkage

@@ -25,7 +25,7 @@ from optpy.transforms.salvage import salvage_debug_info
 _ALWAYS_NEEDED = frozenset(
     "store fence atomicrmw cmpxchg va_arg landingpad catchpad cleanuppad".split()
 )
-# These have effects only to keep them in place, or trap only where nobody relies on it.
+# These declare side effects only to stay in place, or may trap without being required to.
 _NEEDED_ONLY_IF_USED = frozenset(
     "llvm.stacksave llvm.launder.invariant.group llvm.allow.runtime.check llvm.allow.ubsan.check "
     "llvm.wasm.trunc.signed llvm.wasm.trunc.unsigned llvm.ptrauth.auth llvm.ptrauth.resign".split()
@@ -73,7 +73,7 @@ def _has_no_effect(call: CallBase, effects: CallEffects) -> bool:
     if not effects.access(call) & WRITE and not effects.may_throw:
         return True
     if name in _LIFETIME_MARKERS:
-        return _is_only_marked(call.operands[0])
+        return _has_only_lifetime_uses(call.operands[0])
     if name == "llvm.assume":
         return _is_true(call.operands[0]) and all(tag == "ignore" for tag, _ in call.bundle_sizes)
     if name.startswith("llvm.experimental.constrained."):
@@ -92,7 +92,7 @@ def _is_true(condition: Value) -> bool:
     return isinstance(condition, ConstantInt) and not condition.is_zero
 
 
-def _is_only_marked(pointer: Value) -> bool:
+def _has_only_lifetime_uses(pointer: Value) -> bool:
     if isinstance(pointer, Undef):
         return True
     return isinstance(pointer, (Alloca, Argument, GlobalValue)) and all(

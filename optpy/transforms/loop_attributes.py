@@ -1,7 +1,7 @@
-"""Edit a loop's attributes as a bag.
+"""Add, replace and remove the attributes in a loop's `!llvm.loop` node.
 
 A node may be shared by several loops, so it is never changed: each edit puts a new one on the
-loop's latches. Accesses that named the old node in the old form follow to the new one.
+loop's latches. References to it in the old form, `!llvm.mem.parallel_loop_access`, are updated.
 """
 
 from __future__ import annotations
@@ -63,11 +63,12 @@ class LoopEditor:
             values = tuple(dict.fromkeys([*(current or ()), *values]))
         if current == values:
             return False
-        self._renew(loop, with_attribute(self._entries(loop), name, values), keeps_old_form=True)
+        entries = with_attribute(self._entries(loop), name, values)
+        self._replace_id(loop, entries, keeps_old_form=True)
         return True
 
     def unset(self, loop: Loop, name: str) -> bool:
-        """Remove an attribute. With `llvm.loop.parallel_accesses` goes the old form too."""
+        """Remove an attribute. Removing `llvm.loop.parallel_accesses` removes the old form too."""
         loop = self._own(loop)
         ends_parallelism = name == PARALLEL_ACCESSES
         nodes = dict.fromkeys(latch_nodes(loop))
@@ -75,7 +76,7 @@ class LoopEditor:
         if not is_set and not (ends_parallelism and self._old_form_accesses(loop)):
             return False
         kept = [entry for entry in self._entries(loop) if attribute_name(entry) != name]
-        self._renew(loop, kept, keeps_old_form=not ends_parallelism)
+        self._replace_id(loop, kept, keeps_old_form=not ends_parallelism)
         return True
 
     def make_parallel(self, loops: Sequence[Loop]) -> bool:
@@ -106,7 +107,7 @@ class LoopEditor:
         nodes = [latch.terminator.get_metadata(LOOP) for latch in own]
         return _reconcile([operands_of(node)[1:] if is_loop_id(node) else () for node in nodes])
 
-    def _renew(self, loop: Loop, entries: Iterable[Metadata], keeps_old_form: bool) -> None:
+    def _replace_id(self, loop: Loop, entries: Iterable[Metadata], keeps_old_form: bool) -> None:
         shared = [latch for latch in loop.latches if self._closes_another(latch, loop)]
         for latch in shared:
             self._refuse_unless_splittable(latch, loop)
@@ -213,20 +214,20 @@ def _group_accesses(level: Loop) -> list[MDNode]:
     return [group]
 
 
-def _reconcile(bags: Sequence[Sequence[Metadata]]) -> list[Metadata]:
-    """What to keep of latches that disagree: all hints, but no promise that was not in force.
+def _reconcile(lists: Sequence[Sequence[Metadata]]) -> list[Metadata]:
+    """Merge the IDs of latches that disagree: keep hints, but no guarantee that did not hold.
 
-    Such a loop is often two loops of the source with one header. If the outer is `for (;;)`,
+    Such a loop is often two source loops that share a header. If the outer is `for (;;)`,
     the inner one's `mustprogress` is false of the whole.
     """
     dropped = [PARALLEL_ACCESSES]
-    if not all(_MUST_PROGRESS in map(attribute_name, bag) for bag in bags):
+    if not all(_MUST_PROGRESS in map(attribute_name, entries) for entries in lists):
         dropped.append(_MUST_PROGRESS)
     locations: list[Metadata] = []
     attributes: dict[str, Metadata] = {}
-    for bag in bags:
-        locations = locations or [entry for entry in bag if attribute_name(entry) is None]
-        for entry in bag:
+    for entries in lists:
+        locations = locations or [entry for entry in entries if attribute_name(entry) is None]
+        for entry in entries:
             name = attribute_name(entry)
             if name is not None and name not in dropped:
                 attributes.setdefault(name, entry)

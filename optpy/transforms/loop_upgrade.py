@@ -29,9 +29,9 @@ from optpy.transforms.loop_attributes import join_groups, new_loop_id, with_attr
 
 
 def upgrade_loop_metadata(function: Function, warn: Callable[[str], object]) -> int:
-    """Return how many instructions lost the old form. `warn` hears of each orphaned ID.
+    """Return how many instructions lost the old form. `warn` is called for each orphaned ID.
 
-    A body that does not have the old form is not read.
+    A body that does not have the old form is not parsed.
     """
     if not function.may_attach(OLD_FORM):
         return 0
@@ -57,14 +57,14 @@ def upgrade_loop_metadata(function: Function, warn: Callable[[str], object]) -> 
 
 def _list_groups(info: LoopInfo, groups: dict[Loop, MDNode]) -> None:
     """Give a new ID to each loop in `groups`, and to the loops inside it that share its ID."""
-    renewed: dict[MDNode | None, tuple[Loop, MDNode]] = {}
+    replaced: dict[MDNode | None, tuple[Loop, MDNode]] = {}
     # All IDs are read first, because one latch may belong to two loops.
     identities = [loop_id(loop) for loop in info.loops]
     for loop, old in zip(info.loops, identities, strict=True):
         if loop in groups:
             listed = [*loop_attributes(loop).get(PARALLEL_ACCESSES, ()), groups[loop]]
             entries = with_attribute(operands_of(old)[1:], PARALLEL_ACCESSES, listed)
-            renewed[old] = loop, new_loop_id(entries)
-        if old in renewed and renewed[old][0].contains_loop(loop):
+            replaced[old] = loop, new_loop_id(entries)
+        if old in replaced and replaced[old][0].contains_loop(loop):
             for latch in loop.latches:
-                latch.terminator.set_metadata(LOOP, renewed[old][1])
+                latch.terminator.set_metadata(LOOP, replaced[old][1])

@@ -30,7 +30,7 @@ from optpy.ir import (
     VectorType,
 )
 
-# Past these, an expression costs more than it tells.
+# A larger expression is not worth its compile time, so the value is given up.
 MAX_VALUES = 16
 MAX_ELEMENTS = 128
 
@@ -50,7 +50,7 @@ _NEUTRAL |= {"DW_OP_mul": 1, "DW_OP_div": 1}
 
 
 class _Recipe(NamedTuple):
-    """How to get a result from its first operand. `ARGUMENT`s count within `extra`."""
+    """How to get a result from its first operand. An `ARGUMENT` step indexes `extra`."""
 
     steps: list[Operation]
     extra: list[Value]
@@ -153,7 +153,7 @@ def _rewrite(
 def _recipe(instruction: Instruction, layout: DataLayout) -> _Recipe | None:
     if instruction.opcode == "bitcast":
         return _Recipe([], [])
-    # DWARF would take a vector for one wide integer, and carry from lane to lane.
+    # DWARF would treat a vector as one wide integer, and carry from lane to lane.
     if isinstance(instruction.type, VectorType):
         return None
     if isinstance(instruction, Cast):
@@ -209,7 +209,7 @@ def _add(offset: int) -> list[Operation]:
 
 
 def _folded(operations: list[Operation]) -> list[Operation]:
-    """Without `+ 0` and `* 1`, and with `+ 4 + 8` as `+ 12`."""
+    """Drop `+ 0` and `* 1`, and fold `+ 4 + 8` into `+ 12`."""
     done: list[Operation] = []
     for operation in operations:
         if operation == _ZERO:

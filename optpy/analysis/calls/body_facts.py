@@ -1,6 +1,6 @@
 """What the bodies in a module show about a call, where attributes say nothing or are wrong.
 
-Each fact is about the callee, not about the call, so it holds for a call that an edit makes too.
+Each fact is about the callee, not about the call, so it holds for newly created calls too.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ class BodyFacts:
         self._callbacks_reach_mark = reach.includes_callbacks
 
     def leads_to_liveoncall(self, call: CallBase) -> bool:
-        """Whether any operand may be handed on to a `liveoncall` parameter."""
+        """Whether any operand may be forwarded to a `liveoncall` parameter."""
         target = function_behind(call.callee)
         if target is None:
             return self._indirect_calls_reach_mark
@@ -36,9 +36,9 @@ class BodyFacts:
 
 
 def remembered_body_facts(module: Module) -> BodyFacts:
-    """For questions about one instruction or function, which cannot each search the module.
+    """Cached, for queries about one instruction that cannot each afford to search the module.
 
-    In a module with marks, any edit may lead a call to one, so the facts are then found anew.
+    In a module with `liveoncall`, any edit may make a call reach it, so an edit clears the cache.
     """
     source = source_of(module)
     if source is None:

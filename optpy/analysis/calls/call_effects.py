@@ -1,10 +1,10 @@
 """What a call may do, from its attributes, its callee's, its bundles, the library and `BodyFacts`.
 
-This is the one place that decodes `memory(...)`. Calls that say the same share one `CallEffects`,
-so the attributes are read once.
+This is the one place that decodes `memory(...)`. Calls with the same callee and attributes share
+one `CallEffects`, so the attributes are decoded once.
 
 A `liveoncall` argument overrides all else: a runtime may follow it before the callee starts. Such
-a call may read whatever its marked arguments lead to, and is not known as a library function or an
+a call may read all memory reachable from its marked arguments. It counts as no library function or
 intrinsic, so that nothing removes or rewrites it. If the callee may itself make such a call, every
 operand counts as marked.
 """
@@ -56,7 +56,7 @@ _BUNDLE_ACCESS = {
     "funclet": READ,
 }
 
-# These claim effects only to stay where they are.
+# These declare memory effects only so that passes do not move or delete them.
 _NO_ACCESS = frozenset(
     "llvm.assume llvm.allow.runtime.check llvm.allow.ubsan.check llvm.pseudoprobe "
     "llvm.experimental.noalias.scope.decl".split()
@@ -105,8 +105,8 @@ class CallEffects:
     - `name`: the library function, or the intrinsic without its type suffixes; else empty.
     - `operands`, `captures`: for each argument and bundle input, the access through it, and
       `ESCAPES` or `IS_RETURNED`. They mean something for pointers only.
-    - `other`, `errno`, `hidden`: the access to memory that has escaped, to `errno`, and to memory
-      that the module cannot name. `visible` joins all but `hidden`.
+    - `other`, `errno`, `hidden`: the access to memory that has escaped, to `errno`, and to
+      `inaccessiblemem`. `visible` is the union of all but `hidden`.
     - `destinations`: the arguments written through, if the call writes nothing else.
     - `same_address`, `same_object`, `freed`, `volatile`: an argument's index, or None.
     - `allocation`: the words of `allockind`.
@@ -140,7 +140,7 @@ class CallEffects:
     )
 
     def __init__(self, call: CallBase, table: CallTable) -> None:
-        # Held so that its `id`, which is part of the key of this object, stays its own.
+        # The cache key holds the `id` of the attributes, so they must be kept alive.
         self.attributes = here = call.attributes
         callee = call.called_function
         there = _UNKNOWN if callee is None else callee.attributes
@@ -187,7 +187,7 @@ class CallEffects:
         by_bundles = _bundle_access(call)
         through_operands, errno, other, self.hidden = claimed_accesses(call, call.called_function)
         if self.name in ("llvm.experimental.guard", "llvm.experimental.deoptimize"):
-            # These claim to write only in order to stay where they are.
+            # These declare that they write only so that passes do not move or delete them.
             through_operands, errno, other = through_operands & READ, errno & READ, other & READ
         if self.returns_twice:
             # Anything may have been written by the time of the second return.
@@ -243,7 +243,7 @@ class CallEffects:
             self.freed = 0
 
     def access(self, call: CallBase) -> int:
-        """To any memory at all. A volatile call also orders the accesses around it."""
+        """The access to any memory. A volatile call also orders the accesses around it."""
         return READ_WRITE if self.is_volatile(call) else self.visible | self.hidden
 
     def is_volatile(self, call: CallBase) -> bool:
@@ -335,7 +335,7 @@ def terminator_may_throw(terminator: Instruction) -> bool:
             pad = pad.next
         if not isinstance(pad, LandingPad) or pad.is_cleanup:
             return False
-        # The unwinder passes over a pad unless it has `catch ptr null` or an empty filter.
+        # The unwinder may skip a pad unless it has `catch ptr null` or an empty filter.
         return not any(
             clause.type.count == 0
             if isinstance(clause.type, ArrayType)
@@ -362,7 +362,7 @@ def _bundle_access(call: CallBase) -> int:
 
 
 def _accesses(attributes: AttributeSet) -> tuple[int, ...]:
-    """Through arguments, to `errno`, to other memory, and to memory that has no name here."""
+    """The access to `argmem`, to `errnomem`, to other memory, and to inaccessible memory."""
     effects = attributes.get("memory")
     if not isinstance(effects, MemoryEffects):
         return (READ_WRITE,) * 4

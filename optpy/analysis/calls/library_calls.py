@@ -152,7 +152,7 @@ class Library:
             return ""
         if call.has_attribute("nobuiltin") and not call.has_attribute("builtin"):
             return ""
-        # A `static` C function may have any name. An internalized `operator new` is still that.
+        # A `static` C function may have any name. An internalized `operator new` still counts.
         if callee.has_local_linkage and not callee.name.startswith(("_Z", "??")):
             return ""
         return callee.name
@@ -172,7 +172,7 @@ class Library:
 
 @cache
 def _available(triple: str) -> dict[str, str]:
-    """What LLVM's `TargetLibraryInfo` grants. The result is shared and must not be changed."""
+    """What LLVM's `TargetLibraryInfo` offers. The result is shared and must not be changed."""
     architecture, _, system, environment, *_ = *triple.split("-"), "", "", ""
     if architecture.startswith("dxil"):
         return {}

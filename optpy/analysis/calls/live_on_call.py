@@ -3,12 +3,12 @@
     define i32 @wrapper(ptr readnone %this) memory(none) {
       %r = call i32 @corners(ptr "liveoncall" %this)
 
-A runtime may follow `%this` at the inner call, so what `@wrapper` claims about memory is false, and
-so is what its callers claim. Each of them may read all that it is passed and all that has escaped.
+A runtime may follow `%this` at the inner call, so the memory attributes of `@wrapper` are false,
+and so are its callers'. Each of them may read all that it is passed and all that has escaped.
 
 An indirect call, or assembly, may run any function that is visible outside the module or has its
-address taken. A declaration may call back those that have their address taken. Otherwise its claims
-are believed, as they must be in a module that has no mark at all.
+address taken. A declaration may call back those that have their address taken. Otherwise its
+attributes are trusted, as they must be in a module without `liveoncall`.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ def has_mark(attributes: Attributes) -> bool:
 
 
 def module_has_marks(module: Module) -> bool:
-    """False only if nothing in the module is marked. It opens no body."""
+    """False only if nothing in the module is marked. It parses no function body."""
     return text_has_string_attribute(module, LIVE_ON_CALL) or any(
         has_mark(function.attributes)
         or any(has_mark(call.attributes) for call in edited_calls(function))

@@ -1,6 +1,6 @@
 """Whether an instruction may read or write any memory at all, without asking which.
 
-For a call, the answer sums up its `CallEffects`.
+For a call, the result summarizes its `CallEffects`.
 """
 
 from __future__ import annotations
@@ -16,15 +16,6 @@ from optpy.analysis.calls.call_effects import (
 )
 from optpy.analysis.calls.library_calls import Library
 from optpy.ir import CallBase, Function, Instruction, Load, Module, Store
-
-__all__ = [
-    "READ",
-    "WRITE",
-    "llvm_sees_access",
-    "may_access_memory",
-    "may_read_memory",
-    "may_write_memory",
-]
 
 _READS_AND_WRITES = frozenset(["atomicrmw", "catchpad", "catchret", "cmpxchg", "fence", "va_arg"])
 
@@ -42,7 +33,7 @@ def may_access_memory(instruction: Instruction) -> bool:
 
 
 def llvm_sees_access(instruction: Instruction) -> bool:
-    """`may_access_memory` as LLVM's own passes answer it: they believe `memory(...)`."""
+    """`may_access_memory` as LLVM's own passes compute it: they trust `memory(...)`."""
     if isinstance(instruction, CallBase):
         callee = instruction.callee
         return any(claimed_accesses(instruction, callee if isinstance(callee, Function) else None))

@@ -42,7 +42,7 @@ def _has_known_name(value: GlobalValue) -> bool:
 
 
 def _forwarders(function: Function) -> list[Function]:
-    """Those that end in a tail call of it. What it saves is then the context of their caller."""
+    """The functions that end in a tail call of it, which then saves their caller's context."""
     return [
         user.function
         for name in names_of(function)

@@ -1,4 +1,4 @@
-"""Which globals are live, and the lists, entries and names that hold them."""
+"""Which globals are live, and the lists, metadata and assembly that keep them so."""
 
 from optpy.analysis.globals.conditional_used import (
     CONDITIONAL_LIST,
@@ -10,10 +10,10 @@ from optpy.analysis.globals.conditional_used import (
 )
 from optpy.analysis.globals.constructors import constructor_list, empty_constructors
 from optpy.analysis.globals.global_liveness import (
-    BINDING_ATTACHMENTS,
     USED_LISTS,
     GlobalLiveness,
     Reason,
+    attached_globals,
 )
 from optpy.analysis.globals.globs import Glob, GlobError
 from optpy.analysis.globals.named_symbols import (

@@ -39,7 +39,7 @@ class ConditionalEntry(NamedTuple):
 
 
 def conditional_entries(module: Module) -> list[ConditionalEntry]:
-    """Raises `VerifyError` for an entry of any other shape."""
+    """Raises `VerifyError` for a malformed entry."""
     lists: dict[MDTuple, tuple[GlobalValue, ...]] = {}
     return [_entry(node, lists) for node in module.named_metadata.get(CONDITIONAL_LIST, ())]
 
@@ -54,7 +54,7 @@ def listed_globals(module: Module, list_name: str) -> list[GlobalValue]:
 
 
 def named_global(operand: Metadata) -> GlobalValue | None:
-    """The global that an operand is, casts aside."""
+    """The global that a metadata operand names, looking through casts."""
     stripped = strip_pointer_casts(operand) if isinstance(operand, Value) else None
     return stripped if isinstance(stripped, GlobalValue) else None
 

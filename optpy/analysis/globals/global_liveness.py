@@ -2,7 +2,7 @@
 
 Liveness is the least fixed point: it spreads from the roots, so a cycle keeps nothing. It
 spreads breadth first, so following the reasons back gives a shortest chain. Each condition
-counts down the dependencies that it still waits for, which makes the whole linear.
+counts down the dependencies that it still waits for, which keeps the analysis linear.
 """
 
 from __future__ import annotations
@@ -25,11 +25,11 @@ from optpy.ir.globals import comdats_of
 
 USED_LISTS = ("llvm.used", "llvm.compiler.used")
 # LLVM's verifier insists that these attachments name a global, so they cannot be given `null`.
-BINDING_ATTACHMENTS = ("associated", "implicit.ref")
+_BINDING_ATTACHMENTS = ("associated", "implicit.ref")
 
 
 class Reason(NamedTuple):
-    """Why a global is live. `holder` is the live global that it owes this to; None for a root.
+    """Why a global is live. `holder` is the live global that keeps it so, or None for a root.
 
     | `kind`        | `detail`                                                  |
     |---------------|-----------------------------------------------------------|
@@ -47,6 +47,15 @@ class Reason(NamedTuple):
     kind: str
     holder: GlobalValue | None = None
     detail: object = None
+
+
+def attached_globals(value: GlobalValue) -> Iterator[tuple[GlobalValue, str]]:
+    """The globals that an attachment of `value` keeps alive, each with the attachment's kind."""
+    if isinstance(value, GlobalObject):
+        for kind in _BINDING_ATTACHMENTS:
+            for node in value.all_metadata(kind):
+                operands = node.operands if isinstance(node, MDTuple) else ()
+                yield from ((held, kind) for held in map(named_global, operands) if held)
 
 
 class _Condition:
@@ -95,7 +104,7 @@ class GlobalLiveness:
         self._index_conditions()
         self._mark_roots()
         while self._queue:
-            self._spread(self._queue.popleft())
+            self._propagate(self._queue.popleft())
 
     def __contains__(self, value: GlobalValue) -> bool:
         return value in self.reasons
@@ -114,7 +123,7 @@ class GlobalLiveness:
         return links[::-1]
 
     def namers(self, value: GlobalValue) -> list[GlobalValue]:
-        """The other globals that name `value`, live or not, the lists of used globals aside."""
+        """The other globals that refer to `value`, live or not, except the `llvm.used` lists."""
         if self._namers is None:
             self._namers = {}
             for holder in self.module.global_values:
@@ -125,7 +134,7 @@ class GlobalLiveness:
     def edges(
         self, holder: GlobalValue, seen: set[Slot] | None = None
     ) -> Iterator[tuple[GlobalValue, Reason]]:
-        """What `holder` keeps alive if it is live itself, comdats and conditions aside.
+        """What `holder` keeps alive if it is live itself, not counting comdats and conditions.
 
         Virtual calls of the slots in `seen` are left out, and the others are added to it.
         """
@@ -144,12 +153,8 @@ class GlobalLiveness:
                 seen.add(slot)
         for held, naming in self._named_by.get(holder, ()):
             yield held, Reason("named", holder, naming)
-        if isinstance(holder, GlobalObject):
-            for kind in BINDING_ATTACHMENTS:
-                for node in holder.all_metadata(kind):
-                    operands = node.operands if isinstance(node, MDTuple) else ()
-                    for held in filter(None, map(named_global, operands)):
-                        yield held, Reason("attachment", holder, kind)
+        for held, kind in attached_globals(holder):
+            yield held, Reason("attachment", holder, kind)
 
     def _index_conditions(self) -> None:
         for entry in self.entries:
@@ -176,20 +181,20 @@ class GlobalLiveness:
             self._mark(value, Reason("named", None, naming))
         for name in USED_LISTS:
             variable, members = self.module.get_variable(name), listed_globals(self.module, name)
-            lifted = self.entries_of.keys() & members if name == "llvm.used" else ()
+            conditional = self.entries_of.keys() & members if name == "llvm.used" else ()
             for member in variable.referenced_globals() if variable else ():
-                if member not in lifted:
+                if member not in conditional:
                     self._mark(member, Reason("listed", None, name))
         for condition in self._conditions.values():
             if condition.missing <= 0:
-                self._fulfil(condition, None)
+                self._satisfy(condition, None)
 
     def _mark(self, value: GlobalValue, reason: Reason) -> None:
         if value not in self.reasons:
             self.reasons[value] = reason
             self._queue.append(value)
 
-    def _spread(self, value: GlobalValue) -> None:
+    def _propagate(self, value: GlobalValue) -> None:
         for held, reason in self.edges(value, self._live_slots):
             self._mark(held, reason)
         comdat = self._comdats[value]
@@ -199,11 +204,11 @@ class GlobalLiveness:
         for condition in self._waiting.get(value, ()):
             condition.missing -= 1
             if not condition.missing:
-                self._fulfil(condition, value)
+                self._satisfy(condition, value)
         for entry in self.entries_of.get(value, ()):
             self._keep_declarations(entry)
 
-    def _fulfil(self, condition: _Condition, dependency: GlobalValue | None) -> None:
+    def _satisfy(self, condition: _Condition, dependency: GlobalValue | None) -> None:
         for entry in condition.entries:
             if entry.target in self.reasons:
                 self._keep_declarations(entry)

@@ -28,24 +28,24 @@ class Glob:
         if self.literal is not None:
             return name == self.literal
         steps, text = self._steps, _encode(name)
-        step = place = 0
+        step = index = 0
         # On a mismatch, only the latest `*` need take one byte more.
         after_star = star_end = -1
-        while place < len(text):
+        while index < len(text):
             accepted = steps[step] if step < len(steps) else ()
             if accepted is None:
                 step += 1
                 if step == len(steps):
                     return True
-                after_star, star_end = step, place
-            elif text[place] in accepted:
+                after_star, star_end = step, index
+            elif text[index] in accepted:
                 step += 1
-                place += 1
+                index += 1
             elif after_star < 0:
                 return False
             else:
                 star_end += 1
-                step, place = after_star, star_end
+                step, index = after_star, star_end
         return all(accepted is None for accepted in steps[step:])
 
 
@@ -55,23 +55,23 @@ def _encode(text: str) -> bytes:
 
 def _parse(pattern: bytes) -> list[frozenset[int] | None]:
     steps: list[frozenset[int] | None] = []
-    place = 0
-    while place < len(pattern):
-        char = chr(pattern[place])
+    index = 0
+    while index < len(pattern):
+        char = chr(pattern[index])
         if char == "[":
-            end = pattern.find(b"]", place + 2)  # A `]` in first place is a member.
+            end = pattern.find(b"]", index + 2)  # A `]` in first position is a member.
             if end < 0:
                 raise GlobError("a '[' is not closed")
-            steps.append(_members(pattern[place + 1 : end]))
-            place = end
+            steps.append(_members(pattern[index + 1 : end]))
+            index = end
         elif char in "*?":
             steps.append(None if char == "*" else _ANY_BYTE)
         else:
-            place += char == "\\"
-            if place == len(pattern):
+            index += char == "\\"
+            if index == len(pattern):
                 raise GlobError("it ends in a '\\'")
-            steps.append(frozenset(pattern[place : place + 1]))
-        place += 1
+            steps.append(frozenset(pattern[index : index + 1]))
+        index += 1
     return steps
 
 

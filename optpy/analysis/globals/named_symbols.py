@@ -1,15 +1,14 @@
-"""The definitions that assembly and string attributes name. No use list shows these references.
+"""References to definitions that no use list shows: from assembly, attributes and lowering.
 
     module asm "jmp on_signal"
     define void @f() "probe-stack"="probe" { ... }      ; the code generator will call @probe
 
-Assembly is not parsed. Every word of it but a mnemonic is taken for a symbol, so at worst a
+Assembly is not parsed. Every word of it but a mnemonic is treated as a symbol, so at worst a
 definition stays that could have gone.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple, cast
 
@@ -17,8 +16,8 @@ from optpy.asm.read import source_of
 from optpy.ir import AttributeSet, FloatType, Function, GlobalValue, Module
 from optpy.ir.use_scan import inline_assembly, string_attribute_values
 
-# The function that one of these names stands in for the one that has the attribute, or the
-# attribute counts parameters. So neither signature may change.
+# Each of these names a replacement for the function that has the attribute, and "modular-format"
+# also counts parameters. So neither function's signature may change.
 TYING_ATTRIBUTES = ("alloc-variant-zeroed", "modular-format")
 _NAMING_ATTRIBUTES = (
     *TYING_ATTRIBUTES,
@@ -30,16 +29,16 @@ _NAMING_ATTRIBUTES = (
     "trap-func-name",
     "vector-function-abi-variant",
 )
-# The code generator lowers instructions and intrinsics to calls of these: `udiv i128` to
-# `__udivti3`, say. The first alternative covers libgcc's names, which end in machine modes.
-_RUNTIME_CALLS = (
-    r"__[a-z]+([qhsdt]i|[bhsdxtk]f|[sdxt]c)\d?|__(aeabi|atomic|sync|aarch64|gnu|emutls)_.*"
-    r"|_*(mem(cpy|move|set|cmp)|bcmp|bzero|tls_get_addr|Unwind_Resume)"
-)
+# The code generator lowers instructions and intrinsics to calls of these, or of libgcc's functions.
+# Those end in a machine mode: `udiv i128` becomes a call of `__udivti3`.
+_MACHINE_MODES = tuple("qi hi si di ti bf hf sf df xf tf kf sc dc xc tc".split())
+_RUNTIME_PREFIXES = ("__aeabi_", "__atomic_", "__sync_", "__aarch64_", "__gnu_", "__emutls_")
+_RUNTIME_CALLS = "memcpy memmove memset memcmp bcmp bzero tls_get_addr Unwind_Resume".split()
 _LOWERED_MATH = (
-    r"(a?(sin|cos|tan)h?|atan2|sincos|(exp|log)(2|10)?|pow|sqrt|cbrt|fma|fmod|fmin|fmax|floor|ceil"
-    r"|trunc|l*(rint|round)|nearbyint|roundeven|ldexp|frexp|modf|copysign)[fl]?"
-)
+    "acos asin atan atan2 cbrt ceil copysign cos cosh exp exp10 exp2 floor fma fmax fmin fmod "
+    "frexp ldexp llrint llround log log10 log2 lrint lround modf nearbyint pow rint round "
+    "roundeven sin sincos sinh sqrt tan tanh trunc"
+).split()
 _PRIVATE_PREFIXES = (".L", "L..", "L#", "L", "l", "$")
 _SEPARATORS = str.maketrans(dict.fromkeys("!\"#%&'()*+,-/:;<=>[\\]^`{|}~", " "))
 
@@ -94,9 +93,12 @@ def remembered_named_symbols(function: Function) -> dict[GlobalValue, list[Namin
 
 def code_generator_may_call(function: Function) -> bool:
     """Such a call goes by name, so it reaches a definition in the module even if that is local."""
-    types = function.function_type.parameters
-    is_math = bool(types) and isinstance(types[0], FloatType)
-    return bool(re.fullmatch(_RUNTIME_CALLS + f"|{_LOWERED_MATH}" * is_math, function.name))
+    name, types = function.name, function.function_type.parameters
+    if name.startswith("__") and name[2:].isalnum() and name.rstrip("234").endswith(_MACHINE_MODES):
+        return True
+    if name in _LOWERED_MATH or (name.endswith(("f", "l")) and name[:-1] in _LOWERED_MATH):
+        return bool(types) and isinstance(types[0], FloatType)
+    return name.startswith(_RUNTIME_PREFIXES) or name.lstrip("_") in _RUNTIME_CALLS
 
 
 def tying_attribute(attributes: AttributeSet) -> str | None:

@@ -64,7 +64,7 @@ class VirtualCalls:
                         self.calls.setdefault(call.function, {})[self._slot(call)] = None
 
     def held_by(self, value: GlobalValue) -> list[GlobalValue]:
-        """What `value` keeps alive by naming it: all that it names, but for virtual functions."""
+        """What `value` keeps alive by naming it: all that it names, except virtual functions."""
         named = value.referenced_globals()
         if value not in self._closed:
             return named
@@ -81,10 +81,10 @@ class VirtualCalls:
                 self._tables.setdefault(pair[1], []).append((variable, pair[0].unsigned))
             else:
                 is_understood = False
-        node_of_visibility = variable.get_metadata("vcall_visibility") if is_understood else None
-        if not isinstance(node_of_visibility, MDTuple):
+        visibility = variable.get_metadata("vcall_visibility") if is_understood else None
+        if not isinstance(visibility, MDTuple):
             return
-        operands = node_of_visibility.operands
+        operands = visibility.operands
         numbers = [operand.unsigned for operand in operands if isinstance(operand, ConstantInt)]
         if len(numbers) != len(operands) or len(numbers) not in (1, 3):
             return

@@ -44,7 +44,7 @@ def orphan_warnings(function: Function, references: Iterable[OldReference]) -> l
 
 
 def may_disagree(function: Function) -> bool:
-    """Two latches and the way in give a header at least three predecessors."""
+    """Two latches and an entry edge give a header at least three predecessors."""
     if not function.may_attach(LOOP):
         return False
     marked = [block for block in function.blocks if block.terminator.get_metadata(LOOP)]

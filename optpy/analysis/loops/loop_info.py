@@ -1,7 +1,7 @@
 """Natural loops, and the cycles that are not natural loops.
 
 A natural loop has a header that dominates it, and latches that branch back to the header. A cycle
-with several entries is irreducible, and is no `Loop`. Unreachable blocks are in neither.
+with several entries is irreducible, and is not a `Loop`. Unreachable blocks are in neither.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from optpy.ir import Block, Function
 
 
 class Loop:
-    """`children` are the loops directly inside, and `own_blocks` the blocks in none of those.
+    """`children` are the loops directly inside, and `own_blocks` the blocks outside all of them.
 
     Lists are in reverse post order, as in LLVM. The outermost loops have `depth` 1.
     Only `LoopInfo` makes loops.
@@ -50,12 +50,12 @@ class Loop:
 
     @property
     def blocks(self) -> list[Block]:
-        """Those of inner loops too, header first. Made anew each time: prefer `contains`."""
+        """All blocks, inner loops included, header first. This is not cached: prefer `contains`."""
         blocks = [block for loop in self.nest for block in loop.own_blocks]
         return sorted(blocks, key=self._info._position.__getitem__)
 
     def contains(self, block: Block) -> bool:
-        """In constant time."""
+        """This takes constant time."""
         inner = self._info._innermost.get(block)
         return inner is not None and self._start <= inner._start < self._end
 
@@ -193,7 +193,7 @@ class LoopInfo:
 
 
 def note_split_latch(loop: Loop, old: Block, new: Block) -> None:
-    """Record that `new` was put on the edge from `old` to the header. The `cfg` does not learn."""
+    """Record that `new` was put on the edge from `old` to the header. The `cfg` is not updated."""
     info = loop._info
     loop.latches[loop.latches.index(old)] = new
     loop.own_blocks.append(new)

@@ -50,7 +50,7 @@ def operands_of(node: Metadata) -> tuple[Metadata, ...]:
 
 
 def attribute_name(entry: Metadata) -> str | None:
-    """None for an entry of an ID that is no attribute, such as a source location."""
+    """None for an entry of an ID that is not an attribute, such as a source location."""
     operands = operands_of(entry)
     return operands[0] if operands and isinstance(operands[0], str) else None
 
@@ -78,7 +78,7 @@ def old_form_ids(instruction: Instruction) -> list[MDNode]:
     if node is None:
         return []
     if is_loop_id(node):
-        # LLVM takes even an ID for a list, which holds the ID, and maybe others.
+        # LLVM reads even an ID as a list, which holds the ID itself and perhaps others.
         return [part for part in operands_of(node) if isinstance(part, MDNode) and is_loop_id(part)]
     return [part for part in operands_of(node) if isinstance(part, MDNode)] or [node]
 
@@ -93,14 +93,14 @@ def uncovered_accesses(
 
 def first_uncovered_accesses(info: LoopInfo) -> dict[Loop, Instruction | None]:
     """For each loop, the first of `uncovered_accesses` in the text, without walking each nest."""
-    place = {each: n for n, each in enumerate(i for block in info.cfg.blocks for i in block)}
+    position = {each: n for n, each in enumerate(i for block in info.cfg.blocks for i in block)}
     # Accesses with the same attachments are covered alike, so the first can stand for all.
     firsts: dict[Loop, list[Instruction]] = {}
     for loop in reversed(info.loops):
         accesses = [each for block in loop.own_blocks for each in filter(may_access_memory, block)]
         accesses += [each for child in loop.children for each in firsts[child]]
         kinds: dict[object, Instruction] = {}
-        for each in sorted(accesses, key=place.__getitem__):
+        for each in sorted(accesses, key=position.__getitem__):
             kinds.setdefault((each.get_metadata(ACCESS_GROUP), each.get_metadata(OLD_FORM)), each)
         firsts[loop] = list(kinds.values())
     return {loop: next(_uncovered(loop, accesses), None) for loop, accesses in firsts.items()}

@@ -3,8 +3,8 @@
     define void @main() { ret void }
     define internal void @helper() { ret void }    ; nothing live names it, so it goes
 
-Deciding and editing are separate: `GlobalLiveness` finds what is live without reading a body.
-The dead then let go of all that they name, and only then are erased, so cycles are no trouble.
+Deciding and editing are separate: `GlobalLiveness` finds what is live without parsing a body.
+All dead globals drop their references before any is erased, so dead cycles can be removed.
 """
 
 from __future__ import annotations
@@ -43,12 +43,12 @@ def run(module: Module, context: Context) -> bool:
 
         answer_why_live(liveness, context)
     dead = [value for value in module.global_values if value not in liveness]
-    _announce(dead, liveness, context)
+    _report(dead, liveness, context)
     changed = remove_empty_constructors(module, context)
     changed |= trim_conditional_lists(liveness)
     for function in module.functions:
         if function in liveness:
-            changed |= _forget_unused_expressions(function)
+            changed |= _drop_unused_expressions(function)
     for value in dead:
         value.drop_references()
     _clear_vtable_slots(module, {value for value in dead if value.is_used})
@@ -57,7 +57,7 @@ def run(module: Module, context: Context) -> bool:
     return changed or bool(dead)
 
 
-def _announce(dead: list[GlobalValue], liveness: GlobalLiveness, context: Context) -> None:
+def _report(dead: list[GlobalValue], liveness: GlobalLiveness, context: Context) -> None:
     for value in dead:
         kind = _KINDS.get(type(value), "indirect functions")
         context.count(f"Number of {kind} removed")
@@ -67,7 +67,7 @@ def _announce(dead: list[GlobalValue], liveness: GlobalLiveness, context: Contex
             context.remark("Removed", value, "removed ", value, f": {cause}")
 
 
-def _forget_unused_expressions(function: Function) -> bool:
+def _drop_unused_expressions(function: Function) -> bool:
     """As in opt, an expression over a global goes too if only debug records name it."""
     changed = False
     for record in debug_records_on_expressions(function):

@@ -1,4 +1,4 @@
-"""Keeping the module's special lists true: constructors, `llvm.used` and its conditions."""
+"""Update `llvm.global_ctors`, `llvm.used` and `!llvm.used.conditional` for the removed globals."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def remove_empty_constructors(module: Module, context: Context) -> bool:
 
 
 def trim_conditional_lists(liveness: GlobalLiveness) -> bool:
-    """Take the dead out of `llvm.used` and out of the entries, so that none is given `null`."""
+    """Remove dead globals from `llvm.used` and the entries, so that none is left with `null`."""
     module = liveness.module
     if not liveness.entries:
         return False
@@ -72,8 +72,8 @@ def _trimmed(
     target, mode, _ = entry.node.operands
     listed = entry.dependency_list
     if entry.needs_all and not liveness.holds(entry):
-        # Without its dead dependency the entry would hold, and a second run would be bound by
-        # it. An empty list in mode 0 never holds.
+        # Without its dead dependency the entry would hold, and a second run would keep the
+        # target for it. An empty list in mode 0 never holds.
         return MDTuple([target, ConstantInt(I32, 0), MDTuple()])
     if listed not in trimmed_lists:
         live = [operand for operand in listed.operands if named_global(operand) in liveness.reasons]

@@ -1,4 +1,4 @@
-"""Check the module: our IR's own invariants, the proposals' rules, and LLVM's verifier."""
+"""Check the module: our IR's invariants, the rules of our extensions, and LLVM's verifier."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def run(module: Module, context: Context) -> bool:
 
 
 def check_module(module: Module, *, with_llvm: bool = True) -> None:
-    """Raise `VerifyError` at the first fault. What is as it was read needs only LLVM's word."""
+    """Raise `VerifyError` at the first fault. Unedited functions need only LLVM's verifier."""
     for function in module.functions:
         if function.revision or function.origin is None:
             check_invariants(function)

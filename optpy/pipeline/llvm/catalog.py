@@ -12,7 +12,7 @@ from optpy.passapi import Context, Pass
 class Row(NamedTuple):
     """`entry` is llvmlite's name for the pass, and mostly what opt's dumps call it too.
 
-    llvmlite builds each pass in one way. `parameters` are those of opt's that describe that way.
+    llvmlite builds each pass with fixed options. `parameters` spells them as opt does.
     """
 
     entry: str
@@ -123,9 +123,9 @@ def llvm_pass(name: str, parameters: tuple[str, ...]) -> LLVMPass | None:
     fixed = LLVMS[name].parameters.split()
     for parameter in parameters:
         if parameter not in fixed:
-            way = f", which runs as {name}<{';'.join(fixed)}>" if fixed else ""
+            actual = f", which runs as {name}<{';'.join(fixed)}>" if fixed else ""
             raise PipelineError(
                 f"llvmlite lacks the parameter '{parameter}' of LLVM's '{name}'; "
-                f"the nearest is plain '{name}'{way}"
+                f"the nearest is plain '{name}'{actual}"
             )
     return LLVMPass(name)

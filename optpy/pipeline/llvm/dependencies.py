@@ -4,7 +4,7 @@
     !0 = !{ptr @record, i32 0, !{ptr @type}}
 
 To LLVM an entry is only metadata. It would inline `@type`, delete it and leave `null`, and our
-globaldce would then take the record from a program that needs it. So for the round trip:
+globaldce would then remove a record that the program needs. So for the round trip:
 
 - all that the entries name is in `llvm.compiler.used`, and cannot be deleted;
 - a defined dependency is `weak`, so it is not merged, split or given a new signature.
@@ -22,7 +22,6 @@ from optpy.pipeline.llvm.pass_guard import PassGuard, TemporaryLinkages
 from optpy.transforms.pin_globals import named_by_entries, pointer_array
 
 _LIST = "llvm.compiler.used"
-_KEPT_LINKAGES = ("common", "appending")
 
 
 class DependencyGuard(PassGuard):
@@ -64,7 +63,7 @@ class DependencyGuard(PassGuard):
 
 
 def _can_be_weak(value: GlobalValue) -> bool:
-    return not is_defined_elsewhere(value) and value.linkage not in _KEPT_LINKAGES
+    return not is_defined_elsewhere(value) and value.linkage not in ("common", "appending")
 
 
 def _set_list(module: Module, members: list[GlobalValue]) -> None:

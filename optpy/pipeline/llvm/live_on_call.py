@@ -6,14 +6,14 @@ goes in as
 
     define linkonce_odr i32 @f(ptr "liveoncall" %this) { ret i32 4 }
 
-An `_odr` body may be inlined, but the one that runs may be another, which does read its
-arguments. So LLVM infers no attribute from it, changes no signature and passes no poison. With
-the claims about memory gone too, each call that is left must pass its value, and must find in
-memory all that the value leads to. That also holds for calls that become direct on the way.
+An `_odr` definition may be inlined, but it is not exact: the linker may pick another that does read
+its arguments. So LLVM infers no attribute from it, changes no signature and passes no poison. The
+attributes that rule out reads ("claims") are removed too, so each remaining call keeps its argument
+and the stores to all memory that is reachable from it, even if the call becomes direct later.
 
-A mark on a call does the same for its callee. If that is unknown, it is fetched through an
-opaque function, so that it stays unknown. A caller's claims are false as well, because it hands
-its own pointers on: they are hidden in the same way, and so are those of its callers.
+`liveoncall` on a call site does the same to its callee. An indirect callee is passed through an
+opaque function, so that it stays indirect. A caller forwards its own pointers, so its claims are
+false as well. They are removed in the same way, and so are those of its callers.
 
 Functions get their linkage and claims back. Calls do not, since LLVM may have moved them.
 """
@@ -50,7 +50,7 @@ class LiveOnCallGuard(PassGuard):
     def __init__(self) -> None:
         self._linkages = TemporaryLinkages("optpy.liveoncall")
         self._claims: dict[str, Attributes] = {}
-        self._fetchers: dict[Type, Function] = {}
+        self._launderers: dict[Type, Function] = {}
 
     @staticmethod
     def is_needed(module: Module) -> bool:
@@ -60,33 +60,33 @@ class LiveOnCallGuard(PassGuard):
         reach = LiveOnCallReach(module)
         for function in reach.functions:
             if has_mark(function.attributes) or _has_claims(function.attributes):
-                self._hide(function)
+                self._protect(function)
         has_stack = {function: _has_stack(function) for function in reach.functions}
         for call in reach.calls:
             target = function_behind(call.callee)
             if has_mark(call.attributes) or (target and has_mark(target.attributes)):
-                self._hide_callee(call, module)
+                self._protect_callee(call, module)
             elif target is not None and _has_claims(target.attributes):
-                self._hide(target)  # It may call back a function that has a mark.
+                self._protect(target)  # It may call back a function that has a mark.
             assert call.function is not None
             _drop_claims(call, has_stack[call.function])
 
     def undo(self, module: Module) -> None:
-        for sent in self._fetchers.values():
-            fetcher = module.get_function(sent.name)
-            if fetcher is not None:
-                for fetch in fetcher.users():
-                    assert isinstance(fetch, Call)
-                    fetch.replace_all_uses_with(fetch.arguments[0])
-                    fetch.erase()
-                fetcher.erase()
+        for sent in self._launderers.values():
+            launderer = module.get_function(sent.name)
+            if launderer is not None:
+                for call in launderer.users():
+                    assert isinstance(call, Call)
+                    call.replace_all_uses_with(call.arguments[0])
+                    call.erase()
+                launderer.erase()
         for name, before in self._claims.items():
             function = module.get_function(name)
             if function is not None:
                 function.attributes = _with_claims(function.attributes, before)
         self._linkages.remove(module)
 
-    def _hide_callee(self, call: CallBase, module: Module) -> None:
+    def _protect_callee(self, call: CallBase, module: Module) -> None:
         target = function_behind(call.callee)
         if target is not None and target.is_intrinsic:
             if not target.name.startswith(_OPAQUE_INTRINSICS):
@@ -98,15 +98,15 @@ class LiveOnCallGuard(PassGuard):
                 )
             return
         if target is not None:
-            self._hide(target)
+            self._protect(target)
         # LLVM drops the extra arguments of a call through another type.
-        is_plain = target is not None and target.function_type is call.function_type
-        if not is_plain and not isinstance(call.callee, InlineAsm):
-            fetch = Call(self._fetcher(call.callee.type, module), [call.callee])
-            fetch.insert_before(call)
-            call.callee = fetch
+        is_direct = target is not None and target.function_type is call.function_type
+        if not is_direct and not isinstance(call.callee, InlineAsm):
+            laundered = Call(self._launderer(call.callee.type, module), [call.callee])
+            laundered.insert_before(call)
+            call.callee = laundered
 
-    def _hide(self, function: Function) -> None:
+    def _protect(self, function: Function) -> None:
         if function.name in self._claims or function.is_intrinsic:
             return
         linkage = function.linkage
@@ -116,13 +116,13 @@ class LiveOnCallGuard(PassGuard):
         self._claims[function.name] = function.attributes
         function.attributes = _without_claims(function.attributes)
 
-    def _fetcher(self, type: Type, module: Module) -> Function:
-        if type not in self._fetchers:
-            fetcher = module.add(Function("optpy.callee", FunctionType(type, [type])))
+    def _launderer(self, type: Type, module: Module) -> Function:
+        if type not in self._launderers:
+            launderer = module.add(Function("optpy.callee", FunctionType(type, [type])))
             harmless = AttributeSet(["nounwind", "willreturn"]).adding("memory", MemoryEffects())
-            set_function_attributes(fetcher, harmless)
-            self._fetchers[type] = fetcher
-        return self._fetchers[type]
+            set_function_attributes(launderer, harmless)
+            self._launderers[type] = launderer
+        return self._launderers[type]
 
 
 def _drop_claims(call: CallBase, has_stack: bool) -> None:

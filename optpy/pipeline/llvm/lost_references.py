@@ -1,11 +1,11 @@
-"""Finding the dependencies of conditional entries to which LLVM's passes have removed the way.
+"""Find the dependencies of `!llvm.used.conditional` whose references LLVM's passes have removed.
 
     define internal i32 @type() alwaysinline { ret i32 1 }
     define i32 @main() { %r = call i32 @type() ... }      ; afterwards `ret i32 1`
 
-`@main` kept `@type` live before, and does not afterwards. Inlining, folding and evaluating all show
-in this way, so nothing here needs to know what LLVM did. The comparison is made for each global
-that is a root, or could become one: a later `internalize` or link may leave just that one.
+`@main` kept `@type` live before, and does not afterwards. Comparing reachability covers inlining,
+folding and constructor evaluation alike. It is compared separately for each global that is or could
+become a root, because a later `internalize` or link may leave that one as the only root.
 """
 
 from __future__ import annotations
@@ -25,13 +25,13 @@ from optpy.ir.globals import comdats_of
 
 
 class References:
-    """Which dependencies each possible root keeps live. A set of them is a mask of their places."""
+    """Which dependencies each possible root keeps live. A set of them is a bit mask of indices."""
 
     def __init__(self, module: Module) -> None:
         self._roots = _roots(module)
-        runnable = _RunnableBlocks()
+        reachable = _ReachableBlocks()
         self._dependencies = [
-            None if value is None or _is_only_in_dead_blocks(value, runnable) else value
+            None if value is None or _is_only_in_dead_blocks(value, reachable) else value
             for value in _dependencies(module)
         ]
         self._masks = _masks(module, self._dependencies)
@@ -40,7 +40,7 @@ class References:
         """The dependencies in `result` that some root kept live before, and keeps no longer."""
         dependencies, lost = _dependencies(result), 0
         for before, after in zip(self._masks, _masks(result, dependencies), strict=True):
-            unnamed = 0
+            unnamed = 0  # Unnamed roots cannot be matched up, so they count as one.
             for root in _roots(result):
                 unnamed |= 0 if root.name else after.get(root, 0)
             for root, is_discardable in self._roots.items():
@@ -49,24 +49,24 @@ class References:
                     lost |= before.get(root, 0) & ~after.get(survivor, 0)
                 elif not is_discardable:
                     lost |= before.get(root, 0) & ~(0 if root.name else unnamed)
-        return [value for place, value in enumerate(dependencies) if value and lost >> place & 1]
+        return [value for index, value in enumerate(dependencies) if value and lost >> index & 1]
 
 
 def _roots(module: Module) -> dict[GlobalValue, bool]:
-    """Each with whether LLVM may delete it once nothing uses it."""
+    """The possible roots, each with whether LLVM may delete it once nothing uses it."""
     shared = (value for value in module if not (value.has_local_linkage or value.is_declaration))
     listed = {value: False for name in USED_LISTS for value in listed_globals(module, name)}
     return {value: value.is_discardable_if_unused for value in shared} | listed
 
 
 def _dependencies(module: Module) -> list[GlobalValue | None]:
-    """Place by place, because LLVM may have put another global in the place of one."""
+    """They are matched by index, not by name, because LLVM may replace one global by another."""
     entries = conditional_entries(module)
     return [named_global(each) for entry in entries for each in entry.dependency_list.operands]
 
 
 def _masks(module: Module, dependencies: Sequence[GlobalValue | None]) -> list[dict[object, int]]:
-    """For each of the two kinds of virtual function elimination, what each global leads to."""
+    """The dependencies that each global reaches, in both modes of virtual function elimination."""
     found = []
     for sees_linkage_unit in (False, True):
         liveness = GlobalLiveness(module, sees_linkage_unit=sees_linkage_unit)
@@ -79,9 +79,9 @@ def _masks(module: Module, dependencies: Sequence[GlobalValue | None]) -> list[d
                 holders.setdefault(value, []).append(comdat)
                 holders.setdefault(comdat, []).append(value)
         masks: dict[object, int] = {}
-        for place, dependency in enumerate(dependencies):
+        for index, dependency in enumerate(dependencies):
             if dependency is not None:
-                masks[dependency] = masks.get(dependency, 0) | 1 << place
+                masks[dependency] = masks.get(dependency, 0) | 1 << index
         queue, queued = deque(masks), set(masks)
         while queue:
             node = queue.popleft()
@@ -96,7 +96,7 @@ def _masks(module: Module, dependencies: Sequence[GlobalValue | None]) -> list[d
     return found
 
 
-class _RunnableBlocks(dict[Function, set[Block]]):
+class _ReachableBlocks(dict[Function, set[Block]]):
     """The blocks of a function that are not cut off by a branch on `true` or `false`."""
 
     def __missing__(self, function: Function) -> set[Block]:
@@ -111,14 +111,14 @@ class _RunnableBlocks(dict[Function, set[Block]]):
         return seen
 
 
-def _is_only_in_dead_blocks(value: GlobalValue, runnable: _RunnableBlocks) -> bool:
+def _is_only_in_dead_blocks(value: GlobalValue, reachable: _ReachableBlocks) -> bool:
     return (
         value.comdat is None
         and value.is_used
         and all(
             isinstance(user, Instruction)
             and user.function is not None
-            and user.parent not in runnable[user.function]
+            and user.parent not in reachable[user.function]
             for user in value.users()
         )
     )

@@ -55,8 +55,8 @@ _NAMES = """
 """
 MISSING = frozenset(_NAMES.split())
 
-# Each of ours, or of llvmlite's, with the missing passes whose work it comes closest to.
-_STANDS_FOR = {
+# Each available pass, with the missing passes for which it is the closest substitute.
+_SUBSTITUTES = {
     "sroa": "mem2reg",
     "newgvn": "early-cse gvn gvn-hoist gvn-sink mldst-motion",
     "always-inline": "inline module-inline inliner-wrapper inliner-wrapper-no-mandatory-first",
@@ -109,7 +109,7 @@ _PRINTED = """
 
 
 def is_opts(name: str, parameters: tuple[str, ...]) -> bool:
-    """`print<lops>` is not a pass of opt's, but a slip of the finger."""
+    """Whether opt has this pass. A typo such as `print<lops>` does not count."""
     if name == "print" and parameters:
         return parameters[0].partition(">")[0] in _PRINTED.split()
     return name in MISSING
@@ -118,7 +118,7 @@ def is_opts(name: str, parameters: tuple[str, ...]) -> bool:
 def missing_error(name: str, spelled: str) -> PipelineError:
     if name in _LEVELS and spelled not in (f"{name}<Os>", f"{name}<Oz>"):
         return PipelineError(f"'{spelled}' needs one of opt's levels, as in '{name}<O2>'")
-    nearest = next((ours for ours, theirs in _STANDS_FOR.items() if name in theirs.split()), "")
+    nearest = next((ours for ours, theirs in _SUBSTITUTES.items() if name in theirs.split()), "")
     advice = f"the nearest that we have is '{nearest}'" if nearest else ""
     if name in _PART_OF_O2.split():
         advice += ", and " if advice else "the nearest that we have is 'default<O2>': "

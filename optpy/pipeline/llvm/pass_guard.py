@@ -1,7 +1,7 @@
 """Edits that are made for a round trip through LLVM's passes, and undone after it.
 
-LLVM's passes know nothing of our proposals. A guard says what the proposals mean in words that
-they do know, so its safety rests on LLVM's own rules and not on the habits of any one pass.
+LLVM's passes know nothing of optpy's extensions to the IR, such as `liveoncall`. A guard restates
+one in standard IR, so its safety rests on the LangRef and not on how any one pass behaves.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class OptnoneGuard(PassGuard):
 class TemporaryLinkages:
     """Globals that go through LLVM under another linkage, and are found again by their names.
 
-    LLVM renames no global that other modules can see, so the names hold.
+    LLVM renames no global that other modules can see, so the names stay valid.
     """
 
     def __init__(self, tag: str) -> None:
@@ -70,7 +70,7 @@ class TemporaryLinkages:
             value.linkage = linkage
         if isinstance(value, Function) and not value.is_intrinsic:
             # No two tags are equal, so `mergefunc` cannot send the calls to another function.
-            # With `nobuiltin`, a `@strlen` is not taken for the C library's, whose ways LLVM knows.
+            # With `nobuiltin`, a `@strlen` is not mistaken for the C library function.
             found = value.attributes.function
             if "nobuiltin" not in found:
                 self._builtins.append(value.name)
@@ -79,7 +79,7 @@ class TemporaryLinkages:
 
     def remove(self, module: Module) -> None:
         builtins = set(self._builtins)
-        # A function that LLVM cut out of a tagged one has the tag too.
+        # A function that LLVM outlined from a tagged one has the tag too.
         for function in module.functions:
             found = function.attributes.function
             if self._tag in found.strings:

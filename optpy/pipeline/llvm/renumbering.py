@@ -1,4 +1,4 @@
-"""Comparing listings from before and after a round trip, in which LLVM numbers everything anew."""
+"""Comparing listings from before and after a round trip, in which LLVM renumbers everything."""
 
 from __future__ import annotations
 

@@ -20,13 +20,11 @@ from optpy.pipeline.llvm.vtable_ranges import VtableRangeGuard
 if TYPE_CHECKING:
     from optpy.pipeline.llvm.catalog import LLVMPass
 
-_OLD_PARALLEL_FORM = "llvm.mem.parallel_loop_access"
-
 
 def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -> list[str]:
     """Run the passes on the context's module, and name those that changed it.
 
-    Without `compares` all get the credit for a change, which saves a print after each.
+    Without `compares`, a change is attributed to all of them, which saves a print after each.
     """
     module = context.module
     edits = not all(each.only_prints for each in passes)
@@ -41,8 +39,8 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
             guard.apply(sent)
         text, changes = _call(passes, sent, context, compares or bool(guards))
     except VerifyError as error:
-        cure = "; -verify-each names the pass that broke it"
-        raise VerifyError(f"the module is broken before {_names(passes)}{cure}: {error}") from None
+        hint = "; -verify-each names the pass that broke it"
+        raise VerifyError(f"the module is broken before {_names(passes)}{hint}: {error}") from None
     except PassError as error:
         raise PassError(f"cannot run {_names(passes)} on {module.name}: {error}") from None
     if edits and any(changes):
@@ -55,7 +53,7 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
 
 
 def skipped_as_optnone(passes: Sequence[LLVMPass], context: Context) -> list[Function]:
-    """LLVM skips them without a word, and people wonder why nothing happens."""
+    """The functions that LLVM skips silently, which leaves users wondering why nothing changed."""
     if context.flag("ignore-optnone") or all(each.only_prints for each in passes):
         return []
     definitions = (each for each in context.module.functions if not each.is_declaration)
@@ -64,7 +62,8 @@ def skipped_as_optnone(passes: Sequence[LLVMPass], context: Context) -> list[Fun
 
 def _upgrade_loops(module: Module, context: Context) -> bool:
     """LLVM's passes give a loop a new ID, and so orphan the accesses that name the old one."""
-    functions = [each for each in module.functions if each.may_attach(_OLD_PARALLEL_FORM)]
+    kind = "llvm.mem.parallel_loop_access"
+    functions = [each for each in module.functions if each.may_attach(kind)]
     if functions:
         from optpy.transforms.loop_upgrade import upgrade_loop_metadata
 
@@ -79,7 +78,7 @@ def _call(
     name = os.fsencode(os.path.basename(module.name))
     triple = module.triple.encode("utf-8", "surrogateescape")
     try:
-        reply = helpers.call("passes.run", data, name, triple, _folder(), entries, compares)
+        reply = helpers.call("passes.run", data, name, triple, _cwd(), entries, compares)
     except NativeError as failure:
         raise _explained(failure, data) from None
     if "warning: ignoring " in reply.messages:
@@ -94,12 +93,12 @@ def _explained(failure: NativeError, data: bytes) -> OptpyError:
     from optpy.asm.diagnostics import abridge
 
     if failure.stage in ("parse", "verify"):
-        convert_unnumbered(data, True, "nothing")  # This raises the same error, with its place.
+        convert_unnumbered(data, True, "nothing")  # This raises it with a source location.
     what = "left a broken module" if failure.stage == "result" else "failed"
     return PassError(f"LLVM {what}: {abridge(failure.message)}")
 
 
-def _folder() -> str:
+def _cwd() -> str:
     try:
         return os.getcwd()
     except OSError:

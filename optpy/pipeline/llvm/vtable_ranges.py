@@ -4,7 +4,7 @@
     !0 = !{i64 2, i64 8, i64 16}    ; only bytes 8 to 16 are virtual slots
 
 LLVM ignores the range, and would clear the slot of `@finalize` too. Without the attachment it
-takes the table for public, and leaves every slot alone.
+treats the table as public, and leaves every slot alone.
 """
 
 from __future__ import annotations

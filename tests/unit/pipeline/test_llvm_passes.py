@@ -8,7 +8,7 @@ import pytest
 import optpy
 from optpy.native import helpers
 from optpy.pipeline.llvm.catalog import LLVMS, LLVMPass
-from optpy.pipeline.llvm.missing import _PART_OF_O2, _STANDS_FOR, MISSING
+from optpy.pipeline.llvm.missing import _PART_OF_O2, _SUBSTITUTES, MISSING
 from optpy.pipeline.plan import plan
 from optpy.registry import PASSES
 from tests.support import EXAMPLES, ROOT, essence, run, tool
@@ -142,5 +142,5 @@ def test_every_pass_of_opts_is_known_by_name():
 
 
 def test_the_advice_names_passes_that_exist():
-    assert _STANDS_FOR.keys() <= {*PASSES, *LLVMS}
-    assert set(" ".join([*_STANDS_FOR.values(), _PART_OF_O2]).split()) <= MISSING
+    assert _SUBSTITUTES.keys() <= {*PASSES, *LLVMS}
+    assert set(" ".join([*_SUBSTITUTES.values(), _PART_OF_O2]).split()) <= MISSING
