@@ -7,8 +7,8 @@ import _signal  # type: ignore[import-not-found]  # Unlike `signal`, it is loade
 import os
 import sys
 
-# The command is here before its `main` can catch KeyboardInterrupt, and has nothing to undo yet.
-# So Ctrl-C may simply end it. A program that imports the library keeps its own handling.
+# The command imports this file before `main` can catch KeyboardInterrupt. It has nothing to undo
+# yet, so let Ctrl-C end it without a traceback. A program that uses the library keeps its handler.
 _program = sys.argv[0] if sys.argv else ""
 if _program == "-m":
     _program = sys.orig_argv[-len(sys.argv)]

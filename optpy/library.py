@@ -89,7 +89,7 @@ def run(
     """Run what `-passes=` would on `module`, in place.
 
     `options` are the passes' flags without their dash, such as `{"enable-vfe": False}`.
-    `syntax` is the one that you will `save` in: the passes do without what it cannot express.
+    `syntax` is the one that you will `save` in: the passes skip edits that it cannot express.
     """
     if not isinstance(module, Module):
         raise InputError(f"expected a module from optpy.parse or optpy.load, not {type(module)}")
@@ -121,7 +121,7 @@ def save(
 ) -> None:
     """Verify the module and write it, whole or not at all: as bitcode if `path` ends in `.bc`.
 
-    `syntax` is `current` (LLVM 22's) or `input`, which is the default after typed pointers.
+    `syntax` is `current` (LLVM 22's) or `input`, the default if the input has typed pointers.
     """
     check_module(module, with_llvm=False)
     as_bitcode = os.fspath(path).endswith(".bc") if bitcode is None else bitcode

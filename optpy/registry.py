@@ -28,7 +28,7 @@ class Row(NamedTuple):
     options: Mapping[str, Option] = {}
     # The names that `-debug-counter` takes.
     counters: tuple[str, ...] = ()
-    # It touches nothing but the module and its context, so running it in vain leaves no trace.
+    # The pass has no side effects outside the module and its context, so it may run speculatively.
     is_pure: bool = False
     # What it does to one function may depend on what it did to another.
     looks_beyond_function: bool = True
@@ -151,7 +151,7 @@ PASSES = {
     ),
     "print<why-live>": Row(
         "print_why_live",
-        "Answer -why-live without removing anything",
+        "Print the -why-live report without removing anything",
         options={"why-live": _WHY_LIVE},
         is_pure=True,
         only_reads=True,

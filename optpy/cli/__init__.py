@@ -21,13 +21,13 @@ _MONITORING_TOOLS = 6
 
 def main() -> NoReturn:
     """Run the command line of this process, and end the process."""
-    # The IR is one big cycle that lives until the end, so collecting and freeing it is all waste.
+    # The IR is cyclic and lives until the process ends, so garbage collection would free nothing.
     gc.disable()
     if sys.platform == "win32":
-        _write_as_elsewhere()
+        _use_utf8_and_line_feeds()
     status = run_command(sys.argv)
     # A profiler has results to write as Python shuts down, and a plugin may have files to close.
-    if _is_watched():
+    if _is_traced():
         sys.stdout = sys.__stdout__  # The command has pointed it at standard error.
         sys.exit(status)
     plugins = sys.modules.get("optpy.pipeline.plugins")
@@ -37,7 +37,7 @@ def main() -> NoReturn:
 
 
 def run_command(argv: Sequence[str]) -> int:
-    """The exit status of one command line. All is flushed, and no process is left behind."""
+    """Run one command line and return its exit status, with output flushed and children ended."""
     try:
         _reserve_closed_streams()
         from optpy.cli.speculation import speculate
@@ -71,15 +71,15 @@ def _reserve_closed_streams() -> None:
     os.close(descriptor)
 
 
-def _write_as_elsewhere() -> None:
+def _use_utf8_and_line_feeds() -> None:
     """On Windows, text for a pipe would get CR LF, and a code page that lacks most characters."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")
 
 
-def _is_watched() -> bool:
-    """By a profiler, a debugger or a coverage tool."""
+def _is_traced() -> bool:
+    """Whether a profiler, a debugger or a coverage tool is attached to this process."""
     if sys.version_info >= (3, 12) and any(map(sys.monitoring.get_tool, range(_MONITORING_TOOLS))):
         return True
     return sys.gettrace() is not None or sys.getprofile() is not None

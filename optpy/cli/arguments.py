@@ -1,4 +1,4 @@
-"""opt's spellings, rewritten to the one that click cannot misread: `--name=value`.
+"""Rewrite opt's spellings of flags to the one that click cannot misread: `--name=value`.
 
 click alone takes `-output-dri=d` for `-o utput-dri=d`, refuses `-flag=false`, and loses the
 order of flags. Here pass flags become values of `--passes`, which keeps their order.
@@ -40,7 +40,7 @@ def split_words(arguments: Sequence[str], flags: Mapping[str, Flag]) -> list[Wor
 
 
 def _inputs(argument: str) -> list[Word]:
-    """The shells of Windows leave `*` and `?` to the program, and no file's name has them."""
+    """Expand `*` and `?` on Windows, where shells do not and no file name can contain them."""
     paths: list[str] = []
     if sys.platform == "win32" and ("*" in argument or "?" in argument):
         from glob import glob
@@ -68,7 +68,7 @@ def _flag(text: str, rest: Iterator[str], flags: Mapping[str, Flag]) -> Word:
 
 
 def for_click(words: Sequence[Word], flags: Mapping[str, Flag]) -> list[str]:
-    """Plugins must have been loaded, so that their passes are known."""
+    """Return the arguments for click. Load plugins first, so that their passes are known."""
     from optpy.pipeline.plan import is_pass_name, pass_names
 
     options, inputs = [], []

@@ -20,7 +20,8 @@ from optpy.native import helpers
 from optpy.pipeline.plan import Stage
 from optpy.support.processes import CAN_FORK, Channel, Process, describe_end
 
-# An IR is freed only by the collector, which the command turns off. It runs after this much input.
+# Only the garbage collector frees a module, and the command disables it. A batch therefore runs
+# it by hand after this much input.
 _BYTES_BETWEEN_COLLECTIONS = 1 << 20
 
 
@@ -34,7 +35,7 @@ class _Batch:
         self._uncollected = 0
 
     def run_one(self, index: int) -> tuple[Outcome, str]:
-        """The outcome, and all that the job said, so that no two files' messages mix."""
+        """Return the outcome and the buffered messages, so that two files' messages never mix."""
         path, messages = self.settings.inputs[index], io.StringIO()
         console = Console(messages)
         try:
@@ -53,7 +54,7 @@ class _Batch:
 def run_batch(
     settings: Settings, stages: Sequence[Stage], destinations: list[str | None], console: Console
 ) -> list[Outcome]:
-    """Only this process writes, so that no file is left half written when the others are killed."""
+    """Only this process writes files, so that killing a worker leaves none half written."""
     batch, total = _Batch(settings, stages, destinations), len(destinations)
     outcomes = []
     console.progress(f"0 of {total} files", 0)

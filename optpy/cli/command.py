@@ -27,7 +27,7 @@ _FAILURE, _USAGE = 1, 2
 
 
 def invoke(argv: Sequence[str], run_job: JobRunner = Job.run) -> int:
-    # Our outputs go straight to the descriptor, so this moves only what a plugin prints.
+    # The module is written straight to descriptor 1, so this redirects only what a plugin prints.
     sys.stdout = sys.stderr
     console = Console()
     try:
@@ -90,7 +90,7 @@ def _read_command_line(argv: Sequence[str]) -> Settings:
 
 
 def _parse(arguments: list[str], names: Iterable[Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
-    """click gets just the options that are used, which is quicker than building all."""
+    """Declare to click only the options that were given, since declaring all slows start-up."""
     keys = {f"option_{n}": name for n, name in enumerate(dict.fromkeys(names)) if name in FLAGS}
     parameters = [_option(name, key) for key, name in keys.items()]
     inputs = click.Argument(["inputs"], nargs=-1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, TextIO
@@ -16,19 +17,19 @@ if TYPE_CHECKING:
 
 
 class Table(NamedTuple):
-    """Columns whose numbers are in `words` are aligned left, and the others right."""
+    """The columns whose indices are in `text_columns` are aligned left, and the others right."""
 
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
-    words: Sequence[int] = (0,)
+    text_columns: Sequence[int] = (0,)
 
     def plain(self) -> str:
         rows = [self.headings, *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
             "  ".join(
-                cell.ljust(width) if index in self.words else cell.rjust(width)
+                cell.ljust(width) if index in self.text_columns else cell.rjust(width)
                 for index, (cell, width) in enumerate(zip(row, widths, strict=True))
             ).rstrip()
             for row in rows
@@ -53,7 +54,7 @@ class Console:
         self.write(f"optpy: warning: {message}")
 
     def write(self, text: str, style: str = "message") -> None:
-        """Whole lines. `style` is `message`, `ir` or `diff`."""
+        """Write whole lines. `style` is `message`, `ir` or `diff`."""
         if not text or self._stream is None:
             return
         text = printable_lines(text)
@@ -77,17 +78,13 @@ class Console:
         """Say how far the run is, from 0 to 1. A bar appears once it has taken a second."""
         self._status = (activity, done)
         if self.is_terminal and not self._is_ticking and sys.platform != "win32":
-            import signal
-
-            # A timer signal, not a thread: the command forks.
+            # The bar is redrawn from a timer signal, because a thread would make forking unsafe.
             self._is_ticking = True
             signal.signal(signal.SIGALRM, self._tick)
             signal.setitimer(signal.ITIMER_REAL, 1, 0.1)
 
     def end_progress(self) -> None:
         if self._is_ticking and sys.platform != "win32":
-            import signal
-
             signal.setitimer(signal.ITIMER_REAL, 0)
             self._is_ticking = False
         if self._terminal is not None:

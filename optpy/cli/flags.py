@@ -18,9 +18,9 @@ class Flag(NamedTuple):
     choices: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     minimum: int | None = 0
-    # It names a file that is written.
+    # The value names a file that the command writes.
     is_output: bool = False
-    # It means the same if another process runs the passes, and may do so in vain.
+    # The flag still works if the passes run speculatively, in another process.
     is_pure: bool = False
 
 

@@ -1,4 +1,4 @@
-"""One module's way through the command. It writes nothing: its outcome holds what to write."""
+"""The command's work on one module. A job writes no file: its `Outcome` holds what to write."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 from optpy.asm.prepare import Input
 from optpy.cli.console import Console
+from optpy.cli.instrumentation import WouldChangeError, observers_for
 from optpy.cli.listener import ConsoleListener
 from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
 from optpy.cli.streams import read_input
-from optpy.cli.watching import WouldChangeError, observers_for
 from optpy.ir import Module
 from optpy.passapi.session import Session
 from optpy.pipeline.driver import Driver
@@ -69,5 +69,5 @@ class Job:
         return outcome
 
 
-# `Job.run`, or a quicker way to the same outcome.
+# This is `Job.run`, or a faster function that gives the same outcome.
 JobRunner: TypeAlias = Callable[[Job, Sequence[Input]], Outcome]

@@ -11,7 +11,10 @@ from optpy.passapi.session import Listener
 from optpy.support.files import OutputFile
 from optpy.support.printable import printable
 
-_WORDS = {"Passed": ("remark", "-pass-remarks"), "Missed": ("missed", "-pass-remarks-missed")}
+_LABEL_AND_FLAG = {
+    "Passed": ("remark", "-pass-remarks"),
+    "Missed": ("missed", "-pass-remarks-missed"),
+}
 
 
 class ConsoleListener(Listener):
@@ -21,15 +24,19 @@ class ConsoleListener(Listener):
         self._console = console
 
     def wants_remarks(self, kind: str, pass_name: str) -> bool:
-        return self._shows(kind, pass_name) or self._files(pass_name) or self._gates(kind)
+        return (
+            self._is_printed(kind, pass_name)
+            or self._is_saved(pass_name)
+            or self._counts_as_edit(kind)
+        )
 
     def remark(self, remark: Remark) -> None:
-        if self._shows(remark.kind, remark.pass_name):
-            label, flag = _WORDS[remark.kind]
+        if self._is_printed(remark.kind, remark.pass_name):
+            label, flag = _LABEL_AND_FLAG[remark.kind]
             self._console.write(f"{label}: {describe(remark)} [{flag}={remark.pass_name}]")
-        if self._files(remark.pass_name):
+        if self._is_saved(remark.pass_name):
             self._outcome.remarks.append(remark)
-        if self._gates(remark.kind):
+        if self._counts_as_edit(remark.kind):
             self._outcome.edits.append(remark)
 
     def warning(self, message: str) -> None:
@@ -41,21 +48,21 @@ class ConsoleListener(Listener):
     def file(self, path: str, data: bytes) -> None:
         self._outcome.files.append(OutputFile(path, data))
 
-    def _shows(self, kind: str, pass_name: str) -> bool:
+    def _is_printed(self, kind: str, pass_name: str) -> bool:
         pattern = self._settings.remark_patterns[kind]
         return pattern is not None and pattern.search(pass_name) is not None
 
-    def _files(self, pass_name: str) -> bool:
+    def _is_saved(self, pass_name: str) -> bool:
         pattern = self._settings.remark_file_pattern
         is_wanted = pattern is None or pattern.search(pass_name) is not None
         return is_wanted and self._settings.flag("pass-remarks-output")
 
-    def _gates(self, kind: str) -> bool:
+    def _counts_as_edit(self, kind: str) -> bool:
         return kind == "Passed" and self._settings.fails_if_changed
 
 
 def describe(remark: Remark) -> str:
-    """`file:line:column: in @function: message`, less what is unknown or said already."""
+    """Format as `file:line:column: in @function: message`, without unknown or repeated parts."""
     owner = spell("@", remark.function)
     is_named = not remark.function or any(phrase.text == owner for phrase in remark.phrases)
     place = "" if remark.location is None else f"{remark.location}: "

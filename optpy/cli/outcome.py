@@ -12,7 +12,7 @@ class Outcome:
         self.has_failed = has_failed
         # The module, unless none is to be written.
         self.output: bytes | None = None
-        # What passes made beside the module, such as pictures.
+        # Other files that the passes made, such as DOT graphs.
         self.files: list[OutputFile] = []
         # The remarks for `-pass-remarks-output`, and those for `-fail-if-changed`.
         self.remarks: list[Remark] = []

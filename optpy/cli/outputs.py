@@ -1,4 +1,4 @@
-"""Where the command's outputs go, settled before any work so that none lands on another."""
+"""Decide where each output goes before any work is done, so that none overwrites another."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def destinations(settings: Settings, console: Console) -> list[str | None]:
             os.makedirs(folder, exist_ok=True)
         except OSError as error:
             raise OutputError(f"cannot make the folder: {error.strerror}", path=folder) from None
-    # A batch writes these last, when it is too late to take its modules back.
+    # A batch writes these last, when its modules have already been written.
     for _, path in _reports(settings):
         if path != "-":
             check_writable(path)
@@ -60,7 +60,7 @@ def _reports(settings: Settings) -> Iterator[tuple[str, str]]:
 
 
 def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
-    """A module may replace its own input. No other output may land on an input or an output."""
+    """A module may replace its own input. No other output may share a file with anything."""
     writers = settings.inputs if settings.is_batch else ["the module"]
     outputs = [*zip(writers, modules, strict=True), *_reports(settings)]
     inputs = {_identity(path): path for path in settings.inputs if path != "-"}
@@ -77,7 +77,7 @@ def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
 
 
 def _identity(path: str) -> object:
-    """The same for all names of one regular file. None for a device or a pipe."""
+    """Return a key that all names of one regular file share, or None for a device or a pipe."""
     try:
         status = os.stat(1 if path == "-" else path)
     except (OSError, ValueError):
@@ -86,5 +86,5 @@ def _identity(path: str) -> object:
 
 
 def _is_stream(path: str) -> bool:
-    """Several outputs can follow each other there."""
+    """Whether several outputs can be written there one after another."""
     return path == "-" or is_descriptor(path)

@@ -1,7 +1,7 @@
 """Remarks in the YAML that `llvm-remarkutil` and opt-viewer read.
 
-It is written by hand because LLVM's reader takes only this layout, and one function of quoting
-is less than a dependency.
+It is written by hand because LLVM's reader takes only this layout, and the little quoting
+that it needs is not worth a dependency.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""What is said at the end of a command: statistics, timings, the summary, the remarks file."""
+"""The reports at the end of a command: statistics, timings, the summary, the remarks file."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from optpy.cli.console import Console, Table
 from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
-from optpy.pipeline.driver import OPTNONE_CURE
+from optpy.pipeline.driver import OPTNONE_HINT
 from optpy.support.files import OutputFile
 from optpy.support.printable import printable_lines
 
@@ -31,7 +31,7 @@ class Reports:
         self._parts = _parts(settings, outcomes, is_drawn=console.is_terminal and not path)
         if path:
             text = "".join(p if isinstance(p, str) else p.plain() + "\n" for p in self._parts)
-            # As in opt, the file is added to, so that the runs of a build can share one.
+            # As in opt, the file is appended to, so that the runs of a build can share one.
             self.files.append(OutputFile(path, printable_lines(text).encode(), appends=True))
             self._parts = []
 
@@ -39,7 +39,7 @@ class Reports:
         console, idle = self._console, self._idle_functions
         if idle and console.is_terminal:
             functions = "1 function is" if idle == 1 else f"{idle} functions are"
-            console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_CURE}", "ir")
+            console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_HINT}", "ir")
         for part in self._parts:
             if isinstance(part, Table):
                 console.table(part)
@@ -65,7 +65,7 @@ def _parts(settings: Settings, outcomes: Sequence[Outcome], is_drawn: bool) -> l
 
 
 def _statistics(statistics: Counter[tuple[str, str]]) -> str:
-    """As opt prints them."""
+    """Format the statistics as `opt -stats` does."""
     count_width = max(len(str(count)) for count in statistics.values())
     name_width = max(len(name) for name, _ in statistics)
     lines = [
@@ -77,7 +77,7 @@ def _statistics(statistics: Counter[tuple[str, str]]) -> str:
 
 def _statistics_table(statistics: Counter[tuple[str, str]]) -> Table:
     rows = [(str(count), *key) for key, count in sorted(statistics.items())]
-    return Table("Statistics", ("count", "pass", "what"), rows, words=(1, 2))
+    return Table("Statistics", ("count", "pass", "what"), rows, text_columns=(1, 2))
 
 
 def _timings(seconds: dict[str, float]) -> Table:
@@ -86,7 +86,9 @@ def _timings(seconds: dict[str, float]) -> Table:
         (f"{spent:.4f}", f"{spent / (total or 1):.1%}", name)
         for name, spent in [*seconds.items(), ("Total", total)]
     ]
-    return Table("Pass execution timing report", ("seconds", "share", "name"), rows, words=(2,))
+    return Table(
+        "Pass execution timing report", ("seconds", "share", "name"), rows, text_columns=(2,)
+    )
 
 
 def _json(statistics: Counter[tuple[str, str]], seconds: dict[str, float]) -> str:

@@ -25,7 +25,7 @@ def read_input(path: str, max_size: int) -> Input:
 
 
 def write_outputs(files: Sequence[OutputFile]) -> None:
-    """All of them, or none."""
+    """Write all of the files, or none."""
     printed = b"".join([file.data for file in files if file.path == "-"])
     named = [file for file in files if file.path != "-"]
     write_files(named, last=lambda: write_standard_output(printed))
@@ -39,7 +39,7 @@ def write_standard_output(data: bytes) -> None:
     except BrokenPipeError:
         raise
     except OSError as error:
-        if sys.platform == "win32" and error.errno == errno.EINVAL:  # So a closed pipe reads there.
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # The pipe is closed.
             raise BrokenPipeError from None
         raise OutputError(f"cannot write the output: {error.strerror}", path="<stdout>") from None
 
@@ -47,7 +47,7 @@ def write_standard_output(data: bytes) -> None:
 def _write_some(data: memoryview) -> int:
     try:
         return os.write(1, data)
-    except BlockingIOError:  # Some runners hand their children a pipe that does not block.
+    except BlockingIOError:  # Some programs give their children a non-blocking pipe.
         import select
 
         select.select([], [1], [])

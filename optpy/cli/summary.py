@@ -1,4 +1,4 @@
-"""`-summary`: how big the module is before and after each pass, and what went."""
+"""`-summary`: how big the module is before and after each pass, and what was removed."""
 
 from __future__ import annotations
 
@@ -33,10 +33,8 @@ class Summary(Observer):
         self._removed: list[tuple[_Size, str, str]] = []
 
     def before_stage(self, stage: Stage, module: Module) -> None:
-        if not self._rows:
-            self.start(module)
-
-    def start(self, module: Module) -> None:
+        if self._rows:
+            return
         self._sizes = self._measure(module)
         self._rows.append(["(input)", *map(str, _totals(self._sizes))])
         self._tables[:] = [Table(f"Summary of {module.name}", _HEADINGS, self._rows)]
@@ -63,7 +61,7 @@ class Summary(Observer):
         return [Table("Largest things removed", ("size", "by", "name"), rows, (2,))] if rows else []
 
     def _measure(self, module: Module) -> dict[str, _Size]:
-        """By name, because LLVM's passes hand back new objects."""
+        """The sizes are keyed by name, because a round trip through LLVM replaces every object."""
         sizes = {}
         for value in module.global_values:
             known = self._measured.get(value)

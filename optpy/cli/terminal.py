@@ -47,7 +47,7 @@ class Terminal:
 
     def write(self, text: str, style: str) -> None:
         lines = (_abridge_repeats(text) if style == "message" else text).split("\n")
-        # Wrapping would part a caret from its line.
+        # Wrapping would separate a caret from the source line that it points at.
         wraps = style == "message" and not any(line.strip() == "^" for line in lines)
         shown: list[Text] = []
         for line in lines:
@@ -58,7 +58,7 @@ class Terminal:
         self._console.print(Text("\n").join(shown), soft_wrap=True)
 
     def _wrapped(self, line: Text) -> list[Text]:
-        """A line too long for the terminal goes on below its own indentation."""
+        """Wrap a line that is too long for the terminal, and keep its indentation."""
         indent = len(line.plain) - len(line.plain.lstrip(" "))
         room = self._console.width - indent - 2
         if line.cell_len <= self._console.width or room < _NARROWEST_WRAP:
@@ -75,7 +75,7 @@ class Terminal:
             pad_edge=False,
         )
         for index, heading in enumerate(table.headings):
-            if index in table.words:
+            if index in table.text_columns:
                 drawn.add_column(heading, overflow="fold")
             else:
                 drawn.add_column(heading, justify="right", no_wrap=True)
@@ -86,11 +86,9 @@ class Terminal:
     def show_progress(self, activity: str, done: float) -> None:
         if self._progress is None:
             self._progress = Progress(
-                *(
-                    BarColumn(),
-                    TaskProgressColumn(),
-                    TextColumn("{task.description}", markup=False),
-                ),
+                BarColumn(),
+                TaskProgressColumn(),
+                TextColumn("{task.description}", markup=False),
                 console=self._console,
                 auto_refresh=False,
                 transient=True,
@@ -109,7 +107,7 @@ class Terminal:
 
 
 def _abridge(name: str) -> str:
-    """Keep the end above all: that is where a mangled name has the function's own."""
+    """Shorten a long name. Keep most of its end, where mangling puts the unqualified name."""
     if len(name) <= _LONGEST_NAME or not name.startswith("@"):
         return name
     head = _LONGEST_NAME // 3

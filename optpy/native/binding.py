@@ -26,7 +26,7 @@ def load() -> CDLL:
     name = _FILE_NAMES.get(sys.platform, "libllvmlite.so")
     try:
         if sys.platform == "win32":
-            import llvmlite  # noqa: F401  It registers the folder of the DLLs that its own needs.
+            import llvmlite  # noqa: F401  Importing it registers the folder of the DLLs it needs.
         return CDLL(os.path.join(os.path.dirname(package.origin), "binding", name))
     except OSError as error:
         cause = shortage(describe(error)) or error
@@ -34,7 +34,7 @@ def load() -> CDLL:
 
 
 def call(name: str, result: Any, *arguments: Any) -> Any:
-    """Call `LLVMPY_<name>`. Indexing makes a prototype of our own, apart from llvmlite's."""
+    """Call `LLVMPY_<name>`. Indexing gives a new prototype, so llvmlite's is left untouched."""
     function = load()[f"LLVMPY_{name}"]
     function.restype = result
     return function(*arguments)
@@ -75,10 +75,10 @@ class ParsedModule:
         self.handle = c_void_p(module)
 
     def verify(self, stage: str = "verify") -> None:
-        complaint = c_char_p()
-        is_broken = call("VerifyModule", c_bool, self.handle, byref(complaint))
+        diagnostic = c_char_p()
+        is_broken = call("VerifyModule", c_bool, self.handle, byref(diagnostic))
         if is_broken:
-            raise NativeError(stage, decode(complaint.value or b""))
+            raise NativeError(stage, decode(diagnostic.value or b""))
 
     def text(self) -> bytes:
         printed = c_char_p()

@@ -10,7 +10,7 @@ from optpy.native.limits import memory_limit
 from optpy.support.processes import describe_end
 
 _BROKEN_MODULE = "LLVM ERROR: Broken module found"
-# How a line starts when an allocation has failed. Further on, it may quote the user's module.
+# These mark a failed allocation. They must start a line, whose rest may quote the user's module.
 _OUT_OF_MEMORY = (
     "LLVM ERROR: out of memory",
     "  what():  std::bad_alloc",
@@ -26,7 +26,7 @@ _FIRST_WINDOWS_EXCEPTION = 0x80000000
 
 
 class NativeError(Exception):
-    """`stage` is `parse`, `verify`, `crash`, or a word of the operation's own.
+    """`stage` is `parse`, `verify`, `crash`, or a name that the operation defines.
 
     It is `system` if the input is not to blame: LLVM cannot be loaded, say, or memory ran out.
     """
@@ -45,7 +45,7 @@ def describe(error: BaseException) -> str:
 
 
 def shortage(report: str) -> str | None:
-    """The resource that ran out, if any, by a process's last words or `describe(error)`.
+    """The resource that ran out, if any, judging by standard error or `describe(error)`.
 
     It takes text because the dynamic loader and the C++ runtime give nothing else.
     """
@@ -61,29 +61,29 @@ def shortage(report: str) -> str | None:
     return None
 
 
-def explain_death(status: int, last_words: str) -> NativeError:
-    """`status` is negative for a signal."""
-    complaint, is_broken, _ = last_words.partition(_BROKEN_MODULE)
+def explain_death(status: int, error_output: str) -> NativeError:
+    """Turn the death of the helper process into an error. `status` is negative for a signal."""
+    diagnostic, is_broken, _ = error_output.partition(_BROKEN_MODULE)
     if is_broken:
-        return NativeError("verify", complaint)
-    if resource := shortage(last_words):
+        return NativeError("verify", diagnostic)
+    if resource := shortage(error_output):
         return NativeError("system", resource)
-    cause, has_crashed = describe_end(status), bool(last_words.strip())
+    cause, has_crashed = describe_end(status), bool(error_output.strip())
     if status < 0:
         has_crashed = any(getattr(signal, name) == -status for name in _CRASH_SIGNALS)
     elif status >= _FIRST_WINDOWS_EXCEPTION:
         cause, has_crashed = f"exception 0x{status:X}", True
     if has_crashed:
-        return NativeError("crash", f"{_without_build_path(last_words)} ({cause})".strip())
+        return NativeError("crash", f"{_without_build_path(error_output)} ({cause})".strip())
     return NativeError("system", f"the process that runs LLVM was killed ({cause})")
 
 
-def _without_build_path(last_words: str) -> str:
-    """A failed assertion names a file on the machine that built llvmlite."""
-    _, is_glibc, condition = last_words.partition("Assertion `")
+def _without_build_path(error_output: str) -> str:
+    """Drop the path from a failed assertion: it names a file on the machine that built llvmlite."""
+    _, is_glibc, condition = error_output.partition("Assertion `")
     if is_glibc:
         return is_glibc + condition.strip()
-    _, is_other, condition = last_words.partition("Assertion failed: ")
+    _, is_other, condition = error_output.partition("Assertion failed: ")
     if is_other:
         return f"Assertion `{condition.rsplit(', file ', 1)[0].strip()}' failed."
-    return last_words.strip()
+    return error_output.strip()

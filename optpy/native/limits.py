@@ -25,7 +25,7 @@ _M_ARENA_MAX = -8
 
 
 def call_on_large_stack(work: Callable[[], Result]) -> Result:
-    """LLVM recurses along chains of metadata.
+    """Call `work` on a large stack, because LLVM recurses along chains of metadata.
 
     The stack is a thread's, since the main one is bound by `ulimit -s`, and on macOS and Windows
     cannot grow once the program runs.
@@ -49,7 +49,7 @@ def call_on_large_stack(work: Callable[[], Result]) -> Result:
     running.acquire()
     try:
         _thread.start_new_thread(run, ())
-    except RuntimeError:  # No thread is to be had, and most modules need no large stack.
+    except RuntimeError:  # No thread can be started. Most modules need no large stack anyway.
         run()
     _thread.stack_size(usual_size)
     running.acquire()
@@ -59,7 +59,7 @@ def call_on_large_stack(work: Callable[[], Result]) -> Result:
 
 
 def _share_main_heap() -> None:
-    """glibc would give the thread a heap of its own, which grows by a system call a page."""
+    """glibc would give the thread a heap of its own, which costs a system call for each page."""
     if sys.platform == "linux":
         from ctypes import CDLL
 
@@ -76,7 +76,7 @@ def memory_limit() -> int | None:
 
 
 def crash_quietly() -> None:
-    """LLVM's aborts are no reason for a core file or a dialog box."""
+    """Suppress the core file or the dialog box when LLVM aborts."""
     if sys.platform == "win32":
         msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
         # In binary mode, which Python has set, the C runtime writes a failed assertion as UTF-16.

@@ -1,6 +1,6 @@
 """Calling LLVM in a helper process, which may die.
 
-A helper answers one request after another and keeps nothing between them. It is started when no
+A helper serves one request after another and keeps no state between them. It is started when no
 other is idle, and ends when LLVM kills it or we stop it.
 """
 
@@ -38,7 +38,7 @@ class _Helper:
             raise NativeError("system", f"cannot start a process for LLVM: {cause}") from error
 
     def accepts(self, request: Request) -> bool:
-        """False if it is at work on another request, or has died while it was idle."""
+        """Submit the request. Return False if the helper is busy with another, or has died."""
         if self.request is None:
             with suppress(OSError):
                 self.process.channel.send(request)
@@ -67,7 +67,10 @@ class _Helper:
 
 
 class Helpers:
-    """Only a program with one thread may set `may_fork`. With one of `cores`, nothing overlaps."""
+    """The pool of helper processes. Only a program with one thread may set `may_fork`.
+
+    If `cores` is 1, the caller does no work while a helper does.
+    """
 
     def __init__(self) -> None:
         self.may_fork = False
@@ -109,7 +112,7 @@ class Helpers:
             helper.stop()
 
     def forget(self) -> None:
-        """In the child of a fork, the helpers are the parent's."""
+        """Drop the helpers in the child of a fork, since they belong to the parent."""
         self._idle, self._killed = [], []
 
     def _submit(self, request: Request) -> _Helper:

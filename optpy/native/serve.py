@@ -19,14 +19,14 @@ Request: TypeAlias = tuple[str, tuple[Any, ...]]
 
 
 def serve(channel: Channel, first_request: Request) -> None:
-    def answer_all() -> None:
-        _answer(channel, first_request)
+    def serve_all() -> None:
+        _handle(channel, first_request)
         while True:
-            _answer(channel, channel.receive())
+            _handle(channel, channel.receive())
 
     try:
         crash_quietly()
-        call_on_large_stack(answer_all)
+        call_on_large_stack(serve_all)
     except (EOFError, BrokenPipeError):
         pass
     except Exception as error:
@@ -35,7 +35,7 @@ def serve(channel: Channel, first_request: Request) -> None:
         os._exit(1)
 
 
-def _answer(channel: Channel, request: Request) -> None:
+def _handle(channel: Channel, request: Request) -> None:
     operation, arguments = request
     module, _, name = operation.rpartition(".")
     steps: Iterator[Any] = getattr(import_module(f"optpy.native.{module}"), name)(*arguments)

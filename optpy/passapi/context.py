@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 class Context:
     """`parameters` are the words of `name<a;b=1>`, here `("a", "b=1")`.
 
-    `wants_remarks` and `wants_missed` say whether anyone listens. Test them before any work
+    `wants_remarks` and `wants_missed` say whether remarks are enabled. Test them before any work
     that only a remark needs.
     """
 

@@ -14,7 +14,7 @@ _LONGEST_FILE_NAME = 200
 
 
 def escape(text: str) -> str:
-    """For the inside of a quoted string."""
+    """Escape text for use inside a quoted DOT string."""
     return "".join(char if char.isprintable() else "?" for char in text).translate(_ESCAPES)
 
 

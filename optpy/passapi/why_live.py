@@ -34,7 +34,7 @@ def answer_why_live(liveness: GlobalLiveness, context: Context) -> None:
 
 
 def matching_globals(pattern: str, liveness: GlobalLiveness) -> list[GlobalValue]:
-    """A name is first taken as it stands, since Objective-C's have brackets and MSVC's `?`."""
+    """A name is tried literally first, since Objective-C's have brackets and MSVC's `?`."""
     values = liveness.module.global_values
     bare = pattern.removeprefix("@")
     if len(bare) > 1 and bare[0] == bare[-1] == '"':
@@ -54,10 +54,10 @@ def _explain(value: GlobalValue, liveness: GlobalLiveness) -> Iterator[str]:
     yield f"{value.reference()} is live:"
     for link, reason in liveness.chain(value):
         yield f"  {link.reference()}"
-        yield f"    {describe_reason(link, reason, liveness)}"
+        yield f"    {_describe_reason(link, reason, liveness)}"
 
 
-def describe_reason(value: GlobalValue, reason: Reason, liveness: GlobalLiveness) -> str:
+def _describe_reason(value: GlobalValue, reason: Reason, liveness: GlobalLiveness) -> str:
     kind, holder, detail = reason
     by = "" if holder is None else holder.reference()
     if kind == "linkage":
@@ -83,7 +83,7 @@ def describe_reason(value: GlobalValue, reason: Reason, liveness: GlobalLiveness
 
 
 def _first_use(value: GlobalValue, function: Function) -> Instruction | None:
-    """A call if there is one, since that is what people look for."""
+    """Prefer a call to any other use, since that is what people look for."""
     named = None
     for instruction in function.instructions():
         if isinstance(instruction, CallBase) and instruction.callee is value:

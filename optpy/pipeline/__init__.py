@@ -1,1 +1,1 @@
-"""Pipeline text, the registry of passes, and the one loop that runs them."""
+"""Parsing a pass pipeline, running it on a module, and instrumenting the run."""

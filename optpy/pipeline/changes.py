@@ -49,7 +49,7 @@ class ChangePrinter(Observer):
             yield f"{line} {name}" if line.startswith("@@") else line
 
     def _snapshot(self, step: Step, unit: Unit) -> dict[str, str]:
-        """By name, because LLVM's passes hand back new objects."""
+        """The text is keyed by name, because a round trip through LLVM replaces every object."""
         values = [unit] if isinstance(unit, Function) else unit.global_values
         texts = {
             value.reference(): self._listing(value)

@@ -16,11 +16,11 @@ from optpy.pipeline.plan import Stage, Step
 
 
 class _BrokenByPassError(VerifyError):
-    """It already names the pass at fault."""
+    """A verifier error whose message already names the pass at fault."""
 
 
 class VerifyEach(Observer):
-    """`-verify-each`. LLVM sees the whole module, so it is asked once for each stage."""
+    """`-verify-each`. LLVM verifies only whole modules, so it runs once for each stage."""
 
     def after(self, step: Step, unit: Unit, changed: bool) -> None:
         if isinstance(unit, Function) and changed:
@@ -33,7 +33,7 @@ class VerifyEach(Observer):
 
 
 def check_input(module: Module) -> None:
-    """All that loading has not checked yet."""
+    """Run the checks on an input module that loading it has not run yet."""
     source = source_of(module)
     try:
         if is_as_read(module):
@@ -49,8 +49,8 @@ def check_input(module: Module) -> None:
         raise verify_error(source.input, error.message) from None
 
 
-class Suspects:
-    """Made before a run. If its result fails a check, the run is repeated to name the pass."""
+class PassBlame:
+    """Saves the module before a run, to repeat it with `-verify-each` if the result is invalid."""
 
     def __init__(self, module: Module, stages: Sequence[Stage], session: Session) -> None:
         self.module = module
@@ -64,7 +64,7 @@ class Suspects:
 
     @contextmanager
     def blaming(self) -> Iterator[None]:
-        """Around the run, and the round trip through LLVM that verifies its result."""
+        """Wrap the passes and the final verification, so that an error names the pass."""
         try:
             yield
         except _BrokenByPassError:
@@ -79,7 +79,7 @@ class Suspects:
             except VerifyError as named:
                 return named
             except OptpyError:
-                pass  # A pass that does not behave the same twice: all stay under suspicion.
+                pass  # The second run failed in another way, so any of the passes may be at fault.
         return _blamed(self.steps, error) if self.steps else error
 
     def _repeat(self) -> None:

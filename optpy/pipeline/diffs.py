@@ -55,7 +55,7 @@ class _Matcher(SequenceMatcher[str]):
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """The places of the most lines that each text has once, and both in the same order."""
+    """Match lines as patience diff does: the longest common subsequence of the unique lines."""
     counts = Counter(old), Counter(new)
     places = {line: j for j, line in enumerate(new) if counts[0][line] == counts[1][line] == 1}
     # `ends[n]` is the lowest place in `new` at which a chain of n + 1 lines ends.

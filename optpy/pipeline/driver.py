@@ -1,4 +1,4 @@
-"""The one loop that runs passes. Whatever watches a run hangs on it as an `Observer`."""
+"""The pass manager. An `Observer` corresponds to LLVM's pass instrumentation callbacks."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
 Unit: TypeAlias = Module | Function
 
-OPTNONE_CURE = "use -ignore-optnone, or compile with -O1 or -Xclang -disable-O0-optnone"
+OPTNONE_HINT = "use -ignore-optnone, or compile with -O1 or -Xclang -disable-O0-optnone"
 
 
 class Observer:
-    # LLVM's passes then make a round trip each, so that there is something to see between them.
+    # If this is set, each of LLVM's passes gets its own round trip, so its result can be observed.
     watches_each_pass = True
 
     def allows(self, step: Step, unit: Unit) -> bool:
@@ -51,7 +51,7 @@ class Observer:
 class Driver:
     """After `run`, `changed_by` names the passes that changed something, each once.
 
-    Without `is_exact`, passes of LLVM's that share a round trip also share the credit.
+    Without `is_exact`, all of LLVM's passes in a round trip are named if any changed the module.
     """
 
     def __init__(
@@ -127,13 +127,13 @@ class Driver:
             and not context.flag("ignore-optnone")
         ):
             self.skipped_optnone[unit] = None
-            context.missed("OptNone", unit, unit, f" is skipped, being optnone; {OPTNONE_CURE}")
+            context.missed("OptNone", unit, unit, f" is skipped, being optnone; {OPTNONE_HINT}")
             return False
         return True
 
 
 def unit_name(unit: Unit) -> str:
-    """As opt's dumps have it."""
+    """Name the module or function as opt's IR dumps do."""
     return "[module]" if isinstance(unit, Module) else printable(unit.name or unit.reference()[1:])
 
 

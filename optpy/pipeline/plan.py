@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from optpy.errors import PipelineError
 from optpy.passapi import Pass
+from optpy.passapi.definition import defined
 from optpy.pipeline.no_ops import is_no_op
-from optpy.pipeline.plugins import defined_pass, installed_pass, is_ours, plugin_summaries
+from optpy.pipeline.plugins import installed_pass, is_ours, plugin_summaries
 from optpy.pipeline.text import Element, check_parameters, parse_pipeline
 from optpy.registry import OPTIONS, PASSES, Row
 from optpy.support.suggestions import did_you_mean
@@ -21,7 +22,7 @@ _WITHIN_FUNCTIONS = frozenset({"function", "loop", "loop-mssa"})
 _ADAPTORS = _WITHIN_FUNCTIONS | {"module", "cgscc"}
 # These say when LLVM drops its cached analyses, so they change nothing here.
 _ADAPTOR_PARAMETERS = {"function": ("eager-inv", "no-rerun")}
-# Of a pass that is not ours, nothing is known.
+# A plugin's pass or one of LLVM's has no row in the registry, so it gets the cautious defaults.
 _FOREIGN = Row("", "")
 
 
@@ -45,8 +46,8 @@ class Step(NamedTuple):
         return self.row.title or self.name
 
 
-# One module pass, or function passes that all run on one function before the next function,
-# or passes of LLVM's that share one round trip.
+# A stage is one module pass, or function passes that all run on one function before the next,
+# or consecutive passes of LLVM's that share one round trip through LLVM.
 Stage: TypeAlias = list[Step]
 
 
@@ -80,7 +81,7 @@ def our_pass(name: str) -> Pass[Any] | None:
 def is_pass_name(word: str) -> bool:
     """Whether `-word` names a pass, whatever its parameters."""
     name = word.partition("<")[0]
-    if word in PASSES or name in PASSES or is_no_op(word) or defined_pass(name):
+    if word in PASSES or name in PASSES or is_no_op(word) or name in defined:
         return True
     from optpy.pipeline.llvm.catalog import LLVMS
     from optpy.pipeline.llvm.missing import MISSING
@@ -127,11 +128,11 @@ def _is_llvms(stage: Stage) -> bool:
 
 
 def _steps(element: Element, within_function: bool) -> list[Step]:
-    definition = our_pass(str(element)) or defined_pass(str(element))
+    definition = our_pass(str(element)) or defined.get(str(element))
     parameters = () if definition else element.parameters
     if definition is None and is_no_op(str(element)):
         return []
-    definition = definition or our_pass(element.name) or defined_pass(element.name)
+    definition = definition or our_pass(element.name) or defined.get(element.name)
     if definition is None and (step := _llvm_step(element, within_function)):
         return [step]
     definition = definition or installed_pass(element.name)

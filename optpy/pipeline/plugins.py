@@ -1,4 +1,4 @@
-"""Passes that are not ours: defined in this process, in a file, or in an installed package."""
+"""Plugin passes, which are defined in this process, in a file, or in an installed package."""
 
 from __future__ import annotations
 
@@ -45,12 +45,8 @@ def load_plugin_file(path: str) -> None:
 
 
 def any_defined() -> bool:
-    """Whether code that is not ours has defined a pass in this process."""
+    """Whether a plugin has defined a pass in this process."""
     return not all(map(is_ours, defined.values()))
-
-
-def defined_pass(name: str) -> Pass[Any] | None:
-    return defined.get(name)
 
 
 def installed_pass(name: str) -> Pass[Any] | None:
@@ -85,7 +81,7 @@ def is_ours(definition: Pass[Any]) -> bool:
 
 
 def own_traceback(error: BaseException) -> str:
-    """The traceback from the plugin's first frame on, without ours that led there."""
+    """The traceback from the plugin's first frame on, without optpy's frames above it."""
     import traceback
 
     frame = error.__traceback__

@@ -1,4 +1,4 @@
-"""A module's route through optpy. The command and the library both take it.
+"""The steps from an input to an output, which the command and the library share.
 
 load ─► link ─► run the passes ─► verify ─► write
 """
@@ -15,14 +15,14 @@ from optpy.dialect.loading import load_module
 from optpy.dialect.syntax import OutputSyntax
 from optpy.ir import Module
 from optpy.passes.verify import check_module
-from optpy.pipeline.checks import Suspects, check_input
+from optpy.pipeline.checks import PassBlame, check_input
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.plan import Stage
 from optpy.pipeline.plugins import is_ours
 
 
 class Route:
-    """What holds for a module from its input to its output.
+    """The steps, with the settings that apply to a module throughout.
 
     `triple` and `data_layout` override the input's own. `syntax` is as for `-output-syntax`.
     """
@@ -64,17 +64,17 @@ class Route:
     def transform(
         self, module: Module, stages: Sequence[Stage], driver: Driver, *, writes: bool
     ) -> bytes | None:
-        """Run the passes and verify their result. If `writes`, give it as a file would hold it."""
+        """Run the passes and verify their result. If `writes`, return the output file's bytes."""
         syntax = OutputSyntax(module, self._syntax, self._writes_bitcode)
         driver.session.may_create = syntax.may_create
         output = None
         with (
-            Suspects(module, stages, driver.session).blaming() if self._verifies else nullcontext()
+            PassBlame(module, stages, driver.session).blaming() if self._verifies else nullcontext()
         ):
             driver.run(module, stages)
             for observer in driver.observers:
                 observer.after_passes(module, driver.changed_by)
-            # Our own passes keep the IR's invariants, as their tests show. Others may not.
+            # Our own passes keep the IR's invariants, as their tests show. A plugin's may not.
             if self._verifies and not all(is_ours(s.definition) for stage in stages for s in stage):
                 check_module(module, with_llvm=False)
             if writes:

@@ -6,10 +6,8 @@ is forked while another thread holds that lock waits for it for ever.
 
 from __future__ import annotations
 
-import sys
-
 TYPE_CHECKING = False
-if TYPE_CHECKING or sys.version_info >= (3, 12):
+if TYPE_CHECKING:
     from functools import cached_property
 else:
 

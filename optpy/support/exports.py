@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def export_lazily(package: str, homes: Mapping[str, str]) -> None:
-    """`homes` gives, for each module of `package`, its public names with spaces between."""
+    """`homes` maps each module of `package` to its public names, separated by spaces."""
     home_of = {name: home for home, names in homes.items() for name in names.split()}
     namespace = vars(sys.modules[package])
 

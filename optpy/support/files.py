@@ -49,8 +49,8 @@ def read_stream(file: RawIOBase, name: str, max_size: int) -> bytes:
             total += len(chunk)
         else:
             return b"".join(chunks)
-    cure = "-max-input-size=0 lifts it"
-    raise InputError(f"the input is larger than the limit of {max_size} bytes; {cure}", path=name)
+    hint = "-max-input-size=0 lifts it"
+    raise InputError(f"the input is larger than the limit of {max_size} bytes; {hint}", path=name)
 
 
 def write_file(path: str | os.PathLike[str], data: bytes) -> None:
@@ -96,44 +96,44 @@ def write_files(files: Iterable[OutputFile], last: Callable[[], object] = lambda
 
 
 def is_descriptor(path: str) -> bool:
-    """`-o /dev/stdout >> log` must add to the log, not replace it."""
+    """`-o /dev/stdout >> log` must append to the log, not replace it."""
     return path in ("/dev/stdout", "/dev/stderr") or path.startswith(("/dev/fd/", "/proc/self/fd/"))
 
 
 @contextmanager
 def _updating(path: str, existing: os.stat_result | None, data: bytes) -> Iterator[None]:
-    """A new file takes the place of the old, unless the two could be told apart."""
+    """Rename a new file over the old, or write in place if that would lose links or the owner."""
     if existing is not None:
-        os.close(os.open(path, os.O_WRONLY))  # Renaming would get round a read-only file.
-    scratch = os.path.join(os.path.dirname(path), f".optpy-{os.urandom(6).hex()}.tmp")
+        os.close(os.open(path, os.O_WRONLY))  # A rename would replace even a read-only file.
+    temporary = os.path.join(os.path.dirname(path), f".optpy-{os.urandom(6).hex()}.tmp")
     try:
-        if not _write_twin(scratch, existing, data):
+        if not _write_replacement(temporary, existing, data):
             with _overwriting(path, data):
                 yield
             return
         yield
         try:
-            os.replace(scratch, path)
+            os.replace(temporary, path)
         except OSError:
             # A file that is mounted into a container, or open on Windows, can only be written to.
             with _overwriting(path, data):
                 pass
     finally:
         with suppress(OSError):
-            os.unlink(scratch)
+            os.unlink(temporary)
 
 
-def _write_twin(scratch: str, existing: os.stat_result | None, data: bytes) -> bool:
-    """False if there are hard links, or if the folder or the owner is not ours to write."""
+def _write_replacement(temporary: str, existing: os.stat_result | None, data: bytes) -> bool:
+    """Return False if the file has hard links, or we may not create one with the same owner."""
     if existing is not None and existing.st_nlink > 1:
         return False
     try:
-        with open(scratch, "xb") as file:
+        with open(temporary, "xb") as file:
             if existing is not None:
-                made = os.stat(scratch)
+                made = os.stat(temporary)
                 if (made.st_uid, made.st_gid) != (existing.st_uid, existing.st_gid):
-                    os.chown(scratch, existing.st_uid, existing.st_gid)
-                os.chmod(scratch, stat.S_IMODE(existing.st_mode))
+                    os.chown(temporary, existing.st_uid, existing.st_gid)
+                os.chmod(temporary, stat.S_IMODE(existing.st_mode))
             file.write(data)
     except OSError as error:
         # In a user namespace, an owner from outside it is an invalid argument.
@@ -165,7 +165,7 @@ def _fill(file: FileIO, data: bytes) -> None:
 
 @contextmanager
 def _cleaning_up_before_termination() -> Iterator[None]:
-    """A signal that would end the process at once raises first, and ends it afterwards."""
+    """Turn SIGTERM and SIGHUP into an exception so that cleanup runs, then die of the signal."""
     received: list[int] = []
 
     def interrupt(number: int, _: object) -> None:

@@ -30,7 +30,7 @@ if CAN_FORK:
 
 
 class Channel:
-    """Python objects, to and from another process."""
+    """A pair of pipes that carries Python objects to and from another process."""
 
     def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
         self.incoming = incoming
@@ -54,10 +54,10 @@ class Channel:
 
 
 class Process:
-    """It calls `work(channel, *arguments)` and ends. What it prints goes to `log`, if given.
+    """A child that calls `work(channel, *arguments)` and exits. It prints to `log`, if given.
 
     A fork starts far sooner than a new Python, and shares the arguments instead of copying them.
-    It is safe only in a program with one thread. Ctrl-C is the parent's to act on.
+    It is safe only in a program with one thread. Only the parent receives Ctrl-C.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Process:
     ) -> None:
         self._status: int | None = None
         self._spawned: Popen[bytes] | None = None
-        with _ctrl_c_held_back():
+        with _sigint_blocked():
             self.pid, self.channel = self._fork(work, arguments, log) if forks else self._spawn(log)
         if not forks:
             with suppress(OSError):  # If it is dead already, its status and its log will say why.
@@ -169,7 +169,7 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
 
 
 @contextmanager
-def _ctrl_c_held_back() -> Iterator[None]:
+def _sigint_blocked() -> Iterator[None]:
     """A process that is started meanwhile never sees Ctrl-C, not even while Python starts up."""
     if sys.platform == "win32":
         yield

@@ -65,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--update", action="store_true", help="write the CHECK lines from today's output")
+    add("--update", action="store_true", help="write the CHECK lines from the current output")
     add("--shard", type=_shard, metavar="N/M", help="run the Nth of M parts of the tests")
     add("--junit-xml", metavar="FILE", help="write the results as JUnit XML")
     add("--filecheck", choices=FILECHECKS, help="whose FileCheck (default: LLVM's, if one runs)")
@@ -84,7 +84,7 @@ def _shard(text: str) -> list[str]:
 
 
 def _parse(arguments: Sequence[str]) -> tuple[Any, bool]:
-    """lit's options, and whether to update."""
+    """Return lit's options, and whether `--update` was given."""
     parser = _parser()
     ours, rest = parser.parse_known_args(arguments)
     if not rest:

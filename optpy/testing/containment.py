@@ -1,4 +1,4 @@
-"""No process outlives the run.
+"""Make sure that no process that a test starts outlives the run.
 
 Each of lit's workers leads a process group, which holds all that its tests start. However the
 worker ends, it steps out of the group, kills it, and waits until it is gone. On Windows a job
@@ -49,7 +49,7 @@ if sys.platform == "win32":
         kernel = ctypes.WinDLL("kernel32")
         kernel.CreateJobObjectW.restype = kernel.GetCurrentProcess.restype = ctypes.c_void_p
         job = ctypes.c_void_p(kernel.CreateJobObjectW(None, None))
-        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION has 144 bytes, and its flags follow two times.
+        # JOBOBJECT_EXTENDED_LIMIT_INFORMATION has 144 bytes, with LimitFlags at offset 16.
         limits = (ctypes.c_uint32 * 36)(0, 0, 0, 0, _LIMIT_KILL_ON_JOB_CLOSE)
         kernel.SetInformationJobObject(
             job, _EXTENDED_LIMIT_INFORMATION, limits, ctypes.sizeof(limits)
@@ -60,25 +60,25 @@ else:
     _PR_SET_CHILD_SUBREAPER = 36
 
     def _hold_descendants() -> None:
-        home = os.getpgrp()
+        original_group = os.getpgrp()
 
         def leave(*_: object) -> None:
-            _end_group(home)
+            _end_group(original_group)
             os._exit(1)
 
         os.setpgid(0, 0)
-        Finalize(None, _end_group, (home,), exitpriority=0)
+        Finalize(None, _end_group, (original_group,), exitpriority=0)
         signal.signal(signal.SIGTERM, leave)
         if sys.platform == "linux":
             # Orphans become ours, so we can wait for them.
             ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
-    def _end_group(home: int) -> None:
+    def _end_group(original_group: int) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         group = os.getpid()
-        # If the group that we came from is gone, nobody waits for us, and we go with our own.
+        # If the group that we came from is gone, nobody waits for us, so we die with our group.
         with suppress(OSError):
-            os.setpgid(0, home)
+            os.setpgid(0, original_group)
         with suppress(OSError):
             os.killpg(group, signal.SIGKILL)
             while True:

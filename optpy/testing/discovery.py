@@ -11,7 +11,7 @@ from lit import Test, discovery
 from lit.TestingConfig import TestingConfig
 
 from optpy.errors import OptpyError
-from optpy.testing.suite import adopt, furnish, set_up
+from optpy.testing.suite import add_defaults, set_up, use_our_tools
 
 
 class _Suites(dict[str, Any]):
@@ -22,7 +22,7 @@ class _Suites(dict[str, Any]):
 
     def __setitem__(self, folder: str, found: Any) -> None:
         if found[0] is not None:
-            furnish(found[0].config, self._lit_config)
+            add_defaults(found[0].config, self._lit_config)
         super().__setitem__(folder, found)
 
 
@@ -52,12 +52,12 @@ def find_tests(lit_config: Any, paths: Sequence[str]) -> list[Any]:
         raise OptpyError("a lit configuration has errors")
     for test in tests.values():
         test.suite.test_times = None
-        adopt(test.config, lit_config)
+        use_our_tools(test.config, lit_config)
     return list(tests.values())
 
 
 def _folders_above(path: str) -> list[Path]:
-    """The innermost comes first, and is `path` itself if that is a folder."""
+    """List the enclosing folders from the innermost, which is `path` itself if it is a folder."""
     folder = Path(os.path.abspath(path if os.path.isdir(path) else os.path.dirname(path)))
     return [folder, *folder.parents]
 

@@ -1,4 +1,4 @@
-"""lit's shell tests, with our tools first on PATH and started from a warm process."""
+"""lit's shell tests, with our tools first on PATH and forked from a preloaded server."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ class GoldenTest(ShTest):  # type: ignore[misc]
 
 
 def remove_temporary_files(test: Any) -> None:
-    """Each run must start as the first did: `mkdir %t` and `>> %t` would notice."""
+    """Remove `%t` before a test is run again, or `mkdir %t` and `>> %t` would behave otherwise."""
     for path in glob.glob(glob.escape(TestRunner.getTempPaths(test)[1]) + ".tmp*"):
         if os.path.isdir(path) and not os.path.islink(path):
             shutil.rmtree(path)
@@ -69,7 +69,7 @@ def remove_temporary_files(test: Any) -> None:
 
 
 def _quoted_paths(test: Any) -> Iterator[tuple[str, str]]:
-    """lit leaves `%s` bare, so that no test could stand in a folder with a space in its name."""
+    """Quote `%s` and the like. lit does not, which breaks in a folder with a space in its name."""
     source = test.getSourcePath()
     scratch = TestRunner.getTempPaths(test)[1] + ".tmp"
     for letters, path in (("s", source), ("Sp", os.path.dirname(source)), ("t", scratch)):

@@ -51,7 +51,7 @@ SUBSTITUTIONS = [
 
 
 def describe_site(config: Any) -> None:
-    """What the suite has set itself stands, and the features follow from it."""
+    """Fill in the settings that the suite has not set, and derive the features from the result."""
     for name, value in _settings().items():
         vars(config).setdefault(name, value)
     vars(config).setdefault("targets", frozenset(config.targets_to_build.split()))

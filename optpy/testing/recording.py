@@ -1,4 +1,4 @@
-"""What stands in for FileCheck and optpy while `--update` learns a test's output."""
+"""The replacements for FileCheck and optpy with which `--update` records a test's output."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class Record(NamedTuple):
 
 
 def record() -> int:
-    """In FileCheck's place: keep the input, and succeed."""
+    """Run in place of FileCheck: save the input, and succeed."""
     check_file, options = "", []
     words = iter(sys.argv[1:])
     for word in words:

@@ -1,6 +1,6 @@
 """What we change in how lit's shell reads a script and starts its commands.
 
-lit has no hooks for this, so we stand in for three names of its `TestRunner` while a test runs.
+lit has no hooks for this, so we replace three names of its `TestRunner` while a test runs.
 """
 
 from __future__ import annotations

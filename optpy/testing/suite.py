@@ -1,4 +1,4 @@
-"""What a suite gets without asking: the tools, the features, a place for its temporary files."""
+"""The defaults of a lit suite: tools, features, and a folder for temporary files."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _FEATURE_PROGRAMS = r"opt-\d+|(clang|clang\+\+|llc|lli|lld|llvm-[a-z-]+|rustc|sw
 _SEARCH_PATH = "PYTHONPATH"
 
 
-class Workshop(NamedTuple):
+class RunResources(NamedTuple):
     """What all suites of one run share. `scratch` is removed when the run ends."""
 
     scratch: str
@@ -39,24 +39,24 @@ def set_up(config: Any, lit_config: Any) -> None:
     config.excludes = {*config.excludes, "Inputs", ".venv"}
     if config.test_exec_root is None:
         kept = lit_config.params.get("work_dir")
-        parent = os.path.abspath(kept) if kept else workshop(lit_config).scratch
+        parent = os.path.abspath(kept) if kept else run_resources(lit_config).scratch
         os.makedirs(parent, exist_ok=True)
         config.test_exec_root = tempfile.mkdtemp(prefix="suite-", dir=parent)
     config.test_format = ShTest()
-    furnish(config, lit_config)
-    adopt(config, lit_config)
+    add_defaults(config, lit_config)
+    use_our_tools(config, lit_config)
 
 
-def furnish(config: Any, lit_config: Any) -> None:
-    """Give a suite what its `lit.local.cfg` files may read, or take away."""
-    if hasattr(config, "optpy_furnished"):
+def add_defaults(config: Any, lit_config: Any) -> None:
+    """Set the defaults early, so that a suite's `lit.local.cfg` files can read or change them."""
+    if hasattr(config, "optpy_has_defaults"):
         return
-    config.optpy_furnished = True
+    config.optpy_has_defaults = True
     try:
         describe_site(config)
     except NativeError as error:
         lit_config.fatal(str(error))
-    config.available_features |= workshop(lit_config).features
+    config.available_features |= run_resources(lit_config).features
     if sys.platform == "win32":
         # Python would write to a pipe in the code page, and FileCheck reads UTF-8.
         config.environment.setdefault("PYTHONIOENCODING", "utf-8")
@@ -65,23 +65,25 @@ def furnish(config: Any, lit_config: Any) -> None:
         config.environment.setdefault(_SEARCH_PATH, os.pathsep.join(folders))
 
 
-def adopt(config: Any, lit_config: Any) -> None:
+def use_our_tools(config: Any, lit_config: Any) -> None:
     """A suite with a configuration of its own keeps it, and gains the tools."""
     if type(config.test_format) is ShTest:
-        config.test_format = GoldenTest(workshop(lit_config).toolbox, config.test_format)
+        config.test_format = GoldenTest(run_resources(lit_config).toolbox, config.test_format)
 
 
-def workshop(lit_config: Any) -> Workshop:
-    if not hasattr(lit_config, "optpy_workshop"):
+def run_resources(lit_config: Any) -> RunResources:
+    if not hasattr(lit_config, "optpy_resources"):
         try:
-            lit_config.optpy_workshop = _open_workshop(lit_config.params.get("filecheck", "auto"))
+            lit_config.optpy_resources = _create_resources(
+                lit_config.params.get("filecheck", "auto")
+            )
         except (OptpyError, OSError) as error:
             lit_config.fatal(str(error))
-    found: Workshop = lit_config.optpy_workshop
+    found: RunResources = lit_config.optpy_resources
     return found
 
 
-def _open_workshop(filecheck: str) -> Workshop:
+def _create_resources(filecheck: str) -> RunResources:
     if filecheck not in FILECHECKS:
         raise OptpyError(f"filecheck={filecheck} is not one of {', '.join(FILECHECKS)}")
     scratch = os.path.realpath(tempfile.mkdtemp(prefix="optpy-test-"))
@@ -89,4 +91,4 @@ def _open_workshop(filecheck: str) -> Workshop:
     fork_workers()
     programs = map(os.path.basename, programs_on_path(_FEATURE_PROGRAMS))
     features = frozenset(name.removesuffix(EXE) for name in programs)
-    return Workshop(scratch, make_toolbox(os.path.join(scratch, "bin"), filecheck), features)
+    return RunResources(scratch, make_toolbox(os.path.join(scratch, "bin"), filecheck), features)

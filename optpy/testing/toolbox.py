@@ -50,7 +50,7 @@ class Toolbox(NamedTuple):
         return self.entries.get(self._name(executable))
 
     def command(self, executable: str) -> list[str] | None:
-        """What a program of ours comes down to."""
+        """Return the command that a launcher in `folder` runs, or None for any other program."""
         name = self._name(executable)
         if name in self.entries:
             return [sys.executable, os.path.join(self.folder, name)]

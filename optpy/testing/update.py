@@ -1,6 +1,6 @@
-"""`--update`: a lit format that writes a test's checks in place of judging them.
+"""`--update`: a lit format that writes a test's checks instead of checking them.
 
-lit runs the script three times: to learn the output, to learn it without the passes, which
+lit runs the script three times: to record the output, to record it without the passes, which
 shows what they removed, and to try the new checks. The file changes only if all went well.
 """
 
@@ -20,7 +20,7 @@ from optpy.support.files import write_file
 from optpy.testing.checks.rewrite import Run, rewrite
 from optpy.testing.format import GoldenTest, remove_temporary_files
 from optpy.testing.recording import RECORD_VARIABLE, Record, read_records
-from optpy.testing.suite import workshop
+from optpy.testing.suite import run_resources
 from optpy.testing.toolbox import Toolbox, variant_of
 
 UPDATED = Test.ResultCode("UPDATED", "Updated", False)
@@ -33,7 +33,7 @@ _GO_ON_AFTER_FAILURE = (r"(?<=[^\s)])(?<! \|\| :)\s*\Z", " || :")
 
 
 def switch_to_updating(tests: Sequence[Any], lit_config: Any) -> None:
-    toolbox = workshop(lit_config).toolbox
+    toolbox = run_resources(lit_config).toolbox
     recording = variant_of(toolbox, "recording", _RECORDER)
     without_passes = variant_of(toolbox, "without-passes", {**_RECORDER, **_NO_PASSES})
     for config in dict.fromkeys(test.config for test in tests):
@@ -99,10 +99,10 @@ class _Updater:
 def _runs(records: Sequence[Record], without_passes: Sequence[Record]) -> list[Run]:
     runs, unpaired = [], list(without_passes)
     for record in records:
-        twin = next((each for each in unpaired if each.options == record.options), None)
-        if twin is not None:
-            unpaired.remove(twin)
-        outputs = _decode(record.data), _decode((twin or record).data)
+        baseline = next((each for each in unpaired if each.options == record.options), None)
+        if baseline is not None:
+            unpaired.remove(baseline)
+        outputs = _decode(record.data), _decode((baseline or record).data)
         switches = record.has("match-full-lines"), record.has("enable-var-scope")
         runs.append(Run(record.prefixes, *outputs, *switches))
     return runs

@@ -1,4 +1,4 @@
-"""Starting our programs by a fork of a process that has imported them already.
+"""Start our programs by forking a "warm" server, a process that has already imported them.
 
 The server is started as the program itself would be, in the suite's environment, and it never
 runs a test's command, so no test can leave anything in it. A command with another environment
@@ -30,12 +30,12 @@ class LostStatusError(Exception):
 
 
 def warm_popen(toolbox: Toolbox, environment: Mapping[str, str]) -> Callable[..., Any]:
-    """What lit's shell calls in place of `subprocess.Popen`."""
-    usual = _lasting(environment)
+    """Return the function that lit's shell calls in place of `subprocess.Popen`."""
+    usual = _shared_variables(environment)
 
     def start(arguments: Sequence[str], **options: Any) -> Any:
         entry = toolbox.entry(options["executable"])
-        if entry is not None and _lasting(options["env"]) == usual:
+        if entry is not None and _shared_variables(options["env"]) == usual:
             with suppress(OSError, EOFError):
                 server = _server(toolbox.folder, tuple(toolbox.entries.values()), usual)
                 return _WarmProcess(server, entry, arguments, options)
@@ -44,7 +44,7 @@ def warm_popen(toolbox: Toolbox, environment: Mapping[str, str]) -> Callable[...
     return start
 
 
-def _lasting(environment: Mapping[str, str]) -> frozenset[tuple[str, str]]:
+def _shared_variables(environment: Mapping[str, str]) -> frozenset[tuple[str, str]]:
     return frozenset(item for item in environment.items() if item[0] not in _PER_TEST)
 
 

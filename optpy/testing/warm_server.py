@@ -81,9 +81,9 @@ def _function(entry: str) -> Any:
 
 
 def _warm_up() -> None:
-    """A rehearsal imports and compiles what optpy leaves until it is needed.
+    """Run optpy on a sample, so that its lazy imports and regular expressions are loaded.
 
-    LLVM is only loaded here. It does its part in a process of its own, as it always does.
+    LLVM is only loaded here. It still runs in a helper process.
     """
     binding.load()
     for module in ("optpy.native.modules", "optpy.native.targets"):
@@ -153,7 +153,7 @@ def _status_of(function: Any) -> int:
 
 
 def _may_load_plugins(arguments: Sequence[str]) -> bool:
-    """Code that is not ours could tell a fork from a fresh start, so it gets a fresh start."""
+    """A plugin could behave differently after a fork, so such a command starts a new Python."""
     if any(argument.startswith("@") for argument in arguments):
         return True  # A response file may be a pipe, which can be read only once.
     with suppress(Exception):

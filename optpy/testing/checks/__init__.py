@@ -1,1 +1,1 @@
-"""From the text that a command printed to the CHECK lines that hold it. No process, no lit."""
+"""Generate CHECK lines from a command's output. This package neither runs commands nor uses lit."""

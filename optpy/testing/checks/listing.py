@@ -1,4 +1,4 @@
-"""A command's output, cut into the things that get checks of their own."""
+"""A command's output, split into the items that each get their own checks."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _START = "; ModuleID = "
 
 
 class Item(NamedTuple):
-    """A function or one line. `key` tells it again in another run's output; "" if nothing can.
+    """A function or one line. `key` identifies it across runs, and is "" if nothing can.
 
     `gap` holds the lines between the item before it and this one, such as blanks and comments.
     The first item of a module has none.
@@ -38,7 +38,7 @@ class Item(NamedTuple):
 
 
 def read_listing(output: str) -> list[Item]:
-    """What is not one module, such as a report or several dumps, is a single item of text."""
+    """Output that is not one module, such as a report or several dumps, is one item of text."""
     lines = output.replace("\r\n", "\n").rstrip().split("\n")
     starts = [index for index, line in enumerate(lines) if line.startswith(_START)]
     if len(starts) != 1:
@@ -49,20 +49,20 @@ def read_listing(output: str) -> list[Item]:
     return before + [item._replace(gap=None) for item in items[:1]] + items[1:]
 
 
-def shape(line: str) -> str:
+def template(line: str) -> str:
     """The line without the names and numbers that its check captures."""
     return _NUMBERED.sub(lambda found: found[1] or found[2] or found[0], line)
 
 
 def with_removed(items: Sequence[Item], before: Sequence[Item]) -> list[tuple[Item, bool]]:
-    """`items`, and among them, marked True, those that only `before` has, where they stood."""
+    """Merge in the items that only `before` has, at their old positions and paired with True."""
     kept = {item.key for item in items}
     following: dict[str, list[Item]] = {}
     last = ""
     for item in before:
         if item.key and item.key in kept:
             last = item.key
-        elif item.key and not item.name.startswith("%"):  # A type goes with its last use.
+        elif item.key and not item.name.startswith("%"):  # A type vanishes with its last use.
             following.setdefault(last, []).append(item)
     merged = []
     for item in items:
@@ -98,13 +98,13 @@ def _items(lines: Iterator[str]) -> Iterator[Item]:
 
 
 def _with_keys(items: list[Item]) -> list[Item]:
-    """`@0` is renumbered when another goes, so it is known by its line instead."""
+    """Key each item by its name, or an unnamed global by its text, since `@0` may be renumbered."""
     seen: Counter[str] = Counter()
     for index, item in enumerate(items):
         if not item.is_unnamed:
             items[index] = item._replace(key=item.name)
         elif item.name[0] == "@":
-            line = shape(item.lines[0])
+            line = template(item.lines[0])
             seen[line] += 1
             items[index] = item._replace(key=f"{seen[line]} {line}")
     return items

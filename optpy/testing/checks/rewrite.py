@@ -103,7 +103,7 @@ def _share(
 
 
 def _hides_from_pypi(prefix: str, checks: Sequence[Check], active: Sequence[str]) -> bool:
-    """PyPI's filecheck skips `COMMON-LABEL:` if `A` is a prefix too: COM, and later an A."""
+    """PyPI's filecheck takes `COMMON-LABEL:` for a comment if `A` is a prefix: it sees `COM.*A`."""
     comment = re.compile(f"(COM|RUN).*({'|'.join(map(re.escape, active))})")
     return any(comment.search(_spelled(prefix, check)) for check in checks)
 

@@ -1,4 +1,4 @@
-"""The checks for one run's output, made so that the output without the passes misses them.
+"""The checks for one run's output, made so that the output without the passes fails them.
 
 A check matches any part of a line. So `call void @f()` would also match the `tail call void
 @f() #0` that the passes started from, and such a line is anchored.
@@ -12,12 +12,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from optpy.testing.checks.listing import END, FUNCTIONS, HEAD, TEXT, Item, shape, with_removed
+from optpy.testing.checks.listing import END, FUNCTIONS, HEAD, TEXT, Item, template, with_removed
 from optpy.testing.checks.patterns import Patterns, Style
 
 _DEFINITION = "^([@$!]|attributes|declare|define)"
 _ANY_TEXT = "[^[:space:]]"
-# PyPI's filecheck holds a NOT against the next match too, unless that is a label's. With this
+# PyPI's filecheck applies a NOT to the next match too, unless that is a LABEL. With this suffix,
 # a NOT matches only whole lines, and the next match stops short of its line's end.
 _TO_NEXT_LINE = ".*$[[:space:]]"
 _ATTRIBUTES_COMMENT = "; Function Attrs:"
@@ -59,7 +59,7 @@ class _Writer:
         self._whole = "\n".join(line for item in items for line in item.lines)
 
     def present(self, item: Item) -> list[Check]:
-        """The item's checks, after those that let nothing new stand before it."""
+        """The item's checks, after those that forbid anything new before it."""
         checks = list(self._item(item))
         if not checks:
             return []
@@ -121,13 +121,15 @@ class _Writer:
         line = item.lines[0]
         cut = line.index(f"{item.name}(") + len(item.name) + 1
         start = "^" if self._whole.count(line[:cut]) > 1 else ""
-        if shape(line[cut:]) == line[cut:]:
+        if template(line[cut:]) == line[cut:]:
             yield Check("-LABEL", self._patterns.ir(line, captures=False, start=start))
         elif self._style.full_lines:
             yield Check("", self._patterns.ir(line))  # A label cannot capture.
         else:
             # If the first arguments are gone, the rest would match later in the old line.
-            cut -= shape(line[cut:]) in shape(old) and shape(line[cut - 1 :]) not in shape(old)
+            cut -= template(line[cut:]) in template(old) and template(
+                line[cut - 1 :]
+            ) not in template(old)
             yield Check("-LABEL", self._patterns.ir(line[:cut], captures=False, start=start))
             yield Check("-SAME", self._patterns.ir(line[cut:]))
 
@@ -140,11 +142,11 @@ class _Writer:
 class _Lines:
     def __init__(self, lines: Sequence[str]) -> None:
         self._text = "".join(f"\n{line.strip()}\n" for line in lines)
-        self._shapes = "".join(f"\n{shape(line.strip())}\n" for line in lines)
+        self._templates = "".join(f"\n{template(line.strip())}\n" for line in lines)
 
     def extend(self, line: str) -> tuple[bool, bool]:
         """Whether one of these lines holds `line` with more before it, and with more after it."""
-        pairs = ((self._text, line), (self._shapes, shape(line)))
+        pairs = ((self._text, line), (self._templates, template(line)))
         return (
             any(text.count(part) > text.count(f"\n{part}") for text, part in pairs),
             any(text.count(part) > text.count(f"{part}\n") for text, part in pairs),

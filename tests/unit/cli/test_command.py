@@ -180,7 +180,13 @@ def assert_group_ends(process):
 
 def start(*arguments):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([OPTPY, *arguments], start_new_session=True, **pipes)
+    # A shell starts a background job, such as `make test &`, with Ctrl-C ignored.
+    return subprocess.Popen(
+        [OPTPY, *arguments],
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
+    )
 
 
 def test_a_closed_pipe_ends_quietly(path):

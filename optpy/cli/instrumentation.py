@@ -1,4 +1,4 @@
-"""The observers that the flags ask for. With no such flag there are none, and nothing is paid."""
+"""The pass instrumentation that the flags ask for. A run without such flags has none."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from optpy.pipeline.plan import Stage, Step
 
 
 class WouldChangeError(OptpyError):
-    """It ends a run of `-fail-if-changed` before the module is written."""
+    """Raised to end a run of `-fail-if-changed` before the module is written."""
 
 
 def observers_for(
@@ -30,7 +30,7 @@ def observers_for(
     session: Session,
     outcome: Outcome,
 ) -> list[Observer]:
-    """From the outermost to the one nearest the pass."""
+    """The observers are nested: the last one runs directly before and after each pass."""
     observers: list[Observer] = []
     functions = {name.removeprefix("@") for name in settings.names("filter-print-funcs")} - {"*"}
     if console.is_terminal:
@@ -114,7 +114,7 @@ class _FailIfChanged(Observer):
     def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
         if changed_by:
             lines = [f"  {remark.pass_name}: {describe(remark)}" for remark in self._edits]
-            spoke = {remark.pass_name for remark in self._edits}
-            lines += [f"  {name}: changed the module" for name in changed_by if name not in spoke]
+            listed = {remark.pass_name for remark in self._edits}
+            lines += [f"  {name}: changed the module" for name in changed_by if name not in listed]
             message = "\n".join(["the pipeline would change this module", *lines])
             raise WouldChangeError(message, path=module.name)
