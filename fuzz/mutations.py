@@ -57,7 +57,10 @@ MUTATIONS = (
     ),
     _never("initializes-unwind", "dse", f"{_DSE}/initializes.py", "effects.may_throw"),
     _never(
-        "initializes-escaped", "dse", f"{_DSE}/initializes.py", "effects.other or effects.errno"
+        "initializes-escaped",
+        "dse",
+        f"{_DSE}/initializes.py",
+        "memory.other_access(call, effects) or effects.errno",
     ),
     _never("initializes-alias", "dse", f"{_DSE}/initializes.py", "result != NO_ALIAS"),
     _always(

@@ -25,6 +25,16 @@ class AliasTags:
             differ = self._types[first, second] = _tags_differ(first, second)
         return differ
 
+    def generalize_type(self, survivor: Instruction, erased: Instruction) -> None:
+        """Drop the `!tbaa` of a write that takes over from another, unless it covers both.
+
+        An `int` store may not stand for a `char` store, which a later `float` load depends on.
+        """
+        own, other = (_operands(each.get_metadata("tbaa")) for each in (survivor, erased))
+        is_ancestor = min(len(own), len(other)) >= 3 and own[1] in _ancestors(other[1])
+        if own and (not is_ancestor or self.types_differ(survivor, erased)):
+            survivor.set_metadata("tbaa", None)
+
     def scopes_differ(self, a: Instruction, b: Instruction) -> bool:
         """Whether one of the two is declared not to alias the scopes of the other."""
         return self._excludes(a, b) or self._excludes(b, a)

@@ -168,7 +168,8 @@ class Escapes:
             return IS_RETURNED if user.type.is_pointer else ESCAPES
         if isinstance(user, CallBase):
             effects = self._calls.effects(user)
-            effect = ESCAPES if effects.is_volatile(user) else 0
+            # Calling a buffer runs the code that was stored in it.
+            effect = ESCAPES if effects.is_volatile(user) or user.callee is pointer else 0
             for operand, captured in zip(user.operands, effects.captures, strict=False):
                 if operand is pointer:
                     effect |= captured

@@ -26,6 +26,7 @@ from optpy.analysis.memory.pointers import MemoryObject, Pointers
 from optpy.errors import IRError
 from optpy.ir import (
     Alloca,
+    Argument,
     AtomicRMW,
     Call,
     CallBase,
@@ -46,6 +47,9 @@ _NOTHING, _ERRNO, _ESCAPED, _EVERYTHING = range(4)
 
 _WEAK_ORDERINGS = ("", "unordered", "monotonic")
 
+_JUMPS = "setjmp _setjmp sigsetjmp __sigsetjmp longjmp _longjmp siglongjmp __longjmp_chk".split()
+_LOST_ON_LONGJMP = ("byval", "sret", "dead_on_unwind", "dead_on_return")
+
 # The locations, what else is reached, and the effects if the instruction is a call.
 _Footprint = tuple[tuple[Location, ...], int, CallEffects | None]
 _NO_FOOTPRINT: _Footprint = ((), _NOTHING, None)
@@ -58,6 +62,7 @@ class ModuleFacts:
     def __init__(self, module: Module, bodies: BodyFacts | None = None) -> None:
         self.calls = CallTables(module, bodies)
         self.tags = AliasTags()
+        self.uses_longjmp = any(module.get(name) is not None for name in _JUMPS)
 
 
 class MemoryAnalysis:
@@ -83,6 +88,7 @@ class MemoryAnalysis:
         self.flow = Flow(function)
         self.calls = shared.calls.of(function)
         self.tags = shared.tags
+        self._uses_longjmp = shared.uses_longjmp
         self.pointers = Pointers(function, self.layout, self.calls)
         self.locations = Locations(self.pointers)
         self.escapes = Escapes(
@@ -107,6 +113,8 @@ class MemoryAnalysis:
 
     def destination(self, call: CallBase, effects: CallEffects) -> Location | None:
         """The one location that a call writes, if it writes nothing else."""
+        if self.other_access(call, effects) & WRITE:
+            return None
         operands = call.operands
         written = [index for index in effects.destinations if operands[index].type.is_pointer]
         if len(written) != 1:
@@ -117,6 +125,38 @@ class MemoryAnalysis:
         if effects.may_throw and isinstance(call, Invoke) and location.extent == EXACT:
             location.extent = AT_MOST
         return location
+
+    def other_access(self, call: CallBase, effects: CallEffects) -> int:
+        """How a call may access escaped memory that none of its pointer operands points to."""
+        if effects.other == effects.visible:
+            return effects.other
+        # LLVM infers `memory(argmem: readwrite)` for a function that locks or unlocks its
+        # argument, although other threads may then access any shared memory.
+        callee = call.called_function
+        may_synchronize = (
+            effects.visible == READ | WRITE
+            and callee is not None
+            and not callee.is_declaration
+            and not call.has_attribute("nosync")
+        )
+        # `effects` is shared by calls whose variadic arguments have different types.
+        has_pointer_vector = call.function_type.is_vararg and any(
+            not each.type.is_pointer and each.type.scalar.is_pointer for each in call.arguments
+        )
+        return effects.visible if may_synchronize or has_pointer_vector else effects.other
+
+    def is_seen_after_longjmp(self, target: MemoryObject, effects: CallEffects) -> bool:
+        """Whether a call may `longjmp` to a caller that then reads a `noalias` argument.
+
+        C compilers mark every call `nounwind`. Like opt, we take that to rule out a `longjmp`,
+        but only in a module that shows no use of one.
+        """
+        return (
+            self._uses_longjmp
+            and not effects.will_return
+            and isinstance(target.value, Argument)
+            and not any(name in target.value.attributes for name in _LOST_ON_LONGJMP)
+        )
 
     def may_read(self, instruction: Instruction, location: Location) -> bool:
         """An instruction that synchronizes counts: it lets another thread read."""
@@ -133,7 +173,7 @@ class MemoryAnalysis:
                 if effects is not None:
                     return not _outlives_frame(instruction, effects, target)
                 return other is target or not self._reads_constant(instruction, other)
-        return rest != _NOTHING and self._reaches(instruction, rest, effects, location)
+        return rest != _NOTHING and self._reaches(instruction, READ, footprint, location)
 
     def may_write(self, instruction: Instruction, location: Location) -> bool:
         """An instruction that synchronizes counts: it lets another thread's writes show."""
@@ -144,7 +184,7 @@ class MemoryAnalysis:
         for target in targets:
             if self.aliasing.alias(target, location):
                 return effects is None or not _outlives_frame(instruction, effects, location.object)
-        return rest != _NOTHING and self._reaches(instruction, rest, effects, location)
+        return rest != _NOTHING and self._reaches(instruction, WRITE, footprint, location)
 
     def synchronizes(self, instruction: Instruction) -> bool:
         """Whether it is a fence, or an atomic operation that orders other accesses."""
@@ -217,14 +257,15 @@ class MemoryAnalysis:
         if effects.has_liveoncall:
             for location in locations:
                 location.tagged = location.scoped = None
-        rest = (
-            _ESCAPED if effects.other & access else _ERRNO if effects.errno & access else _NOTHING
-        )
-        return locations, rest, effects
+        if self.other_access(call, effects) & access:
+            return locations, _ESCAPED, effects
+        return locations, _ERRNO if effects.errno & access else _NOTHING, effects
 
     def _reaches(
-        self, instruction: Instruction, rest: int, effects: CallEffects | None, location: Location
+        self, instruction: Instruction, access: int, footprint: _Footprint, location: Location
     ) -> bool:
+        """Whether the instruction may access the location other than through its operands."""
+        _, rest, effects = footprint
         target = location.object
         if rest == _EVERYTHING:
             return True
@@ -238,11 +279,20 @@ class MemoryAnalysis:
             # A callee may save its argument and come back to it, but the library's do not.
             is_unknown = effects is None or not effects.name
             if not self.escapes.has_escaped(target, instruction, or_at=is_unknown):
-                return False
+                return (
+                    access == READ
+                    and effects is not None
+                    and self.is_seen_after_longjmp(target, effects)
+                )
         if effects is None or effects.has_liveoncall:
             return True
-        if effects.name in ALLOCATORS and not self.aliasing.may_be_same_object(
-            self.pointers.trace(instruction)[0], target
+        # A replaced `operator new` or a new handler may count calls in a variable, or read one.
+        # Like opt, we assume that one from another module does not read the caller's locals.
+        if (
+            effects.name in ALLOCATORS
+            and access == READ
+            and target.is_local
+            and cast(Function, instruction.operands[-1]).is_declaration
         ):
             return False
         if _outlives_frame(instruction, effects, target):

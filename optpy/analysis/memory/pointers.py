@@ -77,6 +77,7 @@ class Pointers:
         self.function = function
         self.layout = layout
         self.calls = calls
+        self._is_coroutine = "presplitcoroutine" in function.attributes.function
         self.addresses: dict[Value, Address] = {}
         self._origins: dict[MemoryObject, tuple[MemoryObject, ...] | None] = {}
         # The usual pointer type, if small offsets need no look at the width of its index.
@@ -186,7 +187,9 @@ class Pointers:
                 return operands[0], 0
         elif isinstance(pointer, CallBase):
             effects = self.calls.effects(pointer)
-            if effects.same_object is not None and not self._changes_thread(effects.name):
+            # A coroutine may resume on another thread, where the same variable is another object.
+            may_change_thread = self._is_coroutine and effects.name == "llvm.threadlocal.address"
+            if effects.same_object is not None and not may_change_thread:
                 source = pointer.operands[effects.same_object]
                 if source.type.is_pointer:
                     return source, None if effects.same_address is None else 0
@@ -196,13 +199,6 @@ class Pointers:
             if target is not None and target.has_exact_definition:
                 return pointer.aliasee, 0
         return None, None
-
-    def _changes_thread(self, intrinsic: str) -> bool:
-        # A coroutine may resume on another thread, where the same variable is another object.
-        return (
-            intrinsic == "llvm.threadlocal.address"
-            and "presplitcoroutine" in self.function.attributes.function
-        )
 
     def _new_object(self, value: Value) -> MemoryObject:
         found = MemoryObject(value)
@@ -215,8 +211,9 @@ class Pointers:
         elif opcode in ("phi", "select"):
             found.is_merge = True
         elif isinstance(value, Argument):
-            attributes = value.attributes
-            found.is_identified = found.is_local = "noalias" in attributes or "byval" in attributes
+            # While a coroutine is suspended, its caller may access what a `noalias` points to.
+            is_noalias = "noalias" in value.attributes and not self._is_coroutine
+            found.is_identified = found.is_local = is_noalias or "byval" in value.attributes
             found.is_foreign = True
         elif isinstance(value, CallBase):
             effects = self.calls.effects(value)

@@ -54,9 +54,11 @@ def _initialized_size(
     # With `byval`, what is initialized is the callee's copy.
     if not ranges or "byval" in here or "byval" in there:
         return 0
-    target = whole.object
-    if (effects.other or effects.errno) and (
-        not target.is_local or state.memory.escapes.has_escaped(target, call)
+    memory, target = state.memory, whole.object
+    if (memory.other_access(call, effects) or effects.errno) and (
+        not target.is_local
+        or memory.escapes.has_escaped(target, call)
+        or memory.is_seen_after_longjmp(target, effects)
     ):
         return 0
     if effects.may_throw and not (

@@ -44,9 +44,7 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
     state.note(_MERGED, narrow, "merged ", narrow, " into ", wide)
     wide.set_operand(Store.VALUE, ConstantInt(old.type, merged))
     keep_common_groups(wide, narrow)
-    if state.memory.tags.types_differ(wide, narrow):
-        # A load of the narrow type must still be seen to depend on this store.
-        wide.set_metadata("tbaa", None)
+    state.memory.tags.generalize_type(wide, narrow)
     # The merged bytes are needed now.
     earlier.covered = None
     state.erase(narrow)

@@ -59,6 +59,7 @@ def remove_repeated_writes(state: State) -> None:
             and not state.memory.tags.types_differ(last.instruction, instruction)
             and state.context.should_execute(OTHER_COUNTER)
         ):
+            state.memory.tags.generalize_type(last.instruction, instruction)
             state.remove(write, REDUNDANT, "it repeats ", last.instruction)
 
 
