@@ -34,7 +34,9 @@ _ARGUMENTS = "passes/deadargelim"
 _EFFECTS = "analysis/calls/call_effects.py"
 
 MUTATIONS = (
-    _never("unwinding", "dse", f"{_DSE}/search.py", "access.may_throw and not self._is_private"),
+    _never(
+        "unwinding", "dse", f"{_DSE}/search.py", "access.may_throw and not self._is_dead_on_unwind"
+    ),
     _always(
         "all-paths", "dse", f"{_DSE}/search.py", "state.is_dead_on_return(self._written.object)"
     ),

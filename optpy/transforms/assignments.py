@@ -1,4 +1,4 @@
-"""Keep assignment tracking true when a write loses some of its bytes.
+"""Update assignment tracking when a write loses some of its bytes.
 
 A `#dbg_assign` with the `!DIAssignID` of a write says that the variable is in memory after it.
 For the bytes that are no longer written, a second record says that only the value is known.
@@ -10,27 +10,12 @@ from __future__ import annotations
 from typing import cast
 
 from optpy.analysis.memory import Pointers
-from optpy.ir import (
-    DebugRecord,
-    DINode,
-    Function,
-    Instruction,
-    MDNode,
-    Metadata,
-    Poison,
-    Value,
-)
-from optpy.transforms.salvage import (
-    FRAGMENT,
-    Operation,
-    expression_of,
-    forget_value,
-    operations_of,
-)
+from optpy.ir import DebugRecord, DINode, Function, Instruction, MDNode, Metadata, Poison, Value
+from optpy.transforms.salvage import FRAGMENT, Operation, expression_of, forget_value, operations_of
 
 
 class Assignments:
-    """The `#dbg_assign` records of a function, found when a write with an ID first asks."""
+    """The `#dbg_assign` records of a function, collected on first use."""
 
     def __init__(self, function: Function, pointers: Pointers) -> None:
         self._function = function
@@ -93,7 +78,7 @@ def _unlink(record: DebugRecord, unlinked: MDNode) -> None:
 def _narrow(record: DebugRecord, offset: int, size: int) -> None:
     operations = operations_of(record.operands[DebugRecord.EXPRESSION])
     if any(operation[0] != FRAGMENT for operation in operations):
-        # Carries would cross the edge of the fragment.
+        # An expression that computes the value cannot be split, since carries cross fragments.
         forget_value(record)
     fragment: Operation = (FRAGMENT, offset, size)
     record.set_operand(DebugRecord.EXPRESSION, expression_of([fragment]))

@@ -221,7 +221,7 @@ class PostDominatorTree(_Tree):
     """`dominates(a, b)` says that every path from `b` to one of the `roots` passes `a`.
 
     The roots are the blocks without successors, then one block of each cycle that has no exit.
-    So a post-dominator need not run: control may stay in a loop for ever, or a call may unwind.
+    So a post-dominator need not run: control may stay in a loop forever, or a call may unwind.
     """
 
     __slots__ = ()
@@ -306,7 +306,7 @@ def _final_blocks(cfg: CFG) -> list[Block]:
     """The roots of the post-dominator tree.
 
     From each block that reaches no root yet, LLVM walks forward and takes the last block that it
-    finds. It then drops the roots that reach another, which leaves one in each endless cycle.
+    finds. It then drops the roots that reach another, which leaves one in each infinite loop.
     """
     exits = [block for block in cfg.blocks if not cfg.successors[block]]
     settled: set[Block] = set()
@@ -323,7 +323,7 @@ def _final_blocks(cfg: CFG) -> list[Block]:
     budget = _ROOT_SEARCH_VISITS * len(cfg.blocks)
     for start in cfg.blocks:
         # A long chain of `if (...) for (;;);` makes the walks quadratic. Past the budget they
-        # start only inside endless cycles: a different block of a cycle may then be its root.
+        # start only inside infinite loops: a different block of a loop may then be its root.
         if start not in settled and (budget > 0 or start in endless):
             walked: dict[Block, None] = {}
             work = [start]

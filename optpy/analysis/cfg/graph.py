@@ -16,13 +16,7 @@ class CFG:
     order of the function. Both cover unreachable blocks too; the two orders do not.
     """
 
-    __slots__ = (
-        "blocks",
-        "post_order",
-        "predecessors",
-        "reverse_post_order",
-        "successors",
-    )
+    __slots__ = ("blocks", "post_order", "predecessors", "reverse_post_order", "successors")
 
     def __init__(self, function: Function) -> None:
         self.blocks = blocks = function.blocks
@@ -35,15 +29,6 @@ class CFG:
                     sources.append(block)
         self.post_order = _post_order(blocks[0], self.successors) if blocks else []
         self.reverse_post_order = self.post_order[::-1]
-
-
-def post_order(function: Function) -> list[Block]:
-    """The blocks that the entry reaches, in LLVM's post order."""
-    return CFG(function).post_order
-
-
-def reverse_post_order(function: Function) -> list[Block]:
-    return CFG(function).reverse_post_order
 
 
 def _post_order(entry: Block, successors: Edges) -> list[Block]:

@@ -49,7 +49,7 @@ class Reachability:
         return self._is_cycle[self._component[block]]
 
     def reaches(self, source: Instruction, target: Instruction) -> bool:
-        """Whether `target` can run after `source`. One reaches itself only round a cycle."""
+        """Whether `target` can run after `source`. One reaches itself only through a cycle."""
         first, second = source.parent, target.parent
         assert first is not None and second is not None
         if first is second:

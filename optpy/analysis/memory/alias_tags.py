@@ -6,7 +6,7 @@ from optpy.ir import ConstantInt, Instruction, MDNode, MDTuple, Metadata
 
 
 class AliasTags:
-    """Remembers the answer for each pair of tags."""
+    """Compares the tags of two instructions, and caches the result for each pair of tags."""
 
     def __init__(self) -> None:
         self._types: dict[tuple[MDNode, MDNode], bool] = {}
@@ -81,7 +81,7 @@ def _tags_differ(a: MDNode, b: MDNode) -> bool:
     above_second = _ancestors(second[1])
     common = next((type for type in _ancestors(first[1]) if type in above_second), None)
     if common is None:
-        return False  # Different roots are different languages, which promise nothing.
+        return False  # Tags with different roots belong to unrelated type systems.
     overlap = _overlap_within(first, second, common)
     if overlap is None:
         overlap = _overlap_within(second, first, common)
@@ -100,7 +100,7 @@ def _overlap_within(
         seen.add(type)
         if type is inner[0]:
             return offset == _number(inner[2]) or type is accessed or inner[0] is inner[1]
-        if type is accessed and _is_sized_form(type):
+        if type is accessed and _is_new_format(type):
             return True if _has_field(type, inner[0]) else None
         fields = _fields(type)
         type, start = next((field for field in reversed(fields) if field[1] <= offset), (None, 0))
@@ -108,16 +108,16 @@ def _overlap_within(
     return None
 
 
-def _is_sized_form(type: Metadata) -> bool:
-    """The newer form of a type starts with its parent and its size, the older with its name."""
+def _is_new_format(type: Metadata) -> bool:
+    """A new-format type node starts with its parent and size, an old one with its name."""
     operands = _operands(type)
     return len(operands) >= 3 and isinstance(operands[0], MDNode)
 
 
 def _fields(type: Metadata) -> list[tuple[Metadata, int]]:
-    """Each field's type and offset. In the older form, a scalar's parent is its one field."""
+    """Each field's type and offset. In the old format, a scalar's parent is its one field."""
     operands = _operands(type)
-    first, step = (3, 3) if _is_sized_form(type) else (1, 2)
+    first, step = (3, 3) if _is_new_format(type) else (1, 2)
     return [
         (operands[index], _number(operands[index + 1]) if index + 1 < len(operands) else 0)
         for index in range(first, len(operands), step)
@@ -143,5 +143,5 @@ def _ancestors(type: Metadata) -> dict[Metadata, None]:
     while isinstance(type, MDNode) and type not in found:
         found[type] = None
         operands = _operands(type)
-        type = operands[0] if _is_sized_form(type) else operands[1] if len(operands) > 1 else None
+        type = operands[0] if _is_new_format(type) else operands[1] if len(operands) > 1 else None
     return found

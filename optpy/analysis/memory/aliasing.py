@@ -1,10 +1,10 @@
 """Whether two memory locations can overlap.
 
-The answer is about one moment: a value that both addresses use is taken to be the same in both.
+A query compares two addresses at one point in time: an SSA value that both use is the same in both.
 So `a[i]` and `a[i - 1]` do not alias, although they do across two iterations of a loop. A client
 that follows a back edge must ask `Flow.is_loop_invariant` there, before any other question.
 
-No answer depends on the order of the two locations, except for the sign of a distance.
+No result depends on the order of the two locations, except for the sign of a distance.
 """
 
 from __future__ import annotations
@@ -45,11 +45,11 @@ class Aliasing:
         self._escapes = escapes
         self._tags = tags
         self._sums: dict[Value, Sum] = {}
-        # The type sanitizer is there to find the accesses that break the rules.
+        # The type sanitizer must see the accesses that break the rules of `!tbaa`.
         self._trusts_types = "sanitize_type" not in flow.function.attributes.function
 
     def alias(self, a: Location, b: Location) -> int:
-        """What the addresses show. Tags decide only what those leave open."""
+        """Compare the addresses, and consult the metadata only if they may alias."""
         result = self._compare(a, b, 0)
         if result == MAY_ALIAS and self.tags_differ(a.tagged, a.scoped, b):
             return NO_ALIAS
@@ -58,14 +58,9 @@ class Aliasing:
     def tags_differ(
         self, tagged: Instruction | None, scoped: Instruction | None, other: Location
     ) -> bool:
-        """Whether the type of `tagged`, or the scopes of `scoped`, keep an access from `other`."""
-        tags = self._tags
-        if (
-            tagged
-            and other.tagged
-            and self._trusts_types
-            and tags.types_differ(other.tagged, tagged)
-        ):
+        """Whether the `!tbaa` of `tagged`, or the scopes of `scoped`, rule out `other`."""
+        tags, by_type = self._tags, self._trusts_types
+        if by_type and tagged and other.tagged and tags.types_differ(other.tagged, tagged):
             return True
         return bool(scoped and other.scoped and tags.scopes_differ(scoped, other.scoped))
 
@@ -118,7 +113,7 @@ class Aliasing:
             and ANYWHERE not in (a.extent, b.extent)
             and self._share_origin(first, second)
         ):
-            # Given `%q = phi [%p], [%p]` and a `phi` `%p`, only splitting `%q` shows anything.
+            # Given `%q = phi [%p], [%p]` and a `phi` `%p`, only expanding `%q` gives a result.
             sides = [(a, b)] if _are_twins(a.anchor, b.anchor) else [(a, b), (b, a)]
             results = {self._compare_merged(*side, depth + 1) for side in sides} - {MAY_ALIAS}
             if len(results) == 1:
@@ -126,7 +121,7 @@ class Aliasing:
         return MAY_ALIAS
 
     def _compare_offsets(self, a: Location, b: Location) -> int:
-        """For two locations in one object."""
+        """Compare two locations in the same underlying object."""
         if a.anchor is b.anchor:
             distance = b.offset - a.offset
         elif a.extent == ANYWHERE or b.extent == ANYWHERE:
@@ -162,14 +157,14 @@ class Aliasing:
         return difference(first, second, b.offset - a.offset, self._pointers.index_bits(a.anchor))
 
     def _is_past(self, a: Location, b: Location) -> bool:
-        """Whether `nuw` shows that `a` starts after `b`, which has a fixed place, ends."""
+        """Whether `nuw` shows that `a` starts past the end of `b`, whose offset is constant."""
         least, fixed = self._sum(a.anchor).minimum, self._sum(b.anchor)
         if least is None or fixed.terms or b.size is None:
             return False
         return least + a.offset >= fixed.constant + b.offset + b.size
 
     def _misses(self, unknown: Location, known: Location) -> bool:
-        """Whether an access through an untraced pointer cannot touch part of a known object."""
+        """Whether an access to an unidentified object cannot touch part of an identified one."""
         target = known.object
         size = self._pointers.size_of(target)
         if size is not None:
@@ -178,7 +173,7 @@ class Aliasing:
                 size += -size % target.value.align
             if size < _least_extent(unknown):
                 return True
-        # In bounds, `p + 8` is at least 8 bytes into its object.
+        # An `inbounds` `p + 8` is at least 8 bytes into its object.
         if known.anchor is not target.value or known.size is None or unknown.extent == ANYWHERE:
             return False
         if unknown.offset < known.offset + known.size or isinstance(target.value, Argument):
@@ -213,7 +208,7 @@ class Aliasing:
         if _are_twins(merge, twin):
             others = [self._moved(other, value) for value in _values_beside(twin, merge)]
         elif isinstance(merge, Phi):
-            # Along a back edge comes a value of the iteration before, which `other` is not from.
+            # A back edge brings a value from the previous iteration, but `other` is from this one.
             order = self._flow.order
             here = order.get(cast(Block, merge.parent), -1)
             if any(order.get(block, here) >= here for _, block in merge.incoming):
@@ -241,7 +236,7 @@ def _are_twins(a: Value, b: Value) -> bool:
 
 
 def _values_beside(twin: Value, merge: Value) -> tuple[Value, ...]:
-    """What `twin` is for each of the values of `merge`."""
+    """The values of `twin`, in the order of the corresponding values of `merge`."""
     if isinstance(twin, Phi):
         return tuple(twin.value_from(block) for _, block in cast(Phi, merge).incoming)
     return merged_values(twin)

@@ -6,7 +6,7 @@
     call void @keep(ptr %a)       ; the earliest escape
 
 Only provenance counts. Comparing a pointer, or `ptrtoaddr`, gives no right to access the object.
-Returning a pointer is noted apart, since nothing in the function runs after that.
+Returning a pointer is recorded separately, since nothing in the function runs after that.
 """
 
 from __future__ import annotations
@@ -29,8 +29,8 @@ from optpy.ir import (
     Value,
 )
 
-_PASSES_ON = frozenset(["bitcast", "addrspacecast", "phi", "select"])
-_HARMLESS = frozenset(["icmp", "ptrtoaddr", "va_arg"])
+_DERIVES_POINTER = frozenset(["bitcast", "addrspacecast", "phi", "select"])
+_NEVER_CAPTURES = frozenset(["icmp", "ptrtoaddr", "va_arg"])
 
 
 class Escape:
@@ -65,8 +65,8 @@ class Escapes:
         self._tracks_earliest = tracks_earliest
         self._max_uses = max_uses
         self._escapes: dict[MemoryObject, Escape] = {}
-        self._resting_on: dict[Instruction, dict[MemoryObject, None]] = {}
-        # Whether the function calls `setjmp` or its like. Found on first need, if nobody says.
+        self._captured_by: dict[Instruction, dict[MemoryObject, None]] = {}
+        # Whether any call may return twice. `MemorySSA` sets this; otherwise it is found lazily.
         self.returns_twice: bool | None = None
 
     def of(self, local: MemoryObject) -> Escape:
@@ -74,7 +74,7 @@ class Escapes:
         if escape is None:
             escape = self._escapes[local] = self._follow(local.value)
             for capture in escape.captures:
-                self._resting_on.setdefault(capture, {})[local] = None
+                self._captured_by.setdefault(capture, {})[local] = None
         return escape
 
     def earliest(self, local: MemoryObject) -> Instruction | None:
@@ -94,13 +94,13 @@ class Escapes:
         return escape.earliest
 
     def has_escaped(self, local: MemoryObject, at: Value, *, or_at: bool = True) -> bool:
-        """Whether the object may have escaped by the time that `at` runs, `or_at` that point."""
+        """Whether the object may have escaped before `at` runs, or with `or_at`, at `at` itself."""
         escape = self._escapes.get(local) or self.of(local)
         earliest = escape.earliest
         if earliest is None:
             if not escape.happens:
-                # After a `longjmp`, only stack slots may have lost what was stored since `setjmp`,
-                # so any call may be the way to code that reads other local objects.
+                # Any call may `longjmp` back to code of this function that reads the object. Only
+                # an `alloca` is allowed to lose what was stored since the `setjmp`.
                 return not isinstance(local.value, Alloca) and self._has_second_returns()
             if self._is_at_entry(escape):
                 return True
@@ -110,11 +110,11 @@ class Escapes:
         return at.parent in self._flow.order and self._flow.reaches(earliest, at)
 
     def forget(self, erased: Instruction) -> list[MemoryObject]:
-        """Drop all that rests on an instruction, and return the objects that it concerned."""
-        concerned = list(self._resting_on.pop(erased, ()))
-        for local in concerned:
+        """Drop the cached escapes of the objects that an instruction captured, and return them."""
+        captured = list(self._captured_by.pop(erased, ()))
+        for local in captured:
             self._escapes.pop(local, None)
-        return concerned
+        return captured
 
     def _is_at_entry(self, escape: Escape) -> bool:
         # A `longjmp` leads from any escape back to the `setjmp`, along no edge of the CFG.
@@ -156,8 +156,8 @@ class Escapes:
         return escape
 
     def _effect(self, user: Instruction, pointer: Value) -> int:
-        """`ESCAPES`, or `IS_RETURNED` if the user's result carries the pointer on, or 0."""
-        # The address of a volatile access is seen by whatever watches the bus.
+        """`ESCAPES`, or `IS_RETURNED` if the user's result is based on the pointer, or 0."""
+        # The address of a volatile access is observable, so the access captures it.
         if isinstance(user, Load):
             return ESCAPES if user.is_volatile else 0
         if isinstance(user, Store):
@@ -177,9 +177,9 @@ class Escapes:
         if isinstance(user, (AtomicRMW, CmpXchg)):
             return ESCAPES if user.is_volatile or pointer in user.operands[1:] else 0
         opcode = user.opcode
-        if opcode in _PASSES_ON and user.type.is_pointer:
+        if opcode in _DERIVES_POINTER and user.type.is_pointer:
             return IS_RETURNED
-        return 0 if opcode in _HARMLESS else ESCAPES
+        return 0 if opcode in _NEVER_CAPTURES else ESCAPES
 
 
 def _stores_address_only(store: Store) -> bool:

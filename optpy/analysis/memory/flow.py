@@ -18,9 +18,9 @@ _MAX_BLOCKS_IN_MASK = 2048
 
 
 class Flow:
-    """True until a block or a terminator is edited. `order` numbers the reachable blocks.
+    """Valid until a block or a terminator is edited. `order` numbers the reachable blocks.
 
-    The numbers are a reverse post order, so an edge that does not ascend closes a cycle.
+    The numbers are in reverse post order, so every cycle has an edge that does not ascend.
     """
 
     def __init__(self, function: Function) -> None:
@@ -45,8 +45,8 @@ class Flow:
         return Reachability(self.function, self.cfg)
 
     @cached_property
-    def _spans(self) -> list[int]:
-        """For each number, the lowest that a path from its block could get back to."""
+    def _lowest_reached(self) -> list[int]:
+        """For each block's number, a lower bound on the numbers of the blocks that it reaches."""
         order, successors = self.order, self.cfg.successors
         lowest = list(range(len(order)))
         low = len(order)
@@ -66,7 +66,7 @@ class Flow:
         """For each block, a bit for the number of each block that it reaches."""
         masks = {block: 1 << number for block, number in self.order.items()}
         successors = self.cfg.successors
-        has_cycles = any(low <= number for number, low in enumerate(self._spans))
+        has_cycles = any(low <= number for number, low in enumerate(self._lowest_reached))
         last_first = self.cfg.post_order
         for blocks in strong_components(self.order, successors) if has_cycles else zip(last_first):
             mask = 0
@@ -81,10 +81,10 @@ class Flow:
     def in_cycle(self, block: Block) -> bool:
         """Whether a reachable block can run twice in one call."""
         number = self.order[block]
-        return self._spans[number] <= number and self.loops.in_cycle(block)
+        return self._lowest_reached[number] <= number and self.loops.in_cycle(block)
 
     def in_same_loop(self, a: Block, b: Block) -> bool:
-        """Whether one natural loop is the innermost cycle round both blocks."""
+        """Whether one natural loop is the innermost cycle around both blocks."""
         if not self.in_cycle(a) or self.loops.has_irreducible_cycles:
             return False
         return self.loops.loop_of(a) is self.loops.loop_of(b)
@@ -98,7 +98,7 @@ class Flow:
         number = self.order[first]
         if number == 0:
             return True
-        if self._spans[number] > self.order[second]:
+        if self._lowest_reached[number] > self.order[second]:
             return False
         if len(self.order) <= _MAX_BLOCKS_IN_MASK:
             return bool(self._masks[first] >> self.order[second] & 1)

@@ -5,14 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from optpy.analysis.memory.pointers import MemoryObject, Pointers, fixed_size
-from optpy.ir import (
-    CallBase,
-    ConstantInt,
-    Instruction,
-    Type,
-    Value,
-    VectorType,
-)
+from optpy.ir import CallBase, ConstantInt, Instruction, Type, Value, VectorType
 
 # How much of the memory at a pointer a location is.
 EXACT = 0  # `size` bytes, all of them.
@@ -27,7 +20,7 @@ ATOMIC_MEMORY_INTRINSICS = frozenset(
     f"llvm.{name}.element.unordered.atomic" for name in ("memset", "memcpy", "memmove")
 )
 
-# The argument that is the length, and what that means for the first pointer and for the second.
+# For each function: the index of its length argument, and the extents of its two pointers.
 _LENGTHS = dict.fromkeys(MEMORY_INTRINSICS | ATOMIC_MEMORY_INTRINSICS, (2, EXACT, EXACT))
 _LENGTHS |= {
     "llvm.invariant.start": (0, EXACT, EXACT),
@@ -73,12 +66,6 @@ class Location:
         self.size = size
         self.tagged = self.scoped = tagged
 
-    def copy(self) -> Location:
-        copy = Location.__new__(Location)
-        for name in Location.__slots__:
-            setattr(copy, name, getattr(self, name))
-        return copy
-
 
 class Locations:
     """Makes the locations of one function."""
@@ -93,7 +80,7 @@ class Locations:
         return Location(self.pointers, address, extent, size, access)
 
     def of_operand(self, call: CallBase, name: str, index: int) -> Location:
-        """What a call may touch through a pointer operand. `name` is that of its effects."""
+        """What a call may touch through a pointer operand. `name` is `CallEffects.name`."""
         extent, size = self._operand_extent(call, name, index) if name else (ANYWHERE, None)
         return Location(self.pointers, call.operands[index], extent, size, call)
 

@@ -1,4 +1,4 @@
-"""The memory analyses, asked in terms of the IR alone. This is their public face."""
+"""The public interface of the memory analyses. It takes and returns only IR values."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class MemoryQueries:
         return self._memory.pointers.trace(_checked(pointer))[0].value
 
     def earliest_escape(self, pointer: Value) -> Instruction | None:
-        """From where on other code may know the object. None if that is never so.
+        """The point from which other code may access the object. None if it never escapes.
 
         For an object that is not local to the function, this is the first instruction.
         """

@@ -8,6 +8,7 @@ blocks are left out.
 
 from __future__ import annotations
 
+from copy import copy
 from typing import cast
 
 from optpy.analysis.calls import READ, WRITE, CallEffects, terminator_may_throw
@@ -39,7 +40,7 @@ ENTRY, PHI, DEFINITION, USE = range(4)
 MAX_CLOBBER_STEPS = 100
 _MAX_USERS_MOVED = 200
 
-_MAY_MATTER = frozenset(
+_MAY_ACCESS_OR_THROW = frozenset(
     [
         *(Load, Store, Call, Invoke, CallBr, AtomicRMW, CmpXchg, Fence, VAArg),
         *(FuncletPad, CatchReturn, CatchSwitch, CleanupReturn, Resume),
@@ -101,7 +102,8 @@ class MemorySSA:
         if access is None:
             return None
         if access.kind == DEFINITION and len(access.users) > _MAX_USERS_MOVED:
-            # Removing a chain from its end would move the same users again and again.
+            # Keep it as a phi with one input. Otherwise, erasing a chain of definitions from its
+            # end would move the same users again and again.
             access.kind, access.incoming = PHI, {access.defining: None}
             access.reads = access.may_throw = False
             access.effects = None
@@ -150,10 +152,10 @@ class MemorySSA:
             and flow.order[cast(Block, anchor.parent)] > flow.order[since.block]
             and not flow.is_loop_invariant(anchor)
         )
-        # A scope holds within one iteration only, if it is declared in the loop.
+        # Drop `!alias.scope` and `!noalias` too: they may be valid for one iteration only.
         if not varies and location.scoped is None:
             return location
-        wider = location.copy()
+        wider = copy(location)
         wider.scoped = None
         if varies:
             wider.extent, wider.size = ANYWHERE, None
@@ -185,7 +187,7 @@ class MemorySSA:
                         _connect(current, cast("dict[Access, None]", incoming))
             instruction = block.first
             while instruction is not None:
-                if type(instruction) in _MAY_MATTER:
+                if type(instruction) in _MAY_ACCESS_OR_THROW:
                     position += 1
                     access: Access | None
                     if type(instruction) is Load:
@@ -254,7 +256,7 @@ def _replace(old: Access, new: Access) -> None:
 
 
 def _drop_trivial_phis(pending: list[Access]) -> None:
-    """Each loop header got a phi before its body was seen. Those of loops that only read go."""
+    """Remove the phis of loops that write nothing, which were made before that was known."""
     pending.reverse()
     while pending:
         phi = pending.pop()

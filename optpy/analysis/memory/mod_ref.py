@@ -196,7 +196,7 @@ class MemoryAnalysis:
         )
 
     def reads_through_escape(self, instruction: Instruction, location: Location) -> bool:
-        """Whether an instruction that may read a local object can do so only as it escaped."""
+        """Whether an instruction that may read a local object can do so only because it escaped."""
         sources, rest, _ = self._footprint(instruction, READ)
         target = location.object
         return (
@@ -233,12 +233,11 @@ class MemoryAnalysis:
                 return _BARRIER
             return (cast(Location, self.location(instruction)),), _NOTHING, None
         if isinstance(instruction, VAArg):
-            # The list points at the arguments, which the program may have stored itself.
+            # The `va_list` points at the arguments, which the program may have stored itself.
             area = Location(self.pointers, instruction.address, AFTER)
             return (area,), _ESCAPED if access == READ else _NOTHING, None
-        return (
-            _BARRIER if instruction.opcode in ("fence", "catchpad", "catchret") else _NO_FOOTPRINT
-        )
+        is_barrier = instruction.opcode in ("fence", "catchpad", "catchret")
+        return _BARRIER if is_barrier else _NO_FOOTPRINT
 
     def _call_footprint(self, call: CallBase, access: int) -> _Footprint:
         effects = self.calls.effects(call)
@@ -248,11 +247,9 @@ class MemoryAnalysis:
             return _BARRIER
         operands = call.operands
         locations = tuple(
-            [
-                self.locations.of_operand(call, effects.name, index)
-                for index, allowed in enumerate(effects.operands)
-                if allowed & access and operands[index].type.is_pointer
-            ]
+            self.locations.of_operand(call, effects.name, index)
+            for index, allowed in enumerate(effects.operands)
+            if allowed & access and operands[index].type.is_pointer
         )
         if effects.has_liveoncall:
             for location in locations:
@@ -276,7 +273,8 @@ class MemoryAnalysis:
             if target.is_local or is_too_wide:
                 return False
         elif target.is_local and target.value is not instruction:
-            # A callee may save its argument and come back to it, but the library's do not.
+            # An unknown callee may capture its argument and then access it through the copy.
+            # Intrinsics and library functions do not.
             is_unknown = effects is None or not effects.name
             if not self.escapes.has_escaped(target, instruction, or_at=is_unknown):
                 return (

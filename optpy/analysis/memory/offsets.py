@@ -1,6 +1,6 @@
 """Offsets that depend on variables, as sums of multiples of them.
 
-`a[i + 1]` is 4 bytes after `a[i]`, and `a[i].x` never meets `a[j].y`, whatever `i` and `j` are.
+`a[i + 1]` is 4 bytes after `a[i]`, and `a[i].x` never overlaps `a[j].y`, whatever `i` and `j` are.
 A sum equals the true offset modulo the width of the index type. `is_exact` says more: nothing in
 it wraps. A variable is taken to have one value in both of the sums that are compared.
 """
@@ -58,7 +58,7 @@ class Difference(NamedTuple):
 
 
 def sum_of(anchor: Value, pointers: Pointers) -> Sum:
-    """Go on from an anchor, through the `getelementptr`s with variable indices."""
+    """Decompose an anchor further, through the `getelementptr`s with variable indices."""
     bits = pointers.index_bits(anchor)
     constant = 0
     minimum: int | None = 0
@@ -85,7 +85,7 @@ def sum_of(anchor: Value, pointers: Pointers) -> Sum:
 
 
 def difference(first: Sum, second: Sum, extra: int, bits: int) -> Difference | None:
-    """`second + extra - first`, for sums with one base. None if it has no sign."""
+    """`second + extra - first`, for sums with one base. None if its sign is ambiguous."""
     terms = dict(second.terms)
     for variable, scale in first.terms.items():
         terms[variable] = terms.get(variable, 0) - scale
@@ -103,7 +103,7 @@ def _linear(index: Value, bits: int) -> tuple[Variable, int, int, bool]:
     scale, addend, is_signed = 1, 0, True
     is_exact = _width(index) <= bits
     for _ in range(MAX_STEPS):
-        # Narrower than the index type, `sext(i + 1)` is `sext(i) + 1` only if it does not wrap.
+        # A narrow index is extended, and `sext(i + 1)` is `sext(i) + 1` only without wrapping.
         may_wrap = _width(index) >= bits
         if isinstance(index, Cast):
             if index.opcode == "zext":

@@ -40,9 +40,9 @@ _UNMEASURED = -1
 
 
 class MemoryObject:
-    """Where the tracing of a pointer ends.
+    """The underlying object of a pointer.
 
-    - `is_identified`: it is no other identified object.
+    - `is_identified`: it is distinct from every other identified object.
     - `is_local`: identified, and unknown outside the function until it escapes.
     - `is_foreign`: not derived from a local object, unless that has escaped by then.
     - `is_merge`: a `phi` or `select` of other pointers.
@@ -80,7 +80,7 @@ class Pointers:
         self._is_coroutine = "presplitcoroutine" in function.attributes.function
         self.addresses: dict[Value, Address] = {}
         self._origins: dict[MemoryObject, tuple[MemoryObject, ...] | None] = {}
-        # The usual pointer type, if small offsets need no look at the width of its index.
+        # Small offsets from a pointer of this type cannot wrap, so `trace` need not check them.
         self._wide_type = PointerType(0) if layout.index_bits(0) >= 16 else None
 
     def trace(self, pointer: Value) -> Address:
@@ -102,7 +102,7 @@ class Pointers:
             pointer, offset = steps.popitem()
             if offset is not None:
                 offset += address[2]
-            # Offsets wrap in the index type. These are small enough that no difference does.
+            # Start a new anchor if the difference of two offsets could wrap in the index type.
             if offset is None or (
                 (abs(offset) >> 12 or pointer.type is not self._wide_type)
                 and abs(4 * offset) >> self.index_bits(pointer)
@@ -266,7 +266,7 @@ def merged_values(merge: Value) -> tuple[Value, ...]:
 
 
 def fixed_size(type: Type, layout: DataLayout) -> int | None:
-    """What an array element of this type takes. None if it is scalable or has no size."""
+    """The allocation size of a type in bytes. None if it is scalable or unsized."""
     if layout.is_sized(type) and not layout.is_scalable(type):
         return layout.alloc_size(type)
     return None

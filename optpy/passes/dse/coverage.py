@@ -15,7 +15,7 @@ _CHECKED = ("__memset_chk", "__memcpy_chk")
 
 
 def is_same_iteration(flow: Flow, earlier: Write, later: Access) -> bool:
-    """Whether the two can be compared as if no loop had gone round in between.
+    """Whether the two can be compared as if no back edge had been taken in between.
 
     After `for (i...) a[i] = 0;`, a store to `a[i]` overwrites only the last of those stores.
     """
@@ -38,20 +38,15 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
     if is_known_object and size == memory.pointers.size_of(target):
         found = ALL
     elif size is None or dead.extent != EXACT:
-        is_same = _has_same_shape(memory, later, earlier)
+        is_same = _has_same_extent(memory, later, earlier)
         found = ALL if is_same and memory.aliasing.distance(written, dead) == 0 else NOTHING
     else:
         start = memory.aliasing.distance(written, dead)
         if start is None:
             return NOTHING
         end = start + cast(int, dead.size)
-        found = (
-            ALL
-            if start >= 0 and end <= size
-            else PART
-            if size > 0 < end and start < size
-            else NOTHING
-        )
+        overlaps = size > 0 and end > 0 and start < size
+        found = ALL if start >= 0 and end <= size else PART if overlaps else NOTHING
     return found if found and is_same_iteration(memory.flow, earlier, later.access) else NOTHING
 
 
@@ -67,13 +62,13 @@ def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> boo
     return anchor is target.object.value and not offset
 
 
-def _has_same_shape(memory: MemoryAnalysis, later: Write, earlier: Write) -> bool:
+def _has_same_extent(memory: MemoryAnalysis, later: Write, earlier: Write) -> bool:
     """Whether two writes whose bytes are not known touch the same ones, given one address."""
     if not later.name:
         return False
     first, second = earlier.instruction.operands, later.instruction.operands
     if later.name in MEMORY_INTRINSICS and earlier.name in MEMORY_INTRINSICS:
-        return first[2] is second[2] and _are_steady(memory.flow, first[2:3], later, earlier)
+        return first[2] is second[2] and _are_invariant(memory.flow, first[2:3], later, earlier)
     if later.name != earlier.name or later.name not in ("llvm.masked.store", "llvm.vp.store"):
         return False
     old, new = cast(VectorType, first[0].type), cast(VectorType, second[0].type)
@@ -83,11 +78,11 @@ def _has_same_shape(memory: MemoryAnalysis, later: Write, earlier: Write) -> boo
     return (
         bits(old.element) == bits(new.element)
         and first[rest] == second[rest]
-        and _are_steady(memory.flow, first[rest], later, earlier)
+        and _are_invariant(memory.flow, first[rest], later, earlier)
     )
 
 
-def _are_steady(flow: Flow, operands: tuple[Value, ...], later: Write, earlier: Write) -> bool:
+def _are_invariant(flow: Flow, operands: tuple[Value, ...], later: Write, earlier: Write) -> bool:
     """Whether operands that two writes share have the same values at both.
 
     After `for (n...) memset(p, 1, n);`, a `memset(p, 2, n)` may be shorter than some of those.

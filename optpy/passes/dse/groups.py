@@ -1,4 +1,4 @@
-"""An instruction that does the work of two is parallel only in the loops where both were."""
+"""An instruction that replaces two keeps only the access groups that both belonged to."""
 
 from __future__ import annotations
 

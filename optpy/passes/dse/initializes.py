@@ -3,8 +3,8 @@
     store i32 0, ptr %p                            ; dead
     call void @fill(ptr initializes((0, 4)) %p)
 
-The promise covers that one parameter and a normal return. So the callee must have no other way to
-the bytes, by another argument or an escape, and nobody may look at them after it unwinds.
+The promise covers that one parameter and a normal return. So the callee must not reach the bytes
+through another argument or an escaped pointer, and nothing may read them after it unwinds.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from optpy.passes.dse.state import State
 
 
 def initialized_locations(state: State, call: CallBase, effects: CallEffects) -> list[Location]:
-    """Those that start at an argument, in objects that this function writes."""
+    """The initialized ranges that start at an argument, in objects that the caller writes."""
     memory = state.memory
     wholes = {
         index: Location(memory.pointers, operand)

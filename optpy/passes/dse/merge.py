@@ -4,8 +4,8 @@
     store i8 7, ptr %p       ; both become `store i32 7, ptr %p`, or 0x07000000 if big-endian
 
 The search has shown that nothing sees the old value of those bytes. If nothing writes them in
-between either, the new value may as well arrive early. A volatile or ordered store is an event of
-its own, and stays where it is.
+between either, the new value may as well arrive early. A volatile or ordered store is observable
+in itself, and stays where it is.
 """
 
 from __future__ import annotations
@@ -19,13 +19,14 @@ _MERGED = Edit("Merged", "Number of stores modified")
 
 
 def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
-    """`later` writes from `start` bytes into `earlier`."""
+    """Merge `later`, which starts `start` bytes into `earlier`, if that is legal."""
     wide, narrow = earlier.instruction, later.instruction
     if not isinstance(wide, Store) or not isinstance(narrow, Store):
         return
     old, new = wide.value, narrow.value
     if not isinstance(old, ConstantInt) or not isinstance(new, ConstantInt):
         return
+    flow = state.flow
     shift, wide_bits, narrow_bits = 8 * start, old.type.bits, new.type.bits
     if (
         not state.context.flag("enable-dse-partial-store-merging")
@@ -34,7 +35,7 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
         or not 0 <= shift <= wide_bits - narrow_bits
         or not narrow.is_unordered
         or (narrow.ordering and not wide.ordering)
-        or not (wide.parent is narrow.parent or _dominates(state, wide, narrow))
+        or not (wide.parent is narrow.parent or flow.dominators.instruction_dominates(wide, narrow))
         or not state.ssa.is_unchanged(later.location, earlier.access, later.access)
     ):
         return
@@ -45,10 +46,6 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
     wide.set_operand(Store.VALUE, ConstantInt(old.type, merged))
     keep_common_groups(wide, narrow)
     state.memory.tags.generalize_type(wide, narrow)
-    # The merged bytes are needed now.
+    # The wide store holds the merged bytes, so they must no longer count as overwritten.
     earlier.covered = None
     state.erase(narrow)
-
-
-def _dominates(state: State, first: Store, second: Store) -> bool:
-    return state.flow.dominators.instruction_dominates(first, second)

@@ -34,7 +34,7 @@ REDUNDANT = Edit("Redundant", "Number of redundant stores deleted")
 class NoopStores:
     def __init__(self, state: State) -> None:
         self._state = state
-        # For a block: the equalities that its branch tests, and where it goes if they hold.
+        # For each block: the equality that its branch tests, and the successor if it holds.
         self._tests: dict[Block, tuple[Compare, Block]] = {}
         self._tested: set[tuple[Value, Value]] = set()
         for block in state.flow.order:
@@ -75,7 +75,7 @@ class NoopStores:
                 self._tests[block] = test, branch.successors[test.predicate == "ne"]
 
     def _was_loaded(self, write: Write, load: Load) -> tuple[object, ...] | None:
-        # As in opt, a load that follows a merge of memory states is not followed past a write.
+        # As in opt, give up if the load is defined by a memory phi and a write follows it.
         since = self._state.ssa.accesses[load].defining
         if since.kind == PHI and since is not write.access.defining:
             return None
@@ -110,10 +110,8 @@ class NoopStores:
         elif isinstance(allocation, CallBase) and allocation in state.ssa.accesses:
             if state.memory.pointers.is_own_allocator(allocation):
                 return None
-            since, kinds = (
-                state.ssa.accesses[allocation],
-                state.memory.calls.effects(allocation).allocation,
-            )
+            since = state.ssa.accesses[allocation]
+            kinds = state.memory.calls.effects(allocation).allocation
             is_same = "realloc" not in kinds and (
                 "uninitialized" in kinds
                 if type(value) is Undef

@@ -5,8 +5,8 @@
     call void @free(ptr %p)
 
 No execution can tell the difference, since the bytes are replaced or gone on every path before a
-read. Several later writes may share the work: each is shown to make its own bytes needless, and
-the earlier write goes once they add up to all of it.
+read. Several later writes may share the work: each is shown to make its own bytes dead, and the
+earlier write goes once they add up to all of it.
 """
 
 from __future__ import annotations
@@ -63,7 +63,7 @@ def _kill(state: State, killer: Write, written: Location, floor: int, *, initial
 
 
 def _is_now_covered(state: State, dead: Write, killer: Write, start: int, end: int) -> bool:
-    """Add a range to those that are needless, and say whether they now make up the whole write."""
+    """Add a range to those that are dead, and say whether they now make up the whole write."""
     if not state.context.flag("enable-dse-partial-overwrite-tracking"):
         return False
     apart = []

@@ -1,4 +1,4 @@
-"""Why writes stay. Searches note their obstacles here, but only if somebody asked."""
+"""The missed-optimization remarks, which say why a write stays. Collected only on request."""
 
 from __future__ import annotations
 
@@ -23,10 +23,7 @@ def synchronizes(instruction: Instruction) -> Reason:
     return "Synchronizes", (instruction, " synchronizes with other threads")
 
 
-VARIES_IN_LOOP: Reason = (
-    "VariesInLoop",
-    ("its address changes from one turn of a loop to the next",),
-)
+VARIES_IN_LOOP: Reason = "VariesInLoop", ("its address changes between iterations of a loop",)
 
 
 class Reasons:
@@ -66,7 +63,7 @@ class Reasons:
             if kept.parent is None:
                 continue
             if not _is_current(reason):
-                reason = "SecondRun", ("what stood in the way went later; run dse again",)
+                reason = "SecondRun", ("the obstacle was removed later; run dse again",)
             self._context.missed(reason[0], kept, "kept ", kept, ": ", *reason[1])
 
     def _escape(self, write: Write) -> tuple[object, ...]:

@@ -10,6 +10,9 @@ new the second time, and stays.
 
 from __future__ import annotations
 
+from collections import Counter
+from operator import attrgetter
+
 from optpy.analysis.memory import DEFINITION, MEMSETS, Access
 from optpy.ir import (
     I8,
@@ -31,17 +34,14 @@ from optpy.passes.dse.state import OTHER_COUNTER, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
 
 _ANY_BYTE = -1
+_store_properties = attrgetter("align", "is_volatile", "ordering", "sync_scope")
 
 
 def remove_repeated_writes(state: State) -> None:
-    # What could be repeated at all, so that few writes need a walk.
-    counts: dict[tuple[Value, ...], int] = {}
-    filled = set()
-    for write in state.writes.located.values():
-        operands = write.instruction.operands
-        counts[operands] = counts.get(operands, 0) + 1
-        if write.name in MEMSETS:
-            filled.add(write.location.object)
+    # Only a write with the same operands as another, or into a `memset` object, needs a walk.
+    located = state.writes.located.values()
+    counts = Counter(write.instruction.operands for write in located)
+    filled = {write.location.object for write in located if write.name in MEMSETS}
     for write in state.in_post_order:
         instruction = write.instruction
         if not write.is_removable or instruction.parent is None or instruction.is_used:
@@ -66,11 +66,9 @@ def remove_repeated_writes(state: State) -> None:
 def _last_write(state: State, write: Write) -> Write | None:
     """The nearest definition that may write the location, if all paths agree on it."""
     # What a call reads may change in between, so for it only the definition just before will do.
-    looks_further = state.context.flag("dse-optimize-memoryssa") and not _reads_anything(
-        write.access
-    )
+    may_skip = state.context.flag("dse-optimize-memoryssa") and not _reads_anything(write.access)
     access = write.access.defining
-    for _ in range(state.context.limit(WALK_LIMIT) if looks_further else 0):
+    for _ in range(state.context.limit(WALK_LIMIT) if may_skip else 0):
         if access.kind != DEFINITION or state.memory.may_write(access.instruction, write.location):
             break
         access = access.defining
@@ -85,12 +83,7 @@ def _are_identical(first: Instruction, second: Instruction) -> bool:
     if first.operands != second.operands:
         return False
     if isinstance(first, Store) and isinstance(second, Store):
-        return (first.align, first.is_volatile, first.ordering, first.sync_scope) == (
-            second.align,
-            second.is_volatile,
-            second.ordering,
-            second.sync_scope,
-        )
+        return _store_properties(first) == _store_properties(second)
     return (
         isinstance(first, CallBase)
         and isinstance(second, CallBase)

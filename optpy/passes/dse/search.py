@@ -1,4 +1,4 @@
-"""Find the earlier writes that one later write, the killer, makes needless.
+"""Find the earlier writes that one later write, the killer, makes dead.
 
 The search goes up from the killer to a write that it overwrites, and then down from that write
 along every path, until the killer or another overwrite, to see that nothing can read it. If the
@@ -29,7 +29,7 @@ class Search:
         self._initializes = initializes
         self._scans_left, self._steps_left, self._partials_left = state.budgets
         self._near_cost, self._far_cost = state.step_costs
-        self._is_private = state.is_dead_on_unwind(written.object)
+        self._is_dead_on_unwind = state.is_dead_on_unwind(written.object)
 
     def killed(self, floor: int) -> Iterator[tuple[Write, int]]:
         """Each write from position `floor` on that is dead where the killer covers it, and how
@@ -46,7 +46,7 @@ class Search:
             if found is None:
                 continue
             if found.kind == PHI:
-                # Going round a back edge would find writes that come after the killer.
+                # Following a back edge would find writes that come after the killer.
                 here = order[found.block]
                 forward = (each for each in found.incoming if order[each.block] < here)
                 above = list(islice(forward, self._steps_left))
@@ -65,7 +65,7 @@ class Search:
         """The nearest phi, or the nearest write that the killer overwrites and by how much."""
         state, killer, written = self._state, self._killer, self._written
         may_read, located = state.memory.may_read, state.writes.located
-        home, is_private, target = killer.access.block, self._is_private, written.object
+        home, dies_on_unwind, target = killer.access.block, self._is_dead_on_unwind, written.object
         unseen = state.ssa.unseen_throws
         if not self._scans_left:
             return self._stop(start, reasons.limit_reached(SCAN_LIMIT))
@@ -79,13 +79,17 @@ class Search:
                 return current, 0
             below, current = current, current.defining
             instruction, effects = below.instruction, below.effects
-            # These cannot be removed, and whether they are in the way shows on the way down.
+            # These cannot be removed, and `_is_unread` checks whether they read the dead write.
             if effects is not None:
-                if effects.is_marker or not effects.visible or (below.may_throw and is_private):
+                if effects.is_marker or not effects.visible or (below.may_throw and dies_on_unwind):
                     continue
             elif isinstance(instruction, Fence):
                 continue
-            if (below.may_throw or unseen) and not is_private and (thrower := self._thrower(below)):
+            if (
+                (below.may_throw or unseen)
+                and not dies_on_unwind
+                and (thrower := self._thrower(below))
+            ):
                 return self._stop(below, reasons.may_unwind(thrower))
             if effects is None and below.reads and state.memory.synchronizes(instruction):
                 return self._stop(below, reasons.synchronizes(instruction))
@@ -133,8 +137,7 @@ class Search:
 
     def _stop(self, at: Access, obstacle: Reason | Instruction) -> tuple[None, int]:
         """End a walk. The obstacle, or the reader, is why the next write above has to stay."""
-        state = self._state
-        if state.reasons.are_wanted:
+        if self._state.reasons.are_wanted:
             self._explain(at, obstacle)
         return None, 0
 
@@ -166,10 +169,10 @@ class Search:
         if origin.block is not killer.block:
             location = state.across_iterations(dead)
         killing_blocks = {killer.block: None}
-        pending = list(reversed(origin.users)) if len(origin.users) <= self._scans_left else None
-        if pending is None:
+        if len(origin.users) > self._scans_left:
             keep(dead, reasons.limit_reached(SCAN_LIMIT))
             return False
+        pending = list(reversed(origin.users))
         seen = set(pending)
         for index, access in enumerate(pending):
             if self._scans_left < len(pending) - index:
@@ -177,7 +180,7 @@ class Search:
                 return False
             self._scans_left -= 1
             # Every way back to the address's computation leads through a phi above the write.
-            # Past it, `a[i - 1]` may be what was written as `a[i]`, so no alias answer holds.
+            # Past it, `a[i - 1]` may be what was written as `a[i]`, so no alias result holds.
             if access.position < origin.position and not flow.is_loop_invariant(location.pointer):
                 keep(dead, reasons.VARIES_IN_LOOP)
                 return False
@@ -185,7 +188,7 @@ class Search:
                 instruction = access.instruction
                 if access.effects is not None and ends_object(memory, access, location):
                     continue
-                if access.may_throw and not self._is_private:
+                if access.may_throw and not self._is_dead_on_unwind:
                     keep(dead, reasons.may_unwind(instruction))
                     return False
                 if (
@@ -200,7 +203,7 @@ class Search:
                     continue
                 other = state.writes.located.get(access)
                 if other is not None and coverage(memory, other, other.location, dead) == ALL:
-                    # Round a back edge, the same text may mean another address.
+                    # Across a back edge, the same SSA value may be another address.
                     if flow.order[access.block] <= flow.order[origin.block]:
                         return False
                     killing_blocks[access.block] = None
@@ -217,7 +220,7 @@ class Search:
         return self._initializes and self._written.object is dead.location.object
 
     def _is_killed_on_all_paths(self, dead: Write, killing_blocks: dict[Block, None]) -> bool:
-        """Whether each path to a return or an endless loop passes one of the blocks."""
+        """Whether each path to a return or an infinite loop passes one of the blocks."""
         state, home = self._state, dead.access.block
         if home in killing_blocks:
             return True

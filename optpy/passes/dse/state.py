@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from typing import NamedTuple
 
 from optpy.analysis.memory import Location, MemoryAnalysis, MemoryObject, MemorySSA, ModuleFacts
@@ -56,12 +57,12 @@ class State:
         self.in_post_order = self._post_order(context.limit("dse-memoryssa-defs-per-block-limit"))
         # For each partly overwritten write: byte ranges, and the writes that completed them.
         self.partly_covered: dict[Write, list[tuple[int, int, Instruction]]] = {}
-        # The objects whose escape was erased, and whose writes may so have become dead.
+        # The objects whose escape was erased, so that their writes may have become dead.
         self.released: dict[MemoryObject, None] = {}
 
     @cached_property
     def exits(self) -> list[Block]:
-        """The blocks that leave the function, and one of each endless loop."""
+        """The blocks that leave the function, and one of each infinite loop."""
         roots = self.flow.post_dominators.roots
         return [root for root in roots if not isinstance(root.last, Unreachable)]
 
@@ -88,12 +89,10 @@ class State:
 
     def across_iterations(self, write: Write) -> Location:
         """The write's location without its scopes, if they may be valid for one iteration only."""
-        location, instruction = write.location, write.instruction
-        if not self.memory.tags.has_scopes(instruction) or not self.flow.in_cycle(
-            write.access.block
-        ):
-            return location
-        location = location.copy()
+        instruction, block = write.instruction, write.access.block
+        if not self.memory.tags.has_scopes(instruction) or not self.flow.in_cycle(block):
+            return write.location
+        location = copy(write.location)
         location.scoped = None
         return location
 
@@ -107,7 +106,7 @@ class State:
         self.erase(write.instruction)
 
     def erase(self, instruction: Instruction) -> None:
-        """Erase an instruction and all that this leaves dead, and keep the analyses true."""
+        """Erase an instruction and all that this leaves dead, and update the analyses."""
         pending = [instruction]
         while pending:
             dead = pending.pop()
@@ -120,7 +119,10 @@ class State:
             pending += erase_and_salvage(dead, self.memory.calls, self.context.may_create)
 
     def _post_order(self, limit: int) -> list[Write]:
-        """Last blocks first, but forwards within a block. Past `limit`, writes kill nothing."""
+        """Order the writes: blocks in post order, and forwards within a block.
+
+        Only the first `limit` writes of a block may kill others.
+        """
         order = self.flow.order
         writes = sorted(self.writes.in_order, key=lambda write: -order[write.access.block])
         for index in range(limit, len(writes)):

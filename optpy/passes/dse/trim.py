@@ -53,7 +53,7 @@ def _alignment(call: CallBase) -> int:
 def _cut(
     state: State, assignments: Assignments, write: Write, start: int, end: int, by: Instruction
 ) -> bool:
-    """Keep only the bytes from `start` to `end`, one of which is as it was."""
+    """Keep only the bytes from `start` to `end`, which cuts off one end of the write."""
     call, context = cast(CallBase, write.instruction), state.context
     size, destination = cast(int, write.location.size), call.operands[_DESTINATION]
     element = cast(ConstantInt, call.operands[_ELEMENT_SIZE]).value if "atomic" in write.name else 1

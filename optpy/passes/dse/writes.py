@@ -29,10 +29,10 @@ LIFETIME_END = "llvm.lifetime.end"
 class Write:
     """A definition that writes one known location, or ends an object, or initializes arguments.
 
-    - `name`: for a call, that of its effects.
+    - `name`: for a call, its `CallEffects.name`.
     - `ends_object`: it is a `lifetime.end` or frees memory.
     - `floor`: the position of the first write that it could overwrite; None if there is none.
-    - `covered`: sorted byte ranges, from its own start, that later writes make needless.
+    - `covered`: sorted byte ranges, from its own start, that later writes make dead.
     - `reader`: an access that was found to read it.
     """
 
@@ -148,7 +148,7 @@ class Writes:
     def _add_boundary(
         self, access: Access, call: Instruction, name: str, freed: int | None
     ) -> None:
-        """The start or the end of an object's life."""
+        """Add a lifetime marker or a call that frees memory, if earlier writes touch its object."""
         if freed is None and not name.startswith("llvm.lifetime."):
             return
         pointers = self._memory.pointers

@@ -49,7 +49,7 @@ def zeroing_allocator(call: Call, calls: CallTable, module: Module) -> Function 
         return None
     existing = module.get(wanted.name)
     if existing is None:
-        # Nothing promises a partner for an allocator that the module defines or imports by name.
+        # If the module defines the allocator or imports it by name, no library has the variant.
         is_imported = any(
             key.startswith("wasm-import") for key in allocator.attributes.function.strings
         )
@@ -69,7 +69,7 @@ def zeroing_allocator(call: Call, calls: CallTable, module: Module) -> Function 
 
 
 def passing_attributes(function: Function) -> Attributes:
-    """What a call of the function has to repeat."""
+    """The function's ABI attributes, which every call of it must repeat."""
     attributes = Attributes(result=_only_passing(function.attributes.result))
     for index, given in enumerate(function.attributes.parameters):
         attributes = attributes.with_parameter(index, _only_passing(given))
@@ -120,7 +120,7 @@ def _only_passing(*sets: AttributeSet) -> AttributeSet:
 
 
 def _may_call(function: Function, callee: Function) -> bool:
-    """`calloc` itself may well be written as `malloc` and `memset`, or call what is."""
+    """Whether `function` may reach `callee`, as a `calloc` built on `malloc` and `memset` does."""
     reached: list[GlobalValue] = [function]
     seen = set(reached)
     for value in reached:

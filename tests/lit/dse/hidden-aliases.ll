@@ -40,9 +40,9 @@ define i32 @is_only_exchanged() {
 }
 
 ; `%cell` and `%left` differ within an iteration, but `%left` is the previous one's `%cell`.
-; CHECK-LABEL: define i32 @trails_by_one_turn(
+; CHECK-LABEL: define i32 @trails_by_one_iteration(
 ; CHECK: store i32 1, ptr %left
-define i32 @trails_by_one_turn() {
+define i32 @trails_by_one_iteration() {
 entry:
   %array = alloca [8 x i32]
   br label %loop

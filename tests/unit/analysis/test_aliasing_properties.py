@@ -14,7 +14,7 @@ ITERATIONS = 3
 
 
 class Graph:
-    """A loop round two diamonds. Each pointer has a line of IR, and a rule for its value."""
+    """A loop around two diamonds. Each pointer has a line of IR, and a rule for its value."""
 
     def __init__(self, seed):
         self.random = random = Random(seed)
