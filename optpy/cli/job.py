@@ -50,7 +50,7 @@ class Job:
             modules = [self.route.load(given) for given in inputs]
             return self.route.link(modules) if self.settings.links else modules[0]
 
-    def transform(self, module: Module, driver_class: type[Driver] = Driver) -> Outcome:
+    def transform(self, module: Module) -> Outcome:
         settings, outcome = self.settings, Outcome()
         listener = ConsoleListener(settings, self.console, outcome)
         session = Session(settings.pass_options, listener)
@@ -58,7 +58,7 @@ class Job:
         observers = observers_for(
             settings, self.stages, self.console, self._timer, session, outcome
         )
-        driver = driver_class(session, observers, is_exact=settings.fails_if_changed)
+        driver = Driver(session, observers, is_exact=settings.fails_if_changed)
         try:
             outcome.output = self.route.transform(module, self.stages, driver, writes=self.writes)
         except WouldChangeError as changes:

@@ -35,7 +35,7 @@ def load_module(
     warn: Callable[[str], object] = lambda message: None,
 ) -> Module:
     text = canonicalize(given, verify, triple, data_layout, warn)
-    module = module_from_canonical(text, given, verify)
+    module = module_from_canonical(text.decode("latin-1"), given, verify)
     if not is_known(module.data_layout):
         warn(
             f"no data layout is known for '{module.triple}', so optpy's passes do without what "
@@ -87,8 +87,8 @@ def canonicalize(
     return _text_of(reply, given, verify, warn)
 
 
-def module_from_canonical(text: bytes, given: Input, is_verified: bool) -> Module:
-    module = read_canonical(text.decode("latin-1"), given.name)
+def module_from_canonical(text: str, given: Input, is_verified: bool) -> Module:
+    module = read_canonical(text, given.name)
     if module.source_filename == _UNNAMED_SOURCE and not _names_its_source(given):
         module.source_filename = given.name
     source = source_of(module)

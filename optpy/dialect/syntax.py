@@ -63,12 +63,17 @@ class OutputSyntax:
         return self._input_syntax is None or self._input_syntax.may_create(what, subject)
 
     def write(
-        self, warn: Callable[[str], object], *, verify: bool = True, states_layout: bool = False
+        self,
+        warn: Callable[[str], object],
+        *,
+        verify: bool = True,
+        states_layout: bool = False,
+        is_ours: bool = False,
     ) -> bytes:
         """`states_layout` writes out the data layout even if the triple implies it."""
         module = self._module
         if not self._is_input:
-            return write_module(module, verify=verify, bitcode=self._bitcode)
+            return write_module(module, verify=verify, bitcode=self._bitcode, is_ours=is_ours)
         from optpy.dialect import Unwritable
 
         try:

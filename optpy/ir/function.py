@@ -337,10 +337,12 @@ class Function(GlobalObject):
 
 def _invalidate_addresses(function: Function, blocks: list[Block]) -> None:
     """As in LLVM, the address of a deleted block becomes a pointer that is merely not null."""
-    invalid = ConstantExpr("inttoptr", function.type, [ConstantInt(I32, 1)])
     taken = [
         BlockAddress(function, block) for block in blocks if block._users or block._metadata_users
     ]
+    if not taken:
+        return
+    invalid = ConstantExpr("inttoptr", function.type, [ConstantInt(I32, 1)])
     # One by one, a table of the addresses would be built anew for each of them.
     replacements: dict[Value, Value] = dict.fromkeys(taken, invalid)
     holders: list[Value] = list(taken)

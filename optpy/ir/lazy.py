@@ -80,6 +80,9 @@ class Loader(Protocol):
     def body_attaches(self, function: Function, kind: str) -> bool:
         """False only if the unopened body has no attachment of this kind."""
 
+    def header_may_have(self, function: Function, attribute: str) -> bool:
+        """False only if the unopened line of `function` lacks this attribute."""
+
     def header_attaches(self, value: GlobalValue, kind: str) -> bool:
         """False only if the unopened line of `value` has no attachment of this kind."""
 

@@ -48,6 +48,12 @@ def debug_records_on_expressions(function: Function) -> list[DebugRecord]:
     return [record for record in records if record._text is None or "@" in record._text]
 
 
+def has_attribute(function: Function, name: str) -> bool:
+    loader = function._loader if function._header is None else None
+    may_have = loader is None or loader.header_may_have(function, name)
+    return may_have and name in function.attributes.function
+
+
 def revision_of(module: Module) -> int:
     return module._revision
 

@@ -117,7 +117,7 @@ class Value:
             self._users.pop(user, None)
 
     def _leaves(self) -> Iterator[Value]:
-        """The values that track a metadata use of this one: itself, or the globals in a constant."""
+        """The values that track a metadata use of this one: itself, or the globals in it."""
         if self._users is not None:
             yield self
 

@@ -78,14 +78,18 @@ class Route:
             if self._verifies and not all(is_ours(s.definition) for stage in stages for s in stage):
                 check_module(module, with_llvm=False)
             if writes:
-                output = self.write(module, syntax)
+                output = self.write(
+                    module, syntax, all(s.row.is_pure for stage in stages for s in stage)
+                )
             elif self._verifies:
                 verify_with_llvm(module)
         for observer in driver.observers:
             observer.after_writing()
         return output
 
-    def write(self, module: Module, syntax: OutputSyntax | None = None) -> bytes:
+    def write(
+        self, module: Module, syntax: OutputSyntax | None = None, is_ours: bool = False
+    ) -> bytes:
         """Writing is a round trip through LLVM, which verifies the module on the way."""
         syntax = syntax or OutputSyntax(module, self._syntax, self._writes_bitcode)
         if self._writes_bitcode and has_thin_lto_summary(module):
@@ -94,4 +98,6 @@ class Route:
                 "`opt -module-summary` adds a new one"
             )
         states_layout = bool(self._data_layout)
-        return syntax.write(self._warn, verify=self._verifies, states_layout=states_layout)
+        return syntax.write(
+            self._warn, verify=self._verifies, states_layout=states_layout, is_ours=is_ours
+        )

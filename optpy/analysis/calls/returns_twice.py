@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from optpy.ir import Call, CallBase, Function, GlobalValue, Module, Return
 from optpy.ir.calls import function_behind, is_address_taken, names_of
+from optpy.ir.use_scan import has_attribute
 
 # Besides these, every name with `setjmp` in it counts: each C library has spellings of its own.
 _NAMES = frozenset(["vfork", "getcontext", "swapcontext", "savectx"])
@@ -18,7 +19,7 @@ class ReturnsTwice:
         pending = [
             function
             for function in module.functions
-            if _has_known_name(function) or "returns_twice" in function.attributes.function
+            if _has_known_name(function) or has_attribute(function, "returns_twice")
         ]
         pending += filter(None, map(function_behind, filter(_has_known_name, module.aliases)))
         self._functions: set[Function] = set()

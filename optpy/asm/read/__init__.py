@@ -5,11 +5,11 @@ cursor, parse_*, bodies         opening a part
 scanning, use_scan, summaries   what a search of the text can tell without that
 """
 
-from optpy.asm.read.bodies import one_line_each
+from optpy.asm.read.bodies import one_line_each, restore_line_breaks
 from optpy.asm.read.cursor import Cursor
 from optpy.asm.read.parse_constants import PREFIX_OPCODES
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
-from optpy.asm.read.parse_metadata import MetadataString
+from optpy.asm.read.parse_metadata import MetadataString, parse_type
 from optpy.asm.read.reader import outline, read_canonical, source_of, text_has_string_attribute
 from optpy.asm.read.source import Source
 from optpy.asm.read.summaries import has_thin_lto_summary

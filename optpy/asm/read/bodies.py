@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _HOLE = re.compile(
     rf"(%{BARE_NAME}|!(?<=, !).*+|;.*+|@{BARE_NAME}|#d.*+|%{STRING}|@{STRING}|{STRING})"
 )
-_CONTINUATION = re.compile(r"\n(?:(?=\n)| {9}(?= )|   (?= i)| (?= \]))")
+_CONTINUATION = re.compile(r"\n(?: {9}(?= )|   (?= i)| (?= \]))")
 _CUT = "\0"
 
 
@@ -92,18 +92,25 @@ def _tuple_getter(places: list[int]) -> Any:
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
-def one_line_each(body: str) -> str:
+def one_line_each(body: str, joint: str = "") -> str:
     """Join the lines of `invoke`, `landingpad` and `switch`, and drop the blank ones."""
     if "@llvm.experimental.gc.relocate" in body:  # LLVM adds a comment on its pointers.
         body = re.sub(rf"({STRING})| ; \(.*", r"\1", body)
-    return _CONTINUATION.sub("", body)
+    return _CONTINUATION.sub(joint, body).replace("\n\n", "\n")
+
+
+def restore_line_breaks(text: str) -> str:
+    """The text of an instruction has a carriage return where LLVM broke its line."""
+    for joined, broken in ((" i", "    i"), (" ]", "  ]"), (" ", " " * 10)):
+        text = text.replace(f"\r{joined}", f"\n{broken}")
+    return text
 
 
 def read_body(source: Source, function: Function, body: str) -> list[DebugRecord]:
     """Fill `function` from the text between its braces. Its debug records stay unread."""
     if body.startswith(" "):
         body = f"{sum(not argument.name for argument in function.arguments)}:\n{body}"
-    body = one_line_each(body)
+    body = one_line_each(body, "\r")
     parts = _HOLE.split(body)
     holes = parts[1::2]
     skeletons = _CUT.join(parts[::2]).split("\n")

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from optpy.asm.read.parse_attributes import AttributeParser
 from optpy.asm.read.parse_types import starts_type
-from optpy.ir import DIArgList, DIExpression, DINode, MDNode, MDTuple, Metadata, Symbol, Value
+from optpy.ir import DIArgList, DIExpression, DINode, MDNode, MDTuple, Metadata, Symbol, Type, Value
 from optpy.ir.metadata import DIField
 from optpy.ir.names import unescape, unquote
 from optpy.ir.values import update_metadata_uses
+
+if TYPE_CHECKING:
+    from optpy.asm.read.source import Source
 
 
 class MetadataString(str):
@@ -97,3 +100,7 @@ class MetadataParser(AttributeParser):
         while self.accept("|"):
             words.append(self.take())
         return Symbol(" | ".join(words))
+
+
+def parse_type(source: Source, text: str) -> Type:
+    return MetadataParser(source, text).type()

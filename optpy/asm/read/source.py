@@ -72,8 +72,6 @@ class Source:
         self.node_table = NodeTable(text, len(text))
         # How the module stood when it was read, apart from its globals and nodes.
         self.outline: Outline
-        # The final text of functions that another process edited; see `optpy.cli.speculation`.
-        self.printed_elsewhere: dict[Function, str] = {}
         self.structs: dict[str, NamedStructType] = {}
         self.groups: dict[str, AttributeSet] = {}
         self.nodes: dict[int, MDNode] = {}
@@ -91,10 +89,6 @@ class Source:
     @property
     def inputs(self) -> tuple[Input, ...]:
         return (self.input,) if self.input else self.earlier_inputs
-
-    def edited_nodes(self) -> list[object]:
-        """The operands of each, so that a further edit shows too."""
-        return [node._operands for node in self.nodes.values() if node._is_edited]
 
     def struct(self, spelling: str) -> NamedStructType:
         struct = self.structs.get(spelling)
@@ -265,6 +259,10 @@ class Source:
     def body_attaches(self, function: Function, kind: str) -> bool:
         needle = f", {spell_metadata_name(kind)} "
         return self.text.find(needle, *self.body_spans[function]) >= 0
+
+    def header_may_have(self, function: Function, attribute: str) -> bool:
+        groups = re.findall(r"#\d+", self.lines[function])
+        return any(attribute in self.group_lines.get(group, "") for group in groups)
 
     def header_attaches(self, value: GlobalValue, kind: str) -> bool:
         return f" {spell_metadata_name(kind)} " in self.lines[value]

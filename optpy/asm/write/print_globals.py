@@ -33,8 +33,6 @@ class GlobalPrinter(InstructionPrinter):
     def definition(self, value: GlobalValue) -> str:
         if not isinstance(value, Function):
             return self.header(value)
-        if self.reuses_text and self.source and value in self.source.printed_elsewhere:
-            return self.source.printed_elsewhere[value]
         if value._needs_numbering:
             self.number_locals(value)
         if value.is_declaration:

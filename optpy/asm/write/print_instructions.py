@@ -12,6 +12,9 @@ from optpy.ir.names import quote
 
 
 class InstructionPrinter(ValuePrinter):
+    # It stands in place of a blank wherever LLVM would break an instruction's line.
+    line_break = " "
+
     def instruction(self, instruction: Instruction) -> str:
         text = self.operation(instruction)
         attachments = instruction._attachments
@@ -89,7 +92,7 @@ class InstructionPrinter(ValuePrinter):
 
     def _switch(self, switch: ir.Switch) -> list[str]:
         cases = map(self.typed_list, switch.cases)
-        return [self.typed_list(switch.operands[:2]), "[", *cases, "]"]
+        return [self.typed_list(switch.operands[:2]), self.line_break.join(["[", *cases, "]"])]
 
     def _indirect_branch(self, branch: ir.IndirectBranch) -> list[str]:
         return [f"{self.typed(branch.operands[0])}, [{self.typed_list(branch.operands[1:])}]"]
@@ -99,7 +102,7 @@ class InstructionPrinter(ValuePrinter):
             f"{'filter' if isinstance(clause.type, ir.ArrayType) else 'catch'} {self.typed(clause)}"
             for clause in pad.operands
         ]
-        return [self.type(pad.type), *pad.flags, *clauses]
+        return [self.line_break.join([self.type(pad.type), *pad.flags, *clauses])]
 
     def _within(self, pad: Value, listed: Sequence[Value]) -> list[str]:
         return ["within", self.value(pad), f"[{self.typed_list(listed)}]"]
@@ -148,11 +151,13 @@ class InstructionPrinter(ValuePrinter):
         if call._form.bundles:
             bundles = [f"{quote(tag)}({self.typed_list(inputs)})" for tag, inputs in call.bundles]
             words.append(f"[ {', '.join(bundles)} ]")
+        if isinstance(call, (ir.Invoke, ir.CallBr)):
+            words[-1] += f"{self.line_break}to"
         if isinstance(call, ir.Invoke):
-            words += ["to", self.typed(call.successors[0]), *self._unwind(call.successors[1])]
+            words += [self.typed(call.successors[0]), *self._unwind(call.successors[1])]
         elif isinstance(call, ir.CallBr):
             fallthrough, *others = call.successors
-            words += ["to", self.typed(fallthrough), f"[{self.typed_list(others)}]"]
+            words += [self.typed(fallthrough), f"[{self.typed_list(others)}]"]
         return words
 
     def code_address_space(self, code: Value) -> str:

@@ -4,25 +4,45 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from optpy.asm.read import source_of
+from optpy.asm.read import Source, source_of
 from optpy.asm.write.writer import is_as_read, write_unnumbered
 from optpy.errors import OptpyError, OutputError, VerifyError
 from optpy.ir import Module
 from optpy.ir.names import quote
 from optpy.native import NativeError, convert
+from optpy.support.tracing import trace
 
 _HEADER_LINES = (b"; ModuleID = ", b"source_filename = ")
 _DROPPED_DEBUG_INFO = "warning: ignoring "
 
 
-def write_module(module: Module, *, verify: bool = True, bitcode: bool = False) -> bytes:
-    """A module that is as it was read needs no second round trip through LLVM."""
+def write_module(
+    module: Module, *, verify: bool = True, bitcode: bool = False, is_ours: bool = False
+) -> bytes:
+    """`is_ours` says that only our own passes have edited the module since LLVM printed it."""
     if bitcode:
         return convert_unnumbered(unnumbered_bytes(module), verify, "bitcode")
     source = source_of(module)
     if source is not None and is_as_read(module):
         return with_header(module, source.text.encode("latin-1"))
+    if source is not None and is_ours and (source.is_verified or not verify):
+        from optpy.asm.write.direct import NeedsLLVM
+
+        try:
+            return write_directly(module, source, verify)
+        except (NeedsLLVM, OptpyError) as cause:
+            # If LLVM refused the excerpt, it now sees the whole module, and has the last word.
+            trace(f"round trip of the whole result: {cause}")
     return with_header(module, convert_unnumbered(unnumbered_bytes(module), verify, "text"))
+
+
+def write_directly(module: Module, source: Source, verify: bool = True) -> bytes:
+    """Raises `NeedsLLVM` if the module is beyond `optpy.asm.write.direct`."""
+    from optpy.asm.write.direct.module_text import ModuleText
+
+    parts, texts = ModuleText(module, source), list[bytes]()
+    convert_unnumbered(parts.excerpt(), verify, "nothing", lambda: texts.append(parts.text()))
+    return with_header(module, texts[0])
 
 
 def verify_with_llvm(module: Module) -> None:

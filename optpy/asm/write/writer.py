@@ -18,7 +18,6 @@ def is_as_read(module: Module) -> bool:
     source = source_of(module)
     return (
         source is not None
-        and not source.printed_elsewhere
         and len(module._globals) == len(source.lines)
         and all(value.origin is not None and not value.revision for value in module._globals)
         and not any(node._is_edited for node in source.nodes.values())
@@ -49,7 +48,7 @@ def write_unnumbered(module: Module, *, from_objects: bool = False) -> str:
     comdats = dict.fromkeys([value._comdat for value in values if value._comdat is not None])
     return "\n".join(
         [
-            *_prologue(module),
+            *prologue(module),
             *_structs(source, printer, from_objects),
             *map(repr, comdats),
             *definitions,
@@ -68,7 +67,7 @@ def _has_addressed_block(function: Function) -> bool:
     )
 
 
-def _prologue(module: Module) -> Iterator[str]:
+def prologue(module: Module) -> Iterator[str]:
     yield f"source_filename = {quote(module.source_filename)}"
     if module.data_layout.text:
         yield f"target datalayout = {quote(module.data_layout.text)}"

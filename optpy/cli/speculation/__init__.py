@@ -3,18 +3,15 @@
     head_start          LLVM begins on the input while Python still imports the command
     early_run           the passes run on the user's text while LLVM still reads it
     assume_canonical    whether that text was as good as LLVM's own
-    sharing             two processes share the functions of the last passes
 
 Each falls back on the plain route. `OPTPY_TRACE` shows which were used.
 """
 
 from __future__ import annotations
 
-import os
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
 
     from optpy.asm.prepare import Input
     from optpy.cli.job import Job, JobRunner
@@ -30,11 +27,6 @@ def speculate(arguments: Sequence[str]) -> JobRunner:
 
     guess_and_begin(arguments)
     return _run
-
-
-def trace(event: str, report: Callable[[str], object]) -> None:
-    if os.environ.get("OPTPY_TRACE"):
-        report(f"optpy: trace: {event}")
 
 
 def _run(job: Job, inputs: Sequence[Input]) -> Outcome:

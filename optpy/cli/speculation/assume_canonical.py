@@ -1,91 +1,86 @@
 """Taking the user's text for canonical before LLVM has said so.
 
-Text that opt or clang printed is very nearly what LLVM would print for it again. Work on it can
-therefore begin at once, and stands if the canonical text then turns out to be equivalent.
+Text that opt, clang or rustc printed is very nearly what LLVM would print for it again. Work on it
+can therefore begin at once, and stands if the canonical text then turns out to be equivalent.
 """
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 
 from optpy.asm.lexer import NAME
-from optpy.asm.prepare import Rewrite
 from optpy.native import convert
 
-_GROUPS = "\nattributes #0 = "
-_GROUP = r"\nattributes (#\d+) = (.*)"
-_TARGET = rb"\ntarget .*"
-_INTRINSIC = rb"\ndeclare [^@\n]*@llvm\..*"
-# LLVM's own comments: after a label, and on the line before a function. Anywhere else our reader
-# would take a comment for code, as it would the `%u` in `store i8 0, ptr %p; preds = %u`.
-_PREDECESSORS = rf'(\n{NAME}:) ++; preds = (?:[^"\n@]++|"[^"\n@]*+")*+(?=\n)'
-_FUNCTION_ATTRIBUTES = r'\n; Function Attrs: [^"\n]*+(?=\nde)'
+_GROUPS = re.compile(r"(?:\nattributes #\d+ = .*)+")
+_INTRINSIC = r"(\ndeclare [^@\n]*@llvm\..*)"
+# A comment that has a line to itself. rustc writes one before each call.
+_COMMENT_LINE = re.compile(r"\n;(?! Unknown intrinsic).*")
+_LABEL = re.compile(rf"\n(?:define |({NAME}): *+)(?:; preds = (.*, .*))?")
 
 
 def looks_printed(data: bytes) -> bool:
-    # rustc adds comments of its own, so its text never is equivalent.
-    head = data[: 1 << 20]
-    return head.startswith(b"; ModuleID = ") and b"\n; call " not in head
+    return data.startswith(b"; ModuleID = ")
 
 
-def intrinsic_rewrites(data: bytes) -> list[Rewrite]:
-    """LLVM's parser resets the attributes of intrinsics, so ask it about just their lines."""
-    start = data.find(_GROUPS.encode())
-    declarations = list(re.compile(_INTRINSIC).finditer(data, 0, max(start, 0)))
-    if not declarations:
-        return []
-    end = _groups_end(data, start)
-    header = re.compile(_TARGET).findall(data, 0, 4096)
-    types = re.findall(rb"\n%.*", data[:start]) if any(b"%" in d[0] for d in declarations) else []
-    excerpt = b"".join([*header, *types, *(each[0] for each in declarations), data[start:end]])
-    printed: bytes = convert(excerpt, verify=False).value
-    count = data.count(b"\n", start, end)
-
-    def renumbered(text: bytes) -> bytes:
-        return re.sub(rb"(?<= #)\d+", lambda number: b"%d" % (int(number[0]) + count), text)
-
-    pairs = zip(declarations, re.findall(_INTRINSIC, printed), strict=True)
-    groups = b"".join(re.findall(rb"\nattributes .*", printed))
-    rewrites = [Rewrite(*old.span(), renumbered(new)) for old, new in pairs]
-    return [*rewrites, Rewrite(end, end, renumbered(groups))]
+def split_text(text: str) -> tuple[str, str, str]:
+    """What stands before the attribute groups, the groups, and what stands after them."""
+    start = text.find("\nattributes #0 = ")
+    if start < 0:
+        start = text.find("\n!") if "\n!" in text else len(text)
+    end = groups.end() if (groups := _GROUPS.match(text, start)) else start
+    return text[:start], text[start:end], text[end:]
 
 
-def is_equivalent(assumed: str, canonical: str) -> bool:
-    """Whether the two differ only in LLVM's comments and the numbers of attribute groups."""
-    (code, groups, rest), (other_code, other_groups, other_rest) = map(
-        _sections, (assumed, canonical)
-    )
+def guess_canonical(code: str, groups: str) -> tuple[str, str]:
+    """The first two parts of a text, with the changes that LLVM's parser makes to its own print."""
+    return _with_intrinsics_reset(_with_predecessors_sorted(_COMMENT_LINE.sub("", code)), groups)
+
+
+def is_equivalent(assumed: tuple[str, str], canonical: tuple[str, str]) -> bool:
+    """Whether they differ only in lines of comment and in the numbers of attribute groups."""
+    ours, theirs = (dict(re.findall(r"(#\d+) = (.*)", each[1])) for each in (assumed, canonical))
     # New groups are numbered from the count of the old, so after a gap they would clash.
-    if groups.keys() != {f"#{number}" for number in range(len(groups))}:
+    if ours.keys() != {f"#{number}" for number in range(len(ours))}:
         return False
-    if len(assumed) - rest != len(canonical) - other_rest:
-        return False
-    if not canonical.endswith(assumed[rest:]):
-        return False
-    parts, other_parts = (
-        re.split(r"(#(?<= #)\d+)", _without_comments(text)) for text in (code, other_code)
-    )
+    codes = assumed[0], _COMMENT_LINE.sub("", canonical[0])
+    parts, other_parts = (re.split(r"(#(?<= #)\d+)", code[code.find("\n") :]) for code in codes)
     return parts[::2] == other_parts[::2] and all(
-        groups.get(number, number) == other_groups.get(other, other)
+        ours.get(number, number) == theirs.get(other, other)
         for number, other in set(zip(parts[1::2], other_parts[1::2], strict=True))
     )
 
 
-def _without_comments(text: str) -> str:
-    return "".join(re.split(_PREDECESSORS, re.sub(_FUNCTION_ATTRIBUTES, "", text)))
+def _with_predecessors_sorted(code: str) -> str:
+    """Passes leave a block's predecessors in any order. After parsing, the last comes first."""
+    pieces, position, names = [], 0, re.compile(f"%({NAME})")
+    places: dict[str, int] = {}
+    comments = []
+    for found in _LABEL.finditer(code):
+        label, listed = found.groups()
+        if label is None:
+            places = defaultdict(int)  # An entry block may have no label.
+        else:
+            places[label] = found.start()
+            if listed:
+                comments.append((found, places))
+    for found, places in comments:
+        ordered = sorted(names.findall(found[2]), key=places.__getitem__, reverse=True)
+        pieces += [code[position : found.start(2)], "%", ", %".join(ordered)]
+        position = found.end()
+    return "".join([*pieces, code[position:]])
 
 
-def _sections(text: str) -> tuple[str, dict[str, str], int]:
-    """All before the attribute groups but the first line; the groups; where they end."""
-    start = text.find(_GROUPS)
-    end = start = len(text) if start < 0 else start
-    groups, group = {}, re.compile(_GROUP)
-    while found := group.match(text, end):
-        groups[found[1]], end = found[2], found.end()
-    return text[text.index("\n") : start], groups, end
-
-
-def _groups_end(data: bytes, start: int) -> int:
-    found = re.compile(rb"(?:\nattributes .*)+").match(data, start)
-    assert found is not None
-    return found.end()
+def _with_intrinsics_reset(code: str, groups: str) -> tuple[str, str]:
+    """LLVM's parser resets the attributes of intrinsics, so ask it about just their lines."""
+    pieces = re.split(_INTRINSIC, code)
+    declarations, count = "".join(pieces[1::2]), groups.count("\n")
+    if not declarations:
+        return code, groups
+    target = re.compile(r"\ntarget .*").findall(code, 0, 4096)
+    types = re.findall(r"\n%.*", code) if "%" in declarations else []
+    excerpt = "".join([*target, *types, declarations, groups])
+    printed = convert(excerpt.encode("latin-1"), verify=False).value.decode("latin-1")
+    printed = re.sub(r"(?<= #)\d+", lambda number: str(int(number[0]) + count), printed)
+    pieces[1::2] = re.findall(_INTRINSIC, printed)
+    return "".join(pieces), "".join([groups, *_GROUPS.findall(printed)])

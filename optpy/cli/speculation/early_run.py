@@ -1,7 +1,7 @@
 """Running the pipeline on the second core while LLVM still reads the input on the first.
 
-A child process takes the user's text for canonical, runs the passes, and has LLVM verify and
-print the result. Its outcome is used only if the input proves valid and the text equivalent. If
+A child process takes the user's text for canonical, runs the passes, and
+writes the result. Its outcome is used only if the input proves valid and the text equivalent. If
 anything at all goes wrong in the child, it is killed and the job takes the plain route.
 """
 
@@ -11,21 +11,24 @@ import io
 from collections.abc import Sequence
 from typing import cast
 
-from optpy.asm.prepare import Input, apply_rewrites
+from optpy.asm.prepare import Input
 from optpy.asm.read import source_of
 from optpy.asm.write import is_as_read
 from optpy.cli.console import Console
 from optpy.cli.job import Job
 from optpy.cli.outcome import Outcome
-from optpy.cli.speculation import trace
-from optpy.cli.speculation.assume_canonical import intrinsic_rewrites, is_equivalent, looks_printed
-from optpy.cli.speculation.sharing import SharingDriver
+from optpy.cli.speculation.assume_canonical import (
+    guess_canonical,
+    is_equivalent,
+    looks_printed,
+    split_text,
+)
 from optpy.dialect.loading import module_from_canonical
 from optpy.dialect.syntax import has_typed_pointers
 from optpy.ir import Module
 from optpy.native import helpers
-from optpy.pipeline.driver import Driver
 from optpy.support.processes import Channel, Process
+from optpy.support.tracing import trace
 
 
 def run_early(job: Job, inputs: Sequence[Input]) -> Outcome:
@@ -43,7 +46,7 @@ def run_early(job: Job, inputs: Sequence[Input]) -> Outcome:
         outcome = _adopt(job, given, module, child.channel)
     finally:
         child.stop()
-    trace("early run" if outcome else "early run discarded", job.console.write)
+    trace("early run" if outcome else "early run discarded")
     return outcome or job.transform(module)
 
 
@@ -60,29 +63,35 @@ def _could_pay(job: Job, given: Input) -> bool:
 
 
 def _run_child(parent: Channel, job: Job, given: Input) -> None:
-    # The input's own syntax is written from the module's objects, which sharing does not update.
-    edits_input_text = job.settings.syntax == "input"
-    rewrites = intrinsic_rewrites(given.data)
-    parent.send(rewrites)
-    module = module_from_canonical(apply_rewrites(given.data, rewrites), given, is_verified=True)
+    code, groups, nodes = split_text(given.data.decode("latin-1"))
+    code, groups = guess_canonical(code, groups)
+    module = module_from_canonical("".join([code, groups, nodes]), given, is_verified=True)
+    assumed = (code, groups), len(nodes)
+    del nodes
     messages = io.StringIO()
-    quiet = Job(job.settings, job.stages, Console(messages), job.writes)
-    outcome = quiet.transform(module, Driver if edits_input_text else SharingDriver)
-    helpers.stop()
-    parent.send((outcome, messages.getvalue(), is_as_read(module)))
+    outcome = Job(job.settings, job.stages, Console(messages), job.writes).transform(module)
+    # Of an unchanged module, this would be the user's own text, and not LLVM's.
+    is_unchanged = is_as_read(module)
+    outcome.output = None if is_unchanged else outcome.output
+    parent.send(assumed)
+    parent.send((outcome, messages.getvalue(), is_unchanged))
 
 
 def _adopt(job: Job, given: Input, module: Module, child: Channel) -> Outcome | None:
     source = source_of(module)
+    assert source is not None
+    code, groups, nodes = split_text(source.text)
     try:
-        assumed = apply_rewrites(given.data, child.receive()).decode("latin-1")
-        if source is None or not is_equivalent(assumed, source.text):
+        assumed, size_of_nodes = child.receive()
+        has_same_nodes = size_of_nodes == len(nodes) and given.data.endswith(
+            nodes.encode("latin-1")
+        )
+        if not (has_same_nodes and is_equivalent(assumed, (code, groups))):
             return None
         outcome, messages, is_unchanged = cast("tuple[Outcome, str, bool]", child.receive())
     except EOFError:
         return None
     job.console.write(messages)
-    # Of an unchanged module, the child gives back the user's own text, and not LLVM's.
     if is_unchanged and job.writes:
         outcome.output = job.route.write(module)
     return outcome

@@ -23,11 +23,12 @@ def guess_and_begin(arguments: Sequence[str]) -> None:
     paths = [
         word
         for before, word in zip(["", *arguments], arguments, strict=False)
-        if word.endswith(".ll") and before not in ("-o", "--o") and os.path.isfile(word)
+        if word.endswith((".ll", ".bc")) and before not in ("-o", "--o") and os.path.isfile(word)
     ]
     cores = re.findall(r" --?j(?:obs)?[ =]?(\d+)", " ".join(["", *arguments]))
     is_hidden = any(word.startswith("@") for word in arguments)
-    if len(paths) != 1 or is_hidden or (int(cores[-1] if cores else 0) or usable_cores()) < 2:
+    may_overlap = not is_hidden and (int(cores[-1] if cores else 0) or usable_cores()) > 1
+    if len(paths) != 1:
         return
     with suppress(OSError, NativeError), open(paths[0], "rb") as file:
         size = os.fstat(file.fileno()).st_size
@@ -35,5 +36,6 @@ def guess_and_begin(arguments: Sequence[str]) -> None:
             return
         if size >= LARGE_MODULE_BYTES:
             use_huge_pages(size * _HEAP_PER_INPUT_BYTE)
-        helpers.may_fork = CAN_FORK
-        helpers.begin("modules.convert", file.read(), False, True, "text")
+        if may_overlap:
+            helpers.may_fork, data = CAN_FORK, file.read()
+            helpers.begin("modules.convert", data, paths[0].endswith(".bc"), True, "text")

@@ -6,9 +6,8 @@ import pytest
 from support import essence, run_optpy
 
 import optpy
-from optpy.asm.prepare.rewrites import apply_rewrites
 from optpy.cli.speculation import LARGE_MODULE_BYTES
-from optpy.cli.speculation.assume_canonical import intrinsic_rewrites, is_equivalent
+from optpy.cli.speculation.assume_canonical import guess_canonical, is_equivalent, split_text
 
 SOURCE = """
 @note = constant [16 x i8] c"#0 ; preds = %a\\0A"
@@ -37,7 +36,9 @@ EDITS = {
     "a comment that names a global": ("  store", "  ; @dead\n  store", False),
     "a global among the predecessors": ("preds = %a, %0", "preds = @dead", False),
     "a comment glued to an instruction": ("align 4\n", "align 4; preds = %c\n", False),
-    "a comment on attributes in a body": ("  store", "; Function Attrs: %c\n  store", False),
+    "a comment on attributes in a body": ("  store", "; Function Attrs: %c\n  store", True),
+    "a comment of rustc's": ("  call", "; call @dead\n  call", True),
+    "a wrong predecessor": ("preds = %a, %0", "preds = %b, %0", False),
     "a missing alignment": ("ptr %p, align 4", "ptr %p", False),
     "attributes out of order": ("{ cold }", "{ nounwind cold }", False),
 }
@@ -46,9 +47,9 @@ EDITS = {
 @pytest.mark.parametrize(("old", "new", "expected"), EDITS.values(), ids=EDITS)
 def test_which_text_is_equivalent(old, new, expected):
     assert old in PRINTED
-    data = PRINTED.replace(old, new).encode()
-    assumed = apply_rewrites(data, intrinsic_rewrites(data)).decode()
-    assert is_equivalent(assumed, str(optpy.parse(data))) is expected
+    text = PRINTED.replace(old, new)
+    assumed = guess_canonical(*split_text(text)[:2])
+    assert is_equivalent(assumed, split_text(str(optpy.parse(text)))[:2]) is expected
 
 
 def traced(*arguments):
@@ -106,16 +107,6 @@ def many_functions():
     ]
     declared = 'declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0)\n'
     return str(optpy.parse(PADDING + declared + "".join(functions)))
-
-
-@pytest.mark.parametrize("passes", ["dse", "globaldce,function(dce,dse)"])
-def test_two_processes_give_what_one_gives(tmp_path, passes):
-    path = tmp_path / "many.ll"
-    path.write_text(many_functions())
-    shared, route = traced("-p", passes, "-stats", path, "-j2")
-    assert route == ["shared functions", "early run"]
-    assert traced("-p", passes, "-stats", path, "-j1") == (shared, [])
-    assert shared[1].count("call ptr @calloc") == 6
 
 
 @pytest.mark.parametrize(("flag", "expected_route"), [("-j2", ["early run"]), ("-j1", [])])

@@ -103,11 +103,11 @@ def test_a_block_cannot_be_added_after_one_of_another_function():
         module["f"].add_block(after=module["g"].entry)
 
 
-def test_text_with_a_gap_among_its_attribute_groups_is_not_presumed_canonical():
+def test_text_with_a_gap_among_its_attribute_groups_is_not_assumed_canonical():
     def text(number):
         return (
-            f"; ModuleID = 'a'\ndeclare void @f() #0\ndeclare void @g() #{number}\n"
-            f"\nattributes #0 = {{ cold }}\nattributes #{number} = {{ hot }}\n"
+            f"; ModuleID = 'a'\ndeclare void @f() #0\ndeclare void @g() #{number}\n",
+            f"\nattributes #0 = {{ cold }}\nattributes #{number} = {{ hot }}\n",
         )
 
     assert is_equivalent(text(1), text(1))

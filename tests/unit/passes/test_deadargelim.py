@@ -1,12 +1,12 @@
 from collections import Counter
 
 import pytest
-from tests.unit.passes.test_deadargelim_against_opt import random_module
 
 import optpy
 from optpy.passapi import Context
 from optpy.passapi.session import Listener, Session
 from optpy.passes import deadargelim
+from tests.unit.passes.test_deadargelim_against_opt import random_module
 
 CHAIN = """
 define internal i32 @inner(i32 %x, ...) {

@@ -40,7 +40,7 @@ def imports_of(nodes):
 
 
 IMPORTS = [(own, imported) for own, nodes in NODES.items() for imported in imports_of(nodes)]
-OURS = [(own, tuple(name[1:])) for own, name in IMPORTS if name[0] == "optpy"]
+OURS = [(own, tuple(name[1:]) or ("__init__",)) for own, name in IMPORTS if name[0] == "optpy"]
 
 
 def test_imports_point_down():

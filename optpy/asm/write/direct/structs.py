@@ -1,0 +1,94 @@
+"""The named structs that the module still uses, in the order in which LLVM's TypeFinder meets them.
+
+That is the order of their first uses in the text, each with the types inside it, except within one
+line. Only a line that brings in several needs a closer look.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from optpy import ir
+from optpy.asm.lexer import NAME_CHARACTERS, WORD_END
+from optpy.asm.read import Source, parse_type
+from optpy.asm.write.direct import NeedsLLVM
+
+# What stands before a type, and never before a value, which may have the same name.
+_BEFORE_TYPE = re.compile(
+    r"(?:alloca|getelementptr|inbounds|nuw|nusw|global|constant|load|volatile| x|\{) $"
+    r"|(?:byval|sret|byref|inalloca|elementtype|inbounds |nuw |getelementptr |\) )\($"
+    r"|^(?:define|declare|  (?:%\S+ = )?(?:\w*tail )?(?:call|invoke))(?: [\w()]+)* $"
+)
+_SHORTEST_PREFIX = 5
+
+
+class StructOrder:
+    def __init__(self, source: Source, module: ir.Module) -> None:
+        self._source, self._module = source, module
+        self._lines = source.struct_lines
+        self._seen: set[str] = set()
+        self._order: list[str] = []
+        # Locals look like types, and are far more, so the search is for how the types begin.
+        starts = {
+            re.escape(name[1 : 1 + _SHORTEST_PREFIX]) for name in self._lines if name[1] != '"'
+        }
+        bare = rf"|(?:{'|'.join(sorted(starts))})[{NAME_CHARACTERS}]*+" if starts else ""
+        self._names = re.compile(rf'%(?:"[^"\n]*+"{bare})')
+
+    def definitions(self, code: str) -> list[str]:
+        """`code` is all globals and functions, in their order."""
+        position = 0
+        for name in dict.fromkeys(self._names.findall(code)) if self._lines else ():
+            if name in self._lines and name not in self._seen:
+                position = code.index(name, position)
+                while name[1] != '"' and not re.compile(WORD_END).match(code, position + len(name)):
+                    position = code.index(name, position + 1)
+                start, end = code.rfind("\n", 0, position) + 1, code.find("\n", position)
+                for type in self._types_in(code[start:end]):
+                    self._add(type)
+        return [self._lines[name] for name in self._order]
+
+    def _types_in(self, line: str) -> Iterator[str]:
+        """Each is to be added before the next is asked for."""
+        uses = [each for each in self._names.finditer(line) if each[0] in self._lines]
+        is_several = len({each[0] for each in uses} - self._seen) > 1
+        if line[0] != " ":
+            owner = self._source.globals.get(_defined_name(line))
+            if owner is not None and (is_several or isinstance(owner, ir.Function)):
+                yield owner.value_type._text
+        for use in uses:
+            if use[0] not in self._seen:
+                before = line[max(0, use.start() - 200) : use.start()]
+                is_in_literal = before.endswith(("x ", "{ "))
+                if not _BEFORE_TYPE.search(before) or (
+                    is_several and line[0] == " " and (is_in_literal or not before.endswith("("))
+                ):
+                    raise NeedsLLVM(f"it is not plain when LLVM first meets {use[0]}")
+                yield use[0]
+
+    def _add(self, root: str) -> None:
+        """As in LLVM, a type counts as met when it is put on the work list."""
+        pending = [] if root in self._seen else [root]
+        self._seen.add(root)
+        while pending:
+            type = pending.pop()
+            if type in self._lines:
+                self._order.append(type)
+            for inner in reversed(self._contained(type)):
+                if inner not in self._seen:
+                    self._seen.add(inner)
+                    pending.append(inner)
+
+    def _contained(self, type: str) -> list[str]:
+        """The types directly inside, of which those without a struct in them may be left out."""
+        text = self._lines[type][len(type) + len(" = type ") :] if type in self._lines else type
+        names = self._names.findall(text)
+        if type in self._lines and not re.search(r"[\[{(].*%", self._names.sub("%", text)[2:]):
+            return names
+        return [each._text for each in parse_type(self._source, text).contained] if names else []
+
+
+def _defined_name(line: str) -> str:
+    found = re.search(rf'(?:"[^"]*"|[^@"])*+(@(?:"[^"]*"|[{NAME_CHARACTERS}]+))', line)
+    return found[1] if found else ""

@@ -1,0 +1,99 @@
+"""What we print without LLVM is what LLVM prints. `OPTPY_ROUND_TRIP=FOLDER` adds more inputs."""
+
+import os
+import warnings
+from pathlib import Path
+
+import pytest
+from support import ROOT, run, run_optpy, tool
+
+import optpy
+from fuzz.programs import generator, jit
+from optpy import ir
+from optpy.asm.read import source_of
+from optpy.asm.write.direct import NeedsLLVM
+from optpy.asm.write.saving import write_directly, write_module
+
+PIPELINES = ["dse,dce", "internalize<preserve-gv=main>,globaldce,deadargelim,dse,globaldce"]
+FOLDERS = [ROOT / "tests/lit", ROOT / "tests/unit/inputs", os.environ.get("OPTPY_ROUND_TRIP")]
+
+
+def is_written_directly(text, pipeline):
+    module = optpy.parse(text)
+    with warnings.catch_warnings(action="ignore"):
+        optpy.run(module, pipeline, verify=False)
+    try:
+        direct = write_directly(module, source_of(module))
+    except NeedsLLVM:
+        return False
+    assert direct.decode("latin-1") == write_module(module).decode("latin-1")
+    return True
+
+
+@pytest.mark.filterwarnings("ignore::optpy.OptpyWarning")
+@pytest.mark.parametrize("pipeline", PIPELINES)
+def test_the_inputs_of_all_tests(pipeline):
+    verdicts = []
+    for path in (path for each in filter(None, FOLDERS) for path in Path(each).rglob("*.ll")):
+        try:
+            optpy.load(path)
+        except optpy.OptpyError:
+            continue
+        verdicts.append(is_written_directly(path.read_bytes(), pipeline))
+    assert sum(verdicts) > 0.75 * len(verdicts)
+
+
+def test_generated_programs():
+    texts = (generator.render(generator.generate(seed, jit.host())) for seed in range(40))
+    assert sum(is_written_directly(text, PIPELINES[1]) for text in texts) > 20
+
+
+@pytest.mark.parametrize("flags", ["-O0 -g", "-O2 -g -Xclang -disable-llvm-passes", "-O1 -g"])
+def test_what_clang_emits(flags):
+    source = ROOT / "examples/inventory.c"
+    text = run(tool("clang-22"), *flags.split(), "-S", "-emit-llvm", "-o-", source).stdout
+    assert is_written_directly(text.replace(" optnone", ""), PIPELINES[1])
+
+
+def test_numbers_in_strings_stay():
+    text = """
+        @dead = internal global i8 0, !note !0 #0
+        @0 = internal global i8 0
+        @1 = global [11 x i8] c"!1 #1 @1 %1", !note !1 #1
+        define void @"%2"(ptr) {
+          %2 = add i8 1, 1
+          %3 = load volatile i8, ptr @1
+          call void asm "%3 !1", ""()
+          ret void
+        }
+        attributes #0 = { "a" }
+        attributes #1 = { "#1" }
+        !0 = !{}
+        !1 = !{!"see !0", ptr @1}
+    """
+    assert is_written_directly(text, "globaldce,dce")
+
+
+def test_the_verifier_sees_what_changed():
+    module = optpy.parse(
+        "define i8 @f(i8 %x) {\n%a = add i8 %x, 1\n%b = add i8 %a, 1\nret i8 %b\n}"
+    )
+    first, second, _ = module["f"].instructions()
+    first.set_operand(0, second)
+    with pytest.raises(optpy.VerifyError, match="does not dominate"):
+        write_directly(module, source_of(module))
+
+
+def test_the_verifier_sees_changed_debug_info():
+    module = optpy.load(ROOT / "tests/unit/inputs/debug_info.ll")
+    function = next(each for each in module.functions if each.get_metadata("dbg"))
+    function.get_metadata("dbg").set("type", ir.MDTuple())
+    with pytest.raises(optpy.OptpyError):
+        write_directly(module, source_of(module))
+
+
+@pytest.mark.parametrize(("type", "is_direct"), [("%named", True), ("%0", False)])
+def test_the_command_takes_this_route(type, is_direct):
+    text = f"{type} = type {{ i8 }}\n@dead = internal global {type} zeroinitializer"
+    done = run_optpy("-globaldce", input=text, env={**os.environ, "OPTPY_TRACE": "1"})
+    assert ("round trip of the whole result" not in done.stderr) is is_direct
