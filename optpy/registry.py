@@ -184,6 +184,8 @@ PASSES = {
 
 OPTIONS = {
     "ignore-optnone": Option(False, "Run passes on functions marked optnone too."),
+    "mcpu": Option((), "The processor for LLVM's passes and code generator, or native."),
+    "mattr": Option((), "The processor's features to turn on or off, as in +avx2,-fma."),
     **{name: option for row in PASSES.values() for name, option in row.options.items()},
 }
 DEBUG_COUNTERS = [name for row in PASSES.values() for name in row.counters]

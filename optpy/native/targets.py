@@ -34,10 +34,12 @@ def triple_parts(triple: bytes) -> Iterator[tuple[str, ...]]:
     yield tuple(decode(take_string(part)) for part in parts)
 
 
-def target_machine(triple: bytes) -> c_void_p:
+def target_machine(
+    triple: bytes, cpu: bytes = b"", features: bytes = b"", relocation_model: bytes = b"default"
+) -> c_void_p:
     """Null if LLVM has no such target. The caller disposes of it."""
     for part in ("TargetInfos", "Targets", "TargetMCs"):
         call(f"InitializeAll{part}", None)
     target = c_void_p(call("GetTargetFromTriple", c_void_p, triple, byref(c_char_p())))
-    settings = (b"", b"", 2, b"default", b"default", 0, 0, b"")
+    settings = (cpu, features, 2, relocation_model, b"default", 0, 0, b"")
     return target and c_void_p(call("CreateTargetMachine", c_void_p, target, triple, *settings))
