@@ -1,21 +1,23 @@
-"""The choice between LLVM 22's syntax and the input's. `edit` is imported only if needed."""
+"""The choice of the output's syntax. The package that writes it is imported only if needed."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
-from optpy.asm.lexer import STRING_OR_COMMENT
+from optpy.asm.lexer import STRING_OR_COMMENT, keyword
 from optpy.asm.read import source_of
 from optpy.asm.write import write_module
+from optpy.dialect import CURRENT, LAST_TYPED, Unwritable
 from optpy.errors import OutputError
 from optpy.ir import Module, Value
 
 if TYPE_CHECKING:
     from optpy.dialect.edit import InputSyntax
 
-SYNTAXES = ("current", "input")
+SYNTAXES = ("current", "input", *(f"llvm-{version}" for version in range(LAST_TYPED, CURRENT)))
 _STAR_IN_LINE = rb'(?:[^";*\n]++|"[^"\n]*+")*+\*'
 _STAR_IN_TEXT = rf'(?:[^";*/]++|{STRING_OR_COMMENT})*+\*'.encode()
 
@@ -34,30 +36,60 @@ def has_typed_pointers(data: bytes) -> bool:
 
 
 class OutputSyntax:
-    """Create this before the passes run. `requested` is `current`, `input`, or None."""
+    """Create this before the passes run.
 
-    def __init__(self, module: Module, requested: str | None, bitcode: bool = False) -> None:
-        if requested is not None and requested not in SYNTAXES:
-            raise OutputError(f"the syntax must be 'current' or 'input', not {requested!r}")
+    `requested` and `preferred` are each one of `SYNTAXES`, or None. A result that the requested
+    syntax cannot express is an error. `preferred` only replaces the default, so there the writer
+    warns and falls back to LLVM 22's syntax.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        requested: str | None,
+        bitcode: bool = False,
+        preferred: str | None = None,
+    ) -> None:
+        chosen = preferred if requested is None else requested
+        if chosen is not None and chosen not in SYNTAXES:
+            raise OutputError(
+                f"the syntax must be 'current' or 'input', or one of '{SYNTAXES[2]}' to "
+                f"'{SYNTAXES[-1]}', not {chosen!r}"
+            )
+        if bitcode and requested not in (None, "current", "input"):
+            raise OutputError(f"the syntax '{requested}' is text; only LLVM 22's has bitcode")
         self._module, self._bitcode = module, bitcode
-        self._is_explicit = requested == "input"
+        self._is_required, self._is_chosen = requested is not None, chosen is not None
         self._source = source = source_of(module)
+        self._inputs = () if source is None else source.inputs
         self._input_syntax: InputSyntax | None = None
-        inputs = (
-            () if source is None else (source.input,) if source.input else source.earlier_inputs
-        )
-        texts = [given for given in inputs if not given.is_bitcode]
-        # Bitcode, and a module that was built in Python, have no syntax to keep.
-        self._is_input = bool(texts) and not bitcode and requested != "current"
-        if not self._is_input:
+        # A module that was built in Python has no syntax to keep.
+        self._syntax = "current" if bitcode or (chosen == "input" and not self._inputs) else chosen
+        if self._syntax not in (None, "input", "llvm-14"):
             return
-        has_stars = any(has_typed_pointers(given.data) for given in texts)
-        self._is_input = has_stars or self._is_explicit
-        if self._is_input and source is not None and source.input is not None:
-            from optpy.dialect.edit import InputSyntax
+        texts = [given for given in self._inputs if not given.is_bitcode]
+        is_typed = any(has_typed_pointers(given.data) for given in texts)
+        self._syntax = self._syntax or ("input" if is_typed else "current")
+        if self._syntax == "current" or source is None or source.input not in texts:
+            return
+        from optpy.dialect.edit import InputSyntax
+        from optpy.dialect.text import in_code
 
-            self._input_syntax = InputSyntax(source, source.input, has_stars)
-            self._input_syntax.limit_layout(module)
+        assert source.input is not None
+        if self._syntax == "llvm-14" and not is_typed:
+            if any(in_code(keyword("ptr"), source.input.data.decode("latin-1"))):
+                return
+            is_typed = True
+        self._input_syntax = InputSyntax(source, source.input, is_typed)
+        self._input_syntax.limit_layout(module)
+
+    @property
+    def older_version(self) -> int | None:
+        """The LLVM version of the compiler that the input names, if that is older than ours."""
+        from optpy.dialect.producer import named_version
+
+        version = max(map(named_version, self._inputs), default=0)
+        return version if 0 < version < CURRENT else None
 
     def may_create(self, what: str, subject: Value) -> bool:
         return self._input_syntax is None or self._input_syntax.may_create(what, subject)
@@ -71,19 +103,42 @@ class OutputSyntax:
         is_ours: bool = False,
     ) -> bytes:
         """`states_layout` writes out the data layout even if the triple implies it."""
-        module = self._module
-        if not self._is_input:
-            return write_module(module, verify=verify, bitcode=self._bitcode, is_ours=is_ours)
-        from optpy.dialect import Unwritable
-
+        current = cache(
+            lambda: write_module(
+                self._module, verify=verify, bitcode=self._bitcode, is_ours=is_ours
+            )
+        )
         try:
-            if self._input_syntax is None or source_of(module) is not self._source:
-                raise Unwritable("LLVM's own passes, or -link, have rewritten the whole module")
-            return self._input_syntax.write(module, verify, states_layout)
+            if self._syntax == "current":
+                return current()
+            if self._syntax == "input":
+                return self._as_input(current, verify, states_layout)
+            if self._syntax == "llvm-14":
+                from optpy.dialect.llvm14 import write_as_llvm_14
+
+                return write_as_llvm_14(self._module, self._edited(verify, states_layout))
+            from optpy.dialect.downgrade import downgrade
+
+            return downgrade(current(), int(str(self._syntax).removeprefix("llvm-")))
         except Unwritable as cause:
-            current = write_module(module, verify=verify)
-            message = f"cannot write the result in the input's syntax: {cause}"
-            if self._is_explicit:
+            fallback = current()  # If the module is invalid, that error takes precedence.
+            owner = "the input" if self._syntax == "input" else f"LLVM {str(self._syntax)[-2:]}"
+            message = f"cannot write the result in {owner}'s syntax: {cause}"
+            if self._is_required:
                 raise OutputError(f"{message}\n-output-syntax=current writes LLVM 22's") from None
             warn(f"{message}; writing LLVM 22's")
-            return current
+            return fallback
+
+    def _edited(self, verify: bool, states_layout: bool) -> bytes:
+        if self._input_syntax is not None and source_of(self._module) is self._source:
+            return self._input_syntax.write(self._module, verify, states_layout)
+        if self._input_syntax is None and (self._source is None or self._source.input):
+            raise Unwritable("typed pointers can only be written for text that has them")
+        raise Unwritable("LLVM's own passes, or -link, have rewritten the whole module")
+
+    def _as_input(self, current: Callable[[], bytes], verify: bool, states_layout: bool) -> bytes:
+        return (
+            self._edited(verify, states_layout)
+            if self._input_syntax or not all(given.is_bitcode for given in self._inputs)
+            else current()
+        )

@@ -9,12 +9,14 @@ from __future__ import annotations
 import re
 
 from optpy.asm.lexer import BARE_NAME, STRING, keyword
-from optpy.dialect import Unwritable
+from optpy.dialect import CURRENT, LAST_TYPED, Unwritable
 from optpy.dialect.text.entities import in_code
 from optpy.dialect.text.user_text import UserText
 from optpy.support.caching import cached_property
 
-LAST_TYPED, _FIRST_OPAQUE, CURRENT = 14, 15, 22
+__all__ = ["CURRENT", "LAST_TYPED", "Vocabulary", "stated_version"]
+
+_FIRST_OPAQUE = 15
 _NEW_WORDS = {
     8: "fneg speculative_load_hardening",
     9: "atomicrmw-fadd atomicrmw-fsub callbr immarg nofree nosync vscale willreturn "
