@@ -236,8 +236,13 @@ MUTATIONS = (
     _never(
         "old-lifetime", "dialect", "dialect/upgrade/lifetimes.py", "alloca in restarted", "dialects"
     ),
-    _always(
-        "old-comparison", "dialect", "dialect/edit/input_syntax.py", 'knows("DW_OP_eq")', "dialects"
+    Mutation(
+        "old-comparison",
+        "dialect",
+        "dialect/text/vocabulary.py",
+        " DW_OP_eq DW_OP_ge DW_OP_gt DW_OP_le DW_OP_lt DW_OP_ne",
+        "",
+        "dialects",
     ),
     Mutation(
         "lost-dependency",

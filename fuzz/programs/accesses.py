@@ -124,7 +124,8 @@ def store_in_pieces(b: Builder) -> bool:
         b.do(f"store i{8 * piece * count} {_constant(b, piece * count)}, ptr {base.name}, align 1")
     for index in b.random.sample(range(count), count - b.chance(0.3)):
         pointer = shifted(b, base, index * piece) if index else base
-        _write(b, f"store i{8 * piece} {_constant(b, piece)}, ptr {pointer.name}, align 1")
+        opcode = "store volatile" if _is_volatile(b, pointer, chance=0.15) == "true" else "store"
+        _write(b, f"{opcode} i{8 * piece} {_constant(b, piece)}, ptr {pointer.name}, align 1")
         if b.may_nest and b.chance(0.2):
             b.statements(1, 1)
     return True
@@ -290,9 +291,9 @@ def _length(b: Builder, room: int) -> str:
     return str(min(room, b.pick((room, room, 4, 8, 16, 24, b.random.randint(0, room)))))
 
 
-def _is_volatile(b: Builder, *pointers: Pointer) -> str:
+def _is_volatile(b: Builder, *pointers: Pointer, chance: float = 0.05) -> str:
     is_allowed = b.signature.is_open and all(each.may_show_address for each in pointers)
-    return "true" if is_allowed and b.chance(0.05) else "false"
+    return "true" if is_allowed and b.chance(chance) else "false"
 
 
 def _aligned(b: Builder, pointer: Pointer) -> str:
