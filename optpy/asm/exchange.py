@@ -49,4 +49,4 @@ def replace_contents(module: Module, new: Module) -> None:
     module.__dict__, new.__dict__ = new.__dict__, module.__dict__
     for owner in (module, new):
         for value in owner._globals:
-            value.module = owner
+            value._module = owner

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from optpy.errors import IRError
-from optpy.ir.instruction import Instruction
+from optpy.ir.instruction import DROPPED, Instruction
 from optpy.ir.names import spell
 from optpy.ir.operations import Phi
 from optpy.ir.types import LABEL, VOID
@@ -17,34 +17,33 @@ if TYPE_CHECKING:
     from optpy.ir.function import Function
 
 AnyInstruction = TypeVar("AnyInstruction", bound=Instruction)
+# The distance between the numbers that order instructions, which leaves room for insertions.
+_ORDER_GAP = 1 << 20
 
 
 class Block(Local):
-    """Make one with `Function.add_block`. Iterating goes over a snapshot of its instructions.
-
-    `origin` counts the blocks of the function as it was read, and is None for a new one.
-    """
+    """Make one with `Function.add_block`. Iterating goes over a snapshot of its instructions."""
 
     __slots__ = (
+        "_first",
         "_is_ordered",
+        "_last",
+        "_next",
+        "_origin",
+        "_parent",
+        "_previous",
         "_spelling",
         "_trailing_records",
-        "first",
-        "last",
-        "next",
-        "origin",
-        "parent",
-        "previous",
     )
 
     def __init__(self, name: str = "") -> None:
-        self.type = LABEL
-        self.parent: Function | None = None
-        self.next: Block | None = None
-        self.previous: Block | None = None
-        self.first: Instruction | None = None
-        self.last: Instruction | None = None
-        self.origin: int | None = None
+        self._type = LABEL
+        self._parent: Function | None = None
+        self._next: Block | None = None
+        self._previous: Block | None = None
+        self._first: Instruction | None = None
+        self._last: Instruction | None = None
+        self._origin: int | None = None
         self._spelling = spell("%", name) if name else ""
         self._is_ordered = False
         # The records of an erased terminator wait here for the one that replaces it.
@@ -54,6 +53,36 @@ class Block(Local):
 
     def __iter__(self) -> Iterator[Instruction]:
         return iter(self.instructions())
+
+    @property
+    def parent(self) -> Function | None:
+        """The function that it is in."""
+        return self._parent
+
+    @property
+    def next(self) -> Block | None:
+        """The block after it in its function."""
+        return self._next
+
+    @property
+    def previous(self) -> Block | None:
+        """The block before it in its function."""
+        return self._previous
+
+    @property
+    def first(self) -> Instruction | None:
+        """Its first instruction."""
+        return self._first
+
+    @property
+    def last(self) -> Instruction | None:
+        """Its last instruction, which is the terminator once the block is complete."""
+        return self._last
+
+    @property
+    def origin(self) -> int | None:
+        """Its position in the function as that was read; None for a new block."""
+        return self._origin
 
     @property
     def function(self) -> Function | None:
@@ -108,7 +137,7 @@ class Block(Local):
         for instruction in instructions:
             for record in instruction.debug_records:
                 record.erase()
-            instruction._set_operands(())
+            instruction._drop_operands()
         for instruction in instructions:
             instruction.erase()
         self._replace_metadata_uses(None)
@@ -116,28 +145,40 @@ class Block(Local):
             self.parent._unlink(self)
 
     def _insert(self, new: Instruction, before: Instruction | None, takes_records: bool) -> None:
-        old_function = new.function
+        if new._operands is DROPPED:
+            raise IRError(
+                f"cannot insert an erased `{new.opcode}`, which has lost its operands: "
+                "take an instruction out with `detach` to put it back"
+            )
+        old_function, place = new.function, None if new.parent else new._former_place
+        if place is not None and place.function is not self.parent:
+            new._origin = None
         if new.parent is not None:
             if old_function is not self.parent:
                 new._touch_references()
-                new._text = new.origin = None
+                new._text = new._origin = None
             new.parent._unlink(new, stays_in_function=old_function is self.parent)
         after = self.last if before is None else before.previous
-        new.parent, new.previous, new.next = self, after, before
+        new._parent, new._previous, new._next = self, after, before
         if after is None:
-            self.first = new
+            self._first = new
         else:
-            after.next = new
+            after._next = new
         if before is None:
-            self.last = new
+            self._last = new
             records, self._trailing_records = self._trailing_records, None
             _prepend_records(new, records)
         else:
-            before.previous = new
-            if takes_records and not isinstance(new, Phi):
+            before._previous = new
+            if place is not None and place.follower is before:
+                _take_back_records(new, before, place.records or [])
+            elif takes_records and not isinstance(new, Phi):
                 records, before._records = before._records, None
                 _prepend_records(new, records)
-        self._is_ordered = False
+        if self._is_ordered:
+            _number_inserted(new)
+        if new.is_terminator or (before is None and after is not None and after.is_terminator):
+            self._touch_cfg()
         if self.parent is not None and new.type is not VOID:
             self.parent._register(new)
         self._touch()
@@ -150,33 +191,64 @@ class Block(Local):
                 self.parent._unregister(old)
         after, before = old.previous, old.next
         if after is None:
-            self.first = before
+            self._first = before
         else:
-            after.next = before
+            after._next = before
         if before is None:
-            self.last = after
+            self._last = after
             for record in old._records or ():
                 record._open()
-                record.instruction = None
+                record._instruction = None
             self._trailing_records = (old._records or []) + (self._trailing_records or [])
         else:
-            before.previous = after
+            before._previous = after
             _prepend_records(before, old._records)
-        old.parent = old.previous = old.next = old._records = None
+        old._parent = old._previous = old._next = old._records = old._former_place = None
+        if old.is_terminator or (before is None and after is not None and after.is_terminator):
+            self._touch_cfg()
         self._touch()
 
     def _number_instructions(self) -> None:
         for order, instruction in enumerate(self.instructions()):
-            instruction._order = order
+            instruction._order = order * _ORDER_GAP
         self._is_ordered = True
 
     def _touch(self) -> None:
         if self.parent is not None:
             self.parent._touch_body()
 
+    def _touch_cfg(self) -> None:
+        if self.parent is not None:
+            self.parent._cfg_revision += 1
+
+
+def _number_inserted(new: Instruction) -> None:
+    """Give `new` its place in the order, and renumber as few of its followers as will make room.
+
+    A run of n instructions is spread out once it has a range of more than n squared, as in Dietz
+    and Sleator's list labelling.
+    """
+    if new.previous is None:
+        new._order = new.next._order - _ORDER_GAP if new.next else 0
+        return
+    start, run, end = new.previous._order, [new], new.next
+    while end is not None and end._order - start <= (len(run) + 1) ** 2:
+        run.append(end)
+        end = end.next
+    step = _ORDER_GAP if end is None else (end._order - start) // (len(run) + 1)
+    for position, instruction in enumerate(run, 1):
+        instruction._order = start + position * step
+
+
+def _take_back_records(new: Instruction, follower: Instruction, own: list[DebugRecord]) -> None:
+    records = follower._records or []
+    count = max((index + 1 for index, record in enumerate(records) if record in own), default=0)
+    follower._records = records[count:]
+    _prepend_records(new, records[:count])
+
 
 def _prepend_records(instruction: Instruction, records: list[DebugRecord] | None) -> None:
     if records:
         for record in records:
-            record.instruction = instruction
+            record._instruction = instruction
         instruction._records = records + (instruction._records or [])

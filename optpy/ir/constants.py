@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from optpy.errors import IRError
+from optpy.ir.fields import ReadOnlySlots
 from optpy.ir.interning import intern
 from optpy.ir.types import (
     DOUBLE,
@@ -31,7 +32,7 @@ V = TypeVar("V", bound=Value)
 
 
 def _untracked(cls: type[V], type: Type, key: object = None, **fields: object) -> V:
-    return intern(cls, (id(type), key), type=type, _users=None, _metadata_users=None, **fields)
+    return intern(cls, (id(type), key), _type=type, _users=None, _metadata_users=None, **fields)
 
 
 class Constant(Value):
@@ -43,7 +44,7 @@ class Constant(Value):
         return False
 
 
-class ConstantInt(Constant):
+class ConstantInt(Constant, ReadOnlySlots):
     """`value` is signed, as LLVM prints it (`i1 true` is -1); `unsigned` has the same bits."""
 
     __slots__ = ("__weakref__", "unsigned", "value")
@@ -61,7 +62,7 @@ class ConstantInt(Constant):
         return not self.value
 
 
-class ConstantFloat(Constant):
+class ConstantFloat(Constant, ReadOnlySlots):
     """Made from a Python float (for `float` and `double`), or from LLVM's literal for any type."""
 
     __slots__ = ("__weakref__", "_literal")
@@ -108,7 +109,7 @@ def _float_literal(value: float) -> str:
     return f"0x{int.from_bytes(struct.pack('>d', value)):X}"
 
 
-class _Marker(Constant):
+class _Marker(Constant, ReadOnlySlots):
     __slots__ = ("__weakref__",)
 
     def __new__(cls: type[V], type: Type) -> V:
@@ -133,7 +134,7 @@ class Poison(Undef):
     __slots__ = ()
 
 
-class ConstantBytes(Constant):
+class ConstantBytes(Constant, ReadOnlySlots):
     """An array of `i8`, written `c"..."`."""
 
     __slots__ = ("__weakref__", "data")
@@ -158,7 +159,7 @@ def zero(type: Type) -> Constant:
     return Null(type)
 
 
-class CompoundConstant(Constant, User):
+class CompoundConstant(Constant, User, ReadOnlySlots):
     """A constant made of others.
 
     It counts as a user of its operands only while it has users itself, so a global is never
@@ -176,8 +177,8 @@ class CompoundConstant(Constant, User):
         return intern(
             cls,
             (id(type), key, *map(id, operands)),
-            type=type,
-            operands=operands,
+            _type=type,
+            _operands=operands,
             _users={} if is_tracked else None,
             _metadata_users=None,
             **fields,
@@ -332,7 +333,7 @@ class BlockAddress(CompoundConstant):
         return self._make(self.type, operands)
 
 
-class InlineAsm(Value):
+class InlineAsm(Value, ReadOnlySlots):
     """The callee of a call to inline assembly. `flags` are `sideeffect` and its kin."""
 
     __slots__ = ("__weakref__", "code", "constraints", "flags")

@@ -17,10 +17,9 @@ class DebugRecord:
     """`kind` is `dbg_value`, `dbg_declare`, `dbg_declare_value`, `dbg_assign` or `dbg_label`.
 
     The constants below index `operands`; the last operand is always the source location.
-    `origin` counts the records of the function as it was read, and is None for a new one.
     """
 
-    __slots__ = ("_kind", "_operands", "_text", "instruction", "origin")
+    __slots__ = ("_instruction", "_kind", "_operands", "_origin", "_text")
 
     VALUE, VARIABLE, EXPRESSION = 0, 1, 2
     ASSIGN_ID, ADDRESS, ADDRESS_EXPRESSION = 3, 4, 5
@@ -29,11 +28,21 @@ class DebugRecord:
         self._kind = kind
         self._operands: tuple[Metadata, ...] | None = tuple(operands)
         self._text: str | None = None
-        self.instruction: Instruction | None = None
-        self.origin: int | None = None
+        self._instruction: Instruction | None = None
+        self._origin: int | None = None
 
     def __repr__(self) -> str:
         return show(self)
+
+    @property
+    def instruction(self) -> Instruction | None:
+        """The instruction that it stands in front of."""
+        return self._instruction
+
+    @property
+    def origin(self) -> int | None:
+        """Its position among the function's records as they were read; None for a new one."""
+        return self._origin
 
     @property
     def kind(self) -> str:
@@ -62,13 +71,13 @@ class DebugRecord:
         self._touch()
         if self.instruction is not None and self.instruction._records:
             self.instruction._records.remove(self)
-        self.instruction = None
+        self._instruction = None
 
     def _insert(self, instruction: Instruction, index: int) -> None:
         self.erase()
         records = instruction._records = instruction._records or []
         records.insert(index, self)
-        self.instruction = instruction
+        self._instruction = instruction
         self._assign(self._open())
 
     def _open(self) -> tuple[Metadata, ...]:

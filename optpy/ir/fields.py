@@ -1,9 +1,12 @@
-"""Attributes that live in a shared, immutable record, and notice when they are assigned."""
+"""Attributes that are read at the speed of C, and that notice when they are assigned."""
 
 from __future__ import annotations
 
 from operator import attrgetter
+from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from optpy.errors import IRError
 
 T = TypeVar("T")
 
@@ -27,3 +30,35 @@ else:
 
         def __class_getitem__(cls, _: object) -> type:
             return cls
+
+
+_set_slot = object.__setattr__
+
+
+class ReadOnlySlots:
+    """Only the slots whose names start with an underscore can be assigned.
+
+    Reading a slot is several times as fast as calling a property. In return, every assignment
+    to an instance is slower.
+    """
+
+    __slots__ = ()
+    # What to do instead, for the message.
+    _how_to_edit = "it is immutable, so make a new one"
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name[0] != "_":
+                found = getattr(type(self), name, None)
+                if isinstance(found, MemberDescriptorType) or not getattr(found, "fset", True):
+                    subject = f"{type(self).__name__}.{name}"
+                    raise IRError(f"cannot assign to {subject}: {self._how_to_edit}")
+            _set_slot(self, name, value)
+
+
+def read_from_slots(cls: type[ReadOnlySlots], *names: str) -> None:
+    """Replace each property `name`, which only returns `self._name`, by that slot itself."""
+    cls._slot_properties = {name: getattr(cls, name) for name in names}  # type: ignore[attr-defined]
+    for name in names:
+        setattr(cls, name, getattr(cls, f"_{name}"))

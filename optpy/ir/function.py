@@ -23,18 +23,33 @@ OPERAND_ROLES = ("prefix", "prologue", "personality")
 
 
 class Argument(Local):
-    """`origin` is its position in the function as it was read, or None."""
+    """A parameter of a function. `Function.set_signature` adds and removes them."""
 
-    __slots__ = ("_spelling", "index", "origin", "parent")
+    __slots__ = ("_index", "_origin", "_parent", "_spelling")
 
     def __init__(self, type: Type, parent: Function, index: int) -> None:
-        self.type = type
-        self.parent = parent
-        self.index = index
-        self.origin: int | None = None
+        self._type = type
+        self._parent = parent
+        self._index = index
+        self._origin: int | None = None
         self._spelling = ""
         self._users = {}
         self._metadata_users = None
+
+    @property
+    def parent(self) -> Function:
+        """The function that it belongs to."""
+        return self._parent
+
+    @property
+    def index(self) -> int:
+        """Its position among the function's arguments."""
+        return self._index
+
+    @property
+    def origin(self) -> int | None:
+        """Its position in the function as that was read; None for a new argument."""
+        return self._origin
 
     @property
     def function(self) -> Function:
@@ -71,6 +86,8 @@ class Function(GlobalObject):
 
     __slots__ = (
         "_arguments",
+        "_cfg_revision",
+        "_display_numbers",
         "_first",
         "_is_body_edited",
         "_is_body_text",
@@ -106,6 +123,17 @@ class Function(GlobalObject):
         self._needs_numbering = False
         self._symbols: dict[str, Local] = {}
         self._last_suffix = 0
+        self._cfg_revision = 0
+        # The printer keeps here the numbers that `repr` has given to new, unnamed values.
+        self._display_numbers: object = None
+
+    @property
+    def cfg_revision(self) -> int:
+        """A number that grows when a block or an edge is added or removed, and only then.
+
+        Replacing a terminator counts as removing its edges and adding the new one's.
+        """
+        return self._cfg_revision
 
     @property
     def function_type(self) -> FunctionType:
@@ -200,17 +228,18 @@ class Function(GlobalObject):
             self._touch()
             self._needs_numbering = True
         block = Block(name)
-        block.parent = self
-        block.previous = after or self._last
+        block._parent = self
+        block._previous = after or self._last
         if block.previous is None:
             self._first = block
         else:
-            block.next, block.previous.next = block.previous.next, block
+            block._next, block.previous._next = block.previous.next, block
         if block.next is None:
             self._last = block
         else:
-            block.next.previous = block
+            block.next._previous = block
         self._register(block)
+        self._cfg_revision += 1
         self._touch_body()
         return block
 
@@ -243,7 +272,7 @@ class Function(GlobalObject):
             before.parameter(a.index) if a.index >= 0 else AttributeSet() for a in self._arguments
         ]
         for index, argument in enumerate(self._arguments):
-            argument.index = index
+            argument._index = index
         self._reform(
             value_type=FunctionType(return_type, [a.type for a in self._arguments], is_vararg),
             attributes=before._replace(parameters=tuple(kept)),
@@ -268,12 +297,11 @@ class Function(GlobalObject):
                 for record in instruction._records or ():
                     update_metadata_uses(record, values_in_metadata(record._operands or ()), ())
                     record._operands = ()
-                for operand in instruction.operands:
-                    operand._remove_user(instruction)
-                instruction.operands = ()
+                instruction._drop_operands()
                 instruction._records = None
         _invalidate_addresses(self, blocks)
         self._first = self._last = None
+        self._cfg_revision += 1
         self._symbols = {k: v for k, v in self._symbols.items() if isinstance(v, Argument)}
         super().drop_references()
 
@@ -323,13 +351,14 @@ class Function(GlobalObject):
         if block.previous is None:
             self._first = block.next
         else:
-            block.previous.next = block.next
+            block.previous._next = block.next
         if block.next is None:
             self._last = block.previous
         else:
-            block.next.previous = block.previous
-        block.parent = block.previous = block.next = None
+            block.next._previous = block.previous
+        block._parent = block._previous = block._next = None
         self._unregister(block)
+        self._cfg_revision += 1
         self._touch_body()
         if self._first is None:
             self._touch()

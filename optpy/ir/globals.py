@@ -71,9 +71,7 @@ class Header(NamedTuple):
 class GlobalValue(Constant, User):
     """A new global belongs to no module until `Module.add`.
 
-    `origin` is its spelling in the text that it was read from (`@f`, `@0`), or None.
-    `revision` grows with every edit to it, its body included. Words such as `visibility` are
-    LLVM's own, and are empty for the default.
+    Words such as `visibility` are LLVM's own, and are empty for the default.
     """
 
     __slots__ = (
@@ -81,12 +79,11 @@ class GlobalValue(Constant, User):
         "_header",
         "_linkage",
         "_loader",
-        "_operands",
+        "_module",
+        "_origin",
+        "_revision",
         "_spelling",
         "_text",
-        "module",
-        "origin",
-        "revision",
     )
     type: PointerType
 
@@ -100,10 +97,10 @@ class GlobalValue(Constant, User):
     def __init__(
         self, name: str, header: Header | None, linkage: str, address_space: int = 0
     ) -> None:
-        self.type = PointerType(address_space)
-        self.module: Module | None = None
-        self.origin: str | None = None
-        self.revision = 0
+        self._type = PointerType(address_space)
+        self._module: Module | None = None
+        self._origin: str | None = None
+        self._revision = 0
         self._spelling = spell("@", name) if name else ""
         self._linkage = linkage
         self._comdat: Comdat | None = None
@@ -130,9 +127,20 @@ class GlobalValue(Constant, User):
             self._open_operands()
         return self._operands or ()
 
-    @operands.setter
-    def operands(self, operands: tuple[Value, ...]) -> None:
-        self._operands = operands
+    @property
+    def module(self) -> Module | None:
+        """The module that it is in."""
+        return self._module
+
+    @property
+    def origin(self) -> str | None:
+        """Its spelling in the text that it was read from (`@f`, `@0`); None for a new global."""
+        return self._origin
+
+    @property
+    def revision(self) -> int:
+        """A number that grows with every edit to it, its body included."""
+        return self._revision
 
     def _open_operands(self) -> None:
         _ = self._form
@@ -270,7 +278,7 @@ class GlobalValue(Constant, User):
         self._note_edit()
 
     def _note_edit(self) -> None:
-        self.revision += 1
+        self._revision += 1
         if self.module is not None:
             self.module._revision += 1
 

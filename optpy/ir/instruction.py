@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes
-from optpy.ir.fields import Field
+from optpy.ir.fields import Field, ReadOnlySlots, read_from_slots
 from optpy.ir.lazy import printer
 from optpy.ir.names import spell
 from optpy.ir.types import VOID, Type
@@ -41,37 +41,55 @@ class Form(NamedTuple):
     bundles: tuple[tuple[str, int], ...] = ()
 
 
-class Instruction(User, Local):
+class _DroppedOperands(tuple[Value, ...]):
+    """Empty, but distinct from the operands of an instruction that never had any."""
+
+
+DROPPED = _DroppedOperands()
+
+
+class FormerPlace(NamedTuple):
+    """Where a detached instruction stood, and the debug records that were in front of it."""
+
+    function: Function | None
+    follower: Instruction | None
+    records: list[DebugRecord] | None
+
+
+class Instruction(User, Local, ReadOnlySlots):
     """A new instruction belongs to no block until it is inserted.
 
-    `origin` counts the instructions of the function as it was read, and is None for a new one.
     `flags` are the words after the opcode: `nsw`, `inbounds`, `fast`, `weak`, `inalloca`, ...
     """
 
     __slots__ = (
         "_attachments",
         "_form",
+        "_former_place",
+        "_next",
         "_order",
+        "_origin",
+        "_parent",
+        "_previous",
         "_records",
         "_spelling",
         "_text",
-        "next",
-        "origin",
-        "parent",
-        "previous",
     )
     _order: int
+    _how_to_edit = "use `set_operand`, `replace_with`, `insert_before` or `insert_after`"
 
     is_terminator: ClassVar[bool] = False
     flags = Field[tuple[str, ...]]("flags")
 
     def __init__(self, type: Type, form: Form, operands: Iterable[Value], name: str = "") -> None:
-        self.type = type
-        self.parent: Block | None = None
-        self.next: Instruction | None = None
-        self.previous: Instruction | None = None
-        self.origin: int | None = None
+        self._type = type
+        self._parent: Block | None = None
+        self._next: Instruction | None = None
+        self._previous: Instruction | None = None
+        self._origin: int | None = None
         self._form = form
+        # Only an instruction without a parent is sure to have this slot filled.
+        self._former_place: FormerPlace | None = None
         self._spelling = spell("%", name) if name and type is not VOID else ""
         # The line that it was read from, until it is edited.
         self._text: str | None = None
@@ -80,11 +98,31 @@ class Instruction(User, Local):
         self._records: list[DebugRecord] | None = None
         self._users = {}
         self._metadata_users = None
-        self.operands = ()
+        self._operands = ()
         self._set_operands(operands)
 
     if not TYPE_CHECKING:
         opcode = property(Field("opcode").fget)
+
+    @property
+    def parent(self) -> Block | None:
+        """The block that it is in."""
+        return self._parent
+
+    @property
+    def next(self) -> Instruction | None:
+        """The instruction after it in its block."""
+        return self._next
+
+    @property
+    def previous(self) -> Instruction | None:
+        """The instruction before it in its block."""
+        return self._previous
+
+    @property
+    def origin(self) -> int | None:
+        """Its position in the function as that was read; None for a new instruction."""
+        return self._origin
 
     @property
     def function(self) -> Function | None:
@@ -159,15 +197,47 @@ class Instruction(User, Local):
         if name and new.type is not VOID:
             new.name = name
 
+    def detach(self) -> None:
+        """Take the instruction out of its block, to be inserted again or erased later.
+
+        It keeps its operands, uses, name and attachments. The debug records in front of it stay
+        in the block, and stand in front of it again if it is put back in the same place.
+        """
+        block = self._block()
+        # Another value may take its name meanwhile, so no text may go on spelling that name.
+        self._touch_references()
+        self._touch()
+        place = FormerPlace(block.parent, self.next, self._records)
+        block._unlink(self)
+        self._former_place = place
+
     def erase(self) -> None:
-        """Delete the instruction. It must have no uses; debug records that name it get poison."""
+        """Delete the instruction. It must have no uses; debug records that name it get poison.
+
+        It loses its operands, and so cannot be inserted again: `detach` is for that.
+        """
         if self._users and any(user is not self for user in self._users):
             self._refuse_if_used()
         if self.type is not VOID:
             self._replace_metadata_uses(None)
         if self.parent is not None:
             self.parent._unlink(self)
-        self._set_operands(())
+        self._drop_operands()
+
+    def _drop_operands(self) -> None:
+        if self.operands:
+            for operand in self.operands:
+                operand._remove_user(self)
+            self._operands = DROPPED
+
+    def _set_operands(self, operands: Iterable[Value]) -> None:
+        if self.is_terminator and self.parent is not None:
+            before = self.successors
+            super()._set_operands(operands)
+            if self.successors != before:
+                self.parent._touch_cfg()
+        else:
+            super()._set_operands(operands)
 
     def _block(self) -> Block:
         if self.parent is None:
@@ -190,7 +260,7 @@ class Instruction(User, Local):
         function = self.function
         if function is not None:
             function._unregister(self)
-        self.type = type
+        self._type = type
         if type is VOID:
             self._spelling = ""
         elif function is not None:
@@ -201,3 +271,14 @@ class Instruction(User, Local):
         self._text = None
         if self.parent is not None:
             self.parent._touch()
+
+
+read_from_slots(Instruction, "type", "operands", "parent", "next", "previous", "origin")
+
+
+class UnfinishedInstruction(Instruction):
+    """What the reader fills in, with plain assignments, before it sets the final `__class__`."""
+
+    __slots__ = ()
+    if not TYPE_CHECKING:
+        __setattr__ = object.__setattr__

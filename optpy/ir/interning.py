@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _table: WeakValueDictionary[tuple[type, Hashable], Any] = WeakValueDictionary()
 _lock = allocate_lock()
+_set_slot = object.__setattr__
 
 
 def intern(cls: type[T], key: Hashable, **fields: object) -> T:
@@ -23,7 +24,7 @@ def intern(cls: type[T], key: Hashable, **fields: object) -> T:
     if found is None:
         found = object.__new__(cls)
         for name, value in fields.items():
-            setattr(found, name, value)
+            _set_slot(found, name, value)
         with _lock:
             found = _table.setdefault((cls, key), found)
     return found

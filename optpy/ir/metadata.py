@@ -27,13 +27,13 @@ class Symbol(NamedTuple):
 
 
 class MDNode:
-    """`origin` is the node's number in the text that it was read from, or None."""
+    """A metadata node. An edit to one shows wherever the node is shared."""
 
-    __slots__ = ("_is_distinct", "_is_edited", "_loader", "_lost", "_operands", "origin")
+    __slots__ = ("_is_distinct", "_is_edited", "_loader", "_lost", "_operands", "_origin")
     _operands: tuple[DIField, ...] | None
 
     def __init__(self, operands: Iterable[DIField], is_distinct: bool) -> None:
-        self.origin: int | None = None
+        self._origin: int | None = None
         self._loader: Loader | None = None
         self._is_distinct = is_distinct
         self._is_edited = False
@@ -54,6 +54,11 @@ class MDNode:
             lost, self._lost = self._lost, None
             self._assign([None if _names_any(each, lost) else each for each in self._operands])
         return self._operands
+
+    @property
+    def origin(self) -> int | None:
+        """Its number in the text that it was read from; None for a new node."""
+        return self._origin
 
     @property
     def is_distinct(self) -> bool:
@@ -133,14 +138,19 @@ def _names_any(operand: DIField, values: set[Value]) -> bool:
 class DINode(MDNode):
     """A node with named fields, such as `!DILocation(line: 3, scope: !7)`."""
 
-    __slots__ = ("_names", "kind")
+    __slots__ = ("_kind", "_names")
 
     def __init__(
         self, kind: str, fields: Mapping[str, DIField] | None = None, *, is_distinct: bool = False
     ) -> None:
         super().__init__((fields or {}).values(), is_distinct)
-        self.kind = kind
+        self._kind = kind
         self._names = tuple(fields or ())
+
+    @property
+    def kind(self) -> str:
+        """The word after the `!`, such as `DILocation`."""
+        return self._kind
 
     @property
     def fields(self) -> Mapping[str, DIField]:
@@ -219,26 +229,32 @@ def replace_in_location(operand: Metadata, old: Value, new: Value | None) -> Met
 class MetadataAsValue(Value):
     """Metadata as an argument of an intrinsic: the `metadata !"name"` in a call."""
 
-    __slots__ = ("metadata",)
+    __slots__ = ("_metadata",)
 
     def __init__(self, metadata: Metadata) -> None:
-        self.type = METADATA
+        self._type = METADATA
         self._users = {}
         self._metadata_users = None
-        self.metadata = metadata
+        self._metadata = metadata
         update_metadata_uses(self, (), values_in_metadata([metadata]))
 
+    @property
+    def metadata(self) -> Metadata:
+        """The node, string or value that it wraps."""
+        return self._metadata
+
+    @metadata.setter
+    def metadata(self, metadata: Metadata) -> None:
+        old, self._metadata = self._metadata, metadata
+        update_metadata_uses(self, values_in_metadata([old]), values_in_metadata([metadata]))
+        self._touch()
+
     def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
-        before = self.metadata
         # As in LLVM, an erased instruction leaves poison, and any other value an empty node.
-        if new is None and before is old and not (old.opcode and isinstance(old, Local)):
+        if new is None and self.metadata is old and not (old.opcode and isinstance(old, Local)):
             self.metadata = MDTuple()
         else:
-            self.metadata = replace_in_location(before, old, new)
-        update_metadata_uses(
-            self, values_in_metadata([before]), values_in_metadata([self.metadata])
-        )
-        self._touch()
+            self.metadata = replace_in_location(self.metadata, old, new)
 
     def _touch(self) -> None:
         for user in self.users():

@@ -104,7 +104,7 @@ class Module:
         """Put a new global after the others of its kind, and return it."""
         if value.module is not None or value.origin is not None:
             raise IRError(f"{value._spelling} has been in a module already")
-        value.module = self
+        value._module = self
         self._globals[value] = None
         self._register(value)
         return value
@@ -145,4 +145,4 @@ class Module:
     def _remove(self, value: GlobalValue) -> None:
         self._unregister(value)
         del self._globals[value]
-        value.module = None
+        value._module = None

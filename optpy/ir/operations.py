@@ -79,6 +79,13 @@ class Phi(Instruction):
         super().__init__(type, Form("phi"), [part for pair in incoming for part in pair], name)
 
     @property
+    def operands(self) -> tuple[Value, ...]:
+        """A value, its block, the next value, and so on."""
+        if type(self._operands) is list:
+            self._operands = tuple(self._operands)
+        return self._operands  # type: ignore[return-value]
+
+    @property
     def values(self) -> tuple[Value, ...]:
         return self.operands[::2]
 
@@ -90,6 +97,16 @@ class Phi(Instruction):
     @incoming.setter
     def incoming(self, incoming: Iterable[tuple[Value, Block]]) -> None:
         self._set_operands([part for pair in incoming for part in pair])
+
+    def add_incoming(self, value: Value, block: Block) -> None:
+        """Add the value for one more edge, in amortized constant time."""
+        self._check_operands((value, block))
+        if not isinstance(self._operands, list):
+            self._operands = list(self.operands)
+        self._operands.extend((value, block))
+        value._add_user(self)
+        block._add_user(self)
+        self._touch()
 
     def value_from(self, block: Block) -> Value:
         return self.operands[self.operands.index(block) - 1]

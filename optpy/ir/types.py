@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
 from optpy.errors import IRError
+from optpy.ir.fields import ReadOnlySlots
 from optpy.ir.interning import intern
 from optpy.ir.names import name_of, quote, spell
 
@@ -23,7 +24,7 @@ FLOAT_BITS = {
 }
 
 
-class Type:
+class Type(ReadOnlySlots):
     __slots__ = ("__weakref__", "_text")
     _text: str
 

@@ -2,14 +2,11 @@
 
 A *use* is an operand: it keeps the value alive. A *metadata use* is a reference from a node or a
 debug record: it follows the value through a replacement, and is cleared when the value goes.
-
-`type`, `operands`, `parent`, `next` and `previous` are plain attributes, because analyses read
-them millions of times. Only the IR assigns to them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from optpy.errors import IRError
@@ -43,8 +40,8 @@ class MetadataUser(Protocol):
 class Value:
     """Anything that can be an operand. Constants that name no global keep no list of uses."""
 
-    __slots__ = ("_metadata_users", "_users", "type")
-    type: Type
+    __slots__ = ("_metadata_users", "_type", "_users")
+    _type: Type
     _users: dict[User, None] | None
     _metadata_users: dict[MetadataUser, None] | None
 
@@ -58,6 +55,11 @@ class Value:
 
     def __repr__(self) -> str:
         return show(self)
+
+    @property
+    def type(self) -> Type:
+        """The type of the value. A global's is a pointer; see its `value_type`."""
+        return self._type
 
     def reference(self) -> str:
         """How it is written as an operand, without its type: `%x`, `@f`, `42`."""
@@ -154,8 +156,14 @@ class Value:
 class User(Value):
     """A value that has operands: an instruction, a global, or a constant made of others."""
 
-    __slots__ = ("operands",)
-    operands: tuple[Value, ...]
+    __slots__ = ("_operands",)
+    # None while a global's operands are still text, and a list while a phi is growing.
+    _operands: Sequence[Value] | None
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        """The values that it uses. Change them with `set_operand`."""
+        return self._operands  # type: ignore[return-value]
 
     def set_operand(self, index: int, value: Value) -> None:
         operands = list(self.operands)
@@ -168,10 +176,8 @@ class User(Value):
 
     def _set_operands(self, operands: Iterable[Value]) -> None:
         old, new = self.operands, tuple(operands)
-        for operand in new:
-            if not isinstance(operand, Value):
-                raise IRError(f"an operand must be an IR value, not {operand!r}")
-        self.operands = new
+        self._check_operands(new)
+        self._operands = new
         for operand in new:
             operand._add_user(self)
         kept = set(new)
@@ -179,6 +185,11 @@ class User(Value):
             if operand not in kept:
                 operand._remove_user(self)
         self._touch()
+
+    def _check_operands(self, operands: Iterable[Value]) -> None:
+        for operand in operands:
+            if not isinstance(operand, Value):
+                raise IRError(f"an operand must be an IR value, not {operand!r}")
 
     def _touch(self) -> None:
         """Note that the text that this was read from no longer describes it."""

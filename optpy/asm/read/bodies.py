@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from optpy.asm.lexer import BARE_NAME, STRING
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
 from optpy.ir import Block, CompoundConstant, DebugRecord, Function, Instruction, Value
+from optpy.ir.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
@@ -128,12 +129,12 @@ def read_body(source: Source, function: Function, body: str) -> list[DebugRecord
             end += skeleton.count(_CUT)
             if line[0] != " ":
                 if block is not None:
-                    block.last = previous
+                    block._last = previous
                 block, previous = _start_block(source, function, line), None
                 continue
             if line[2] == " ":
                 record = new(DebugRecord)
-                record._text, record._operands, record.origin = line, None, len(all_records)
+                record._text, record._operands, record._origin = line, None, len(all_records)
                 all_records.append(record)
                 records = records or []
                 records.append(record)
@@ -149,13 +150,13 @@ def read_body(source: Source, function: Function, body: str) -> list[DebugRecord
                     variants[key] = Template(source, skeleton, line, holes[start:end])
                 template = variants[key]
 
-        instruction = new(template.cls)
-        instruction.type = template.type
+        instruction = new(UnfinishedInstruction)
+        instruction._type = template.type
         instruction._form = template.form
         instruction._text = line
-        instruction.origin = len(made)
+        instruction._origin = len(made)
         instruction._users = {}
-        instruction._metadata_users = instruction.next = None
+        instruction._metadata_users = instruction._next = None
         instruction._attachments = holes[end - 1] if template.has_attachments else None
         if template.has_name:
             instruction._spelling = holes[start]
@@ -165,17 +166,17 @@ def read_body(source: Source, function: Function, body: str) -> list[DebugRecord
         instruction._records = records
         if records is not None:
             for record in records:
-                record.instruction = instruction
+                record._instruction = instruction
             records = None
-        instruction.parent = block
-        instruction.previous = previous
+        instruction._parent = block
+        instruction._previous = previous
         if previous is None:
-            block.first = instruction
+            block._first = instruction
         else:
-            previous.next = instruction
+            previous._next = instruction
         previous = instruction
         made.append((instruction, template, start, end))
-    block.last = previous
+    block._last = previous
     _fill_holes(source, function, holes, made)
     return all_records
 
@@ -185,12 +186,12 @@ def _start_block(source: Source, function: Function, line: str) -> Block:
     is_addressed = function in source.addressed_blocks
     block = source.addressed_block(function, spelling) if is_addressed else Block()
     block._spelling = spelling
-    block.parent = function
-    previous = block.previous = function._last
+    block._parent = function
+    previous = block._previous = function._last
     if previous is None:
-        function._first, block.origin = block, 0
+        function._first, block._origin = block, 0
     else:
-        previous.next, block.origin = block, (previous.origin or 0) + 1
+        previous._next, block._origin = block, (previous._origin or 0) + 1
     function._last = function._symbols[spelling] = block
     return block
 
@@ -216,4 +217,5 @@ def _fill_holes(
                 users = operand._users
                 if users is not None:
                     users[instruction] = None
-        instruction.operands = operands
+        instruction._operands = operands
+        instruction.__class__ = template.cls

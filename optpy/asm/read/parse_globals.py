@@ -114,7 +114,7 @@ class _HeaderParser(MetadataParser):
                 is_vararg = True
                 continue
             argument = Argument(self.type(), function, len(arguments))
-            argument.origin = argument.index
+            argument._origin = argument.index
             arguments.append(argument)
             parameter_attributes.append(self.attribute_set())
             if self.peek()[0] == "%":

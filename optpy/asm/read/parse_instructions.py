@@ -30,7 +30,7 @@ class Hole(Value):
     __slots__ = ("position",)
 
     def __init__(self, type: Type, position: int) -> None:
-        self.type = type
+        self._type = type
         self.position = position
         self._users = self._metadata_users = None
 

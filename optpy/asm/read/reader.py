@@ -142,7 +142,7 @@ class _Reader:
         if first_word in ("external", "extern_weak") and cls is GlobalVariable:
             value._operands = ()
         if space:
-            value.type = PointerType(int(space))
+            value._type = PointerType(int(space))
 
     def _function(self, line: str, end: int) -> int:
         found = _FUNCTION.match(line)
@@ -163,13 +163,13 @@ class _Reader:
         module, source = self.module, self.source
         value = object.__new__(cls)
         GlobalValue.__init__(value, "", None, first_word if first_word in LINKAGES else "external")
-        value.module, value._loader, value._text, value._operands = module, source, line, None
-        value.origin = value._spelling = spelling
+        value._module, value._loader, value._text, value._operands = module, source, line, None
+        value._origin = value._spelling = spelling
         module._globals[value] = None
         module._symbols[spelling] = source.globals[spelling] = value
         source.lines[value] = line
         if cls is not GlobalVariable and "addrspace" in line:
-            value.type = PointerType(_address_space(source, value, line))
+            value._type = PointerType(_address_space(source, value, line))
         if " comdat" in line:
             for is_comdat, comdat in _COMDAT.findall(line):
                 if is_comdat:

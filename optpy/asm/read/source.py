@@ -115,8 +115,8 @@ class Source:
                 node = object.__new__(MDTuple)
             else:
                 node = object.__new__(DINode)
-                node.kind = self.text[start : self.text.index("(", start, end)]
-            node.origin, node._loader, node._operands, node._is_edited = number, self, None, False
+                node._kind = self.text[start : self.text.index("(", start, end)]
+            node._origin, node._loader, node._operands, node._is_edited = number, self, None, False
             node._lost = None
             self.nodes[number] = node
         return node

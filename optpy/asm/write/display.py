@@ -10,6 +10,8 @@ from optpy.asm.write.print_globals import GlobalPrinter
 from optpy.asm.write.writer import write_unnumbered
 from optpy.errors import OptpyError
 
+_LARGE_FUNCTION = 100
+
 
 class _DisplayPrinter(GlobalPrinter):
     """Unnamed values keep the numbers that they were read with, while those still ascend."""
@@ -23,19 +25,34 @@ class _DisplayPrinter(GlobalPrinter):
             if isinstance(value, ir.GlobalValue):
                 if value.module is not None:
                     self.number_globals(value.module)
-            elif value.function is not None:
-                self._number_new_locals(value.function)
+            elif value.function is not None and value.type is not ir.VOID:
+                return _new_local_numbers(value.function).number_of(value)
         return super().name(value)
 
-    def _number_new_locals(self, function: ir.Function) -> None:
-        """Give new values numbers that no other has, so that the rest keep theirs."""
-        every = [*function.arguments, *function.blocks, *function.instructions()]
+
+class _NewLocalNumbers:
+    """Numbers for a function's new, unnamed values that no other has, so the rest keep theirs."""
+
+    def __init__(self, function: ir.Function) -> None:
+        every: list[ir.Local] = [*function.arguments]
+        for block in function.blocks:
+            every += [block, *block]
         taken = [int(v._spelling[1:]) for v in every if v._spelling and not v.name]
-        if not taken:
-            self.number_locals(function)
-            return
         new = [value for value in every if not value._spelling and value.type is not ir.VOID]
-        self.numbers.update({v: f"%{n}" for n, v in enumerate(new, max(taken) + 1)})
+        self.revision, self.size = function.revision, len(every)
+        self._first = max(taken, default=-1) + 1
+        self._numbers = {value: number for number, value in enumerate(new, self._first)}
+
+    def number_of(self, value: ir.Local) -> str:
+        return f"%{self._numbers.setdefault(value, self._first + len(self._numbers))}"
+
+
+def _new_local_numbers(function: ir.Function) -> _NewLocalNumbers:
+    """In a large function, later values get the next numbers, so that `repr` need not walk it."""
+    known = cast("_NewLocalNumbers | None", function._display_numbers)
+    if known is None or (known.revision != function.revision and known.size < _LARGE_FUNCTION):
+        known = function._display_numbers = _NewLocalNumbers(function)
+    return known
 
 
 class _SummaryPrinter(_DisplayPrinter):
@@ -71,6 +88,7 @@ def listing(value: ir.GlobalValue, *, renumber: bool = False) -> str:
     printer = _DisplayPrinter(value.module)
     if not isinstance(value, ir.Function) or value.is_declaration:
         return printer.header(value)
+    value._display_numbers = None
     if renumber:
         printer.number_locals(value)
     blocks = [printer.block(block) for block in value.blocks]

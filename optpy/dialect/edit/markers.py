@@ -60,7 +60,7 @@ def _restore(origin: int, body: Body, source: Source, undo: ExitStack) -> None:
         ir.Instruction.__init__(cast, parsed.type, parsed.form, operands)
         cast._spelling = body.canonical_name(index)
         _insert(cast, index, body)
-        cast.origin, cast._attachments = index, f"!{attachments}" if attachments else None
+        cast._origin, cast._attachments = index, f"!{attachments}" if attachments else None
         named = (present[origin], origin), (cast, index)
         if all(each._spelling == body.canonical_name(at) for each, at in named):
             cast._text = body.lines[index]

@@ -274,7 +274,7 @@ def test_a_value_that_was_never_inserted_is_not_mistaken_for_its_namesake(module
 def test_the_verifier_recounts_uses(module):
     store = module["caller"].entry.last.previous
     store.align = 8
-    store.operands = (module["caller"].arguments[0], store.address)
+    store._operands = (module["caller"].arguments[0], store.address)
     with pytest.raises(optpy.VerifyError, match="out of step"):
         optpy.verify(module)
 
