@@ -34,12 +34,14 @@ if TYPE_CHECKING:
     )
     from optpy.library import Result, link, load, parse, run, save, to_llvmlite, verify
     from optpy.passapi import Context, Pass, Remark, function_pass, module_pass
+    from optpy.registry import Option
 
 __version__ = "0.1.0"
 __all__ = [
     "Context",
     "IRError",
     "InputError",
+    "Option",
     "OptpyError",
     "OptpyWarning",
     "OutputError",
@@ -70,6 +72,7 @@ export_lazily(
         "errors": "IRError InputError OptpyError OptpyWarning OutputError ParseError PassError "
         "PipelineError VerifyError",
         "library": "Result link load parse run save to_llvmlite verify",
+        "registry": "Option",
         "passapi": "Context Pass Remark function_pass module_pass",
     },
 )

@@ -73,6 +73,10 @@ class PipelineError(OptpyError):
     """A pipeline names a pass, a parameter or an option that does not exist."""
 
 
+class UsageError(PipelineError):
+    """The command line is wrong."""
+
+
 class PassError(OptpyError):
     """A pass could not do what it was asked, or raised an exception of its own."""
 

@@ -8,12 +8,12 @@ import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from optpy.asm.prepare import decode_input
+from optpy.asm.prepare import decode_input, decode_members
 from optpy.asm.write import write_module
-from optpy.errors import InputError, OptpyWarning
+from optpy.errors import InputError, OptpyWarning, OutputError, PipelineError
 from optpy.ir import Module
-from optpy.passapi import Remark
-from optpy.passapi.options import checked_options
+from optpy.passapi import Pass, Remark
+from optpy.passapi.options import checked_options, known_options
 from optpy.passapi.session import Listener, Session
 from optpy.passes.verify import check_module
 from optpy.pipeline.checks import check_input
@@ -63,39 +63,68 @@ def parse(source: object, *, name: str = "<string>", verify: bool = True) -> Mod
     return Route(_warn, verifies=verify).load(decode_input(name, _as_bytes(source)))
 
 
-def link(inputs: Iterable[Module | str | os.PathLike[str]], *, verify: bool = True) -> Module:
-    """Link modules and files into a new module, as `-link` does. The inputs stay as they are."""
+def link(
+    inputs: Iterable[Module | str | os.PathLike[str]],
+    *,
+    verify: bool = True,
+    only_needed: bool = False,
+    ignore_non_bitcode: bool = False,
+) -> Module:
+    """Link modules, files and archives into a new module, as `-link` and its two flags do.
+
+    The inputs stay as they are.
+    """
     if isinstance(inputs, (Module, str, bytes, os.PathLike)):
         raise InputError("optpy.link takes a list of modules or paths")
-    modules = []
+    route, files = Route(_warn, verifies=verify), []
     for given in inputs:
-        if not isinstance(given, (Module, str, os.PathLike)):
+        if isinstance(given, Module):
+            if verify:
+                check_input(given)
+            files.append([given])
+        elif isinstance(given, (str, os.PathLike)):
+            name, data = os.fspath(given), read_file(given)
+            members = decode_members(name, data, MAX_INPUT_SIZE, ignore_non_bitcode)
+            files.append(list(map(route.load, members)))
+        else:
             raise InputError(f"cannot link a {type(given).__name__}; optpy.parse makes a module")
-        modules.append(given if isinstance(given, Module) else load(given, verify=verify))
-        if verify:
-            check_input(modules[-1])
-    return Route(_warn, verifies=verify).link(modules)
+    return route.link(files, only_needed)
 
 
 def run(
     module: Module,
-    pipeline: str,
+    pipeline: str | Pass[Any] | Iterable[str | Pass[Any]],
     *,
     options: Mapping[str, bool | int | str | Iterable[str]] | None = None,
     remarks: bool = False,
     verify: bool = True,
     syntax: str | None = None,
 ) -> Result:
-    """Run what `-passes=` would on `module`, in place.
+    """Run what `-passes=` would on `module`, in place. `pipeline` may also be a pass, or a list
+    of passes and pipelines.
 
     `options` are the passes' flags without their dash, such as `{"enable-vfe": False}`.
     `syntax` is the one that you will `save` in: the passes skip edits that it cannot express.
     """
     if not isinstance(module, Module):
         raise InputError(f"expected a module from optpy.parse or optpy.load, not {type(module)}")
-    stages = plan([pipeline])
+    parts = (
+        list(pipeline)
+        if isinstance(pipeline, Iterable) and not isinstance(pipeline, str)
+        else [pipeline]
+    )
+    for part in parts:
+        if not isinstance(part, (str, Pass)):
+            hint = '; write @optpy.function_pass("name") above it' if callable(part) else ""
+            raise PipelineError(f"{part!r} is neither a pass nor the text of a pipeline{hint}")
+    stages = plan(parts)
+    # A pass that is given as an object may since have lost its name to another.
+    known = known_options()
+    for step in (step for stage in stages for step in stage):
+        known |= step.definition.options
+    defaults = {name: option.default for name, option in known.items()}
     listener = _Collector(remarks)
-    session = Session(checked_options(options or {}), listener)
+    session = Session(defaults | checked_options(options or {}, known), listener)
     driver = Driver(session)
     if verify:
         check_input(module)
@@ -118,14 +147,24 @@ def save(
     *,
     bitcode: bool | None = None,
     syntax: str | None = None,
+    filetype: str | None = None,
+    cpu: str = "",
+    features: str = "",
+    relocation_model: str = "",
 ) -> None:
     """Verify the module and write it, whole or not at all: as bitcode if `path` ends in `.bc`.
 
-    `syntax` is `current` (LLVM 22's) or `input`, the default if the input has typed pointers.
+    `syntax` is `current` (LLVM 22's), `llvm-14` to `llvm-21`, or `input`, which is the default if
+    the input has typed pointers. A `filetype` of `obj` or `asm` writes machine code instead, and
+    the last three are then as `-mcpu`, `-mattr` and `-relocation-model`.
     """
+    if filetype not in (None, "obj", "asm") or (filetype and (bitcode or syntax)):
+        raise OutputError("filetype is 'obj' or 'asm', and goes with neither bitcode nor syntax")
     check_module(module, with_llvm=False)
     as_bitcode = os.fspath(path).endswith(".bc") if bitcode is None else bitcode
-    write_file(path, Route(_warn, syntax=syntax, writes_bitcode=as_bitcode).write(module))
+    target = cpu, features, relocation_model
+    route = Route(_warn, syntax=syntax, writes_bitcode=as_bitcode, filetype=filetype, target=target)
+    write_file(path, route.write(module))
 
 
 def to_llvmlite(module: Module, context: Any = None) -> Any:

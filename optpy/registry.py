@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
-OptionValue: TypeAlias = bool | int | tuple[str, ...]
+OptionValue: TypeAlias = bool | int | str | tuple[str, ...]
 
 
 class Option(NamedTuple):
-    """A flag of the command, and an option of `optpy.run`. Its default gives its type."""
+    """A flag of the command, and an option of `optpy.run`.
+
+    Its default gives its type: a switch, a number, a string, or a tuple for a flag that may repeat.
+    """
 
     default: OptionValue
-    help: str
+    help: str = ""
     # The option names a file that the pass reads or writes.
     file: Literal["", "input", "output"] = ""
     # This pass is added to a pipeline in which no pass has the option.
@@ -181,6 +184,14 @@ PASSES = {
         only_reads=True,
     ),
 }
+
+# No plugin may take these names. Over any other of our passes a plugin wins, so that it still works
+# when we add a pass with its name.
+RESERVED_NAMES = frozenset(
+    """globaldce dse deadargelim dce internalize strip-dead-prototypes verify upgrade-loop-md
+    annotate-loops merge-loop-ids print<loops> print<loop-attributes> print<why-live> dot-cfg
+    dot-cfg-only dot-liveness""".split()
+)
 
 OPTIONS = {
     "ignore-optnone": Option(False, "Run passes on functions marked optnone too."),

@@ -8,6 +8,14 @@ from optpy.asm.read import read_canonical, source_of
 from optpy.asm.write import convert_unnumbered, is_as_read, unnumbered_bytes
 from optpy.ir import Module
 
+# A linked module has the name that llvm-link gives it, so that its text is the same.
+LINKED_NAME = "llvm-link"
+
+
+def title_of(module: Module) -> str:
+    """What a message calls the module."""
+    return "the linked module" if module.name == LINKED_NAME else module.name
+
 
 def text_for_llvm(module: Module) -> bytes:
     source = source_of(module)

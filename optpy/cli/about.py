@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import click
 
 from optpy import __version__
-from optpy.cli.flags import OPTIONAL, SECTIONS, Flag
+from optpy.cli.flags import OPTIONAL, SECTIONS, Flag, plugin_flags
 from optpy.cli.settings import Settings
 from optpy.cli.streams import write_standard_output
 from optpy.native import helpers
@@ -38,7 +38,7 @@ def _help(page: click.HelpFormatter) -> None:
     page.write_usage("optpy", "[flags and passes] [INPUT ...]")
     page.write_paragraph()
     page.write_text(_INTRODUCTION)
-    for title, flags in SECTIONS.items():
+    for title, flags in {**SECTIONS, "Options of plugins": plugin_flags()}.items():
         _section(page, title, {_spelling(name, flag): flag.help for name, flag in flags.items()})
 
 

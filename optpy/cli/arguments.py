@@ -1,7 +1,7 @@
-"""Rewrite opt's spellings of flags to the one that click cannot misread: `--name=value`.
+"""Reading opt's spellings of flags. click converts the values that are not plain text.
 
-click alone takes `-output-dri=d` for `-o utput-dri=d`, refuses `-flag=false`, and loses the
-order of flags. Here pass flags become values of `--passes`, which keeps their order.
+click cannot split the command line: it takes `-output-dri=d` for `-o utput-dri=d`, refuses
+`-flag=false`, and loses the order of flags. It is also slow to import, so most runs do without it.
 """
 
 from __future__ import annotations
@@ -9,11 +9,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import click
-
-from optpy.cli.flags import ALIASES, OPTIONAL, SWITCH, Flag
+from optpy.cli.flags import ALIASES, NUMBER, OPTIONAL, SWITCH, TEXTS, Flag
+from optpy.errors import UsageError
 from optpy.support.suggestions import did_you_mean
 
 _LEVELS = ("O0", "O1", "O2", "O3", "Os", "Oz")
@@ -28,7 +27,7 @@ class Word(NamedTuple):
 
 def split_words(arguments: Sequence[str], flags: Mapping[str, Flag]) -> list[Word]:
     words = []
-    rest = iter(expand_response_files(arguments))
+    rest = iter(arguments)
     for argument in rest:
         if argument == "--":
             words += [word for path in rest for word in _inputs(path)]
@@ -63,26 +62,45 @@ def _flag(text: str, rest: Iterator[str], flags: Mapping[str, Flag]) -> Word:
         return Word(name, value)
     following = next(rest, None)
     if following is None:
-        raise click.UsageError(f"-{name} needs a value")
+        raise UsageError(f"-{name} needs a value")
     return Word(name, following)
 
 
-def for_click(words: Sequence[Word], flags: Mapping[str, Flag]) -> list[str]:
-    """Return the arguments for click. Load plugins first, so that their passes are known."""
+def read_words(
+    words: Sequence[Word], flags: Mapping[str, Flag]
+) -> tuple[dict[str, Any], list[str]]:
+    """The value of each flag that is given, and the inputs. A pass is a value of `-passes`."""
     from optpy.pipeline.plan import is_pass_name, pass_names
 
-    options, inputs = [], []
+    given: dict[str, Any] = {}
     for name, value in words:
-        if name is None:
-            inputs.append(value or "")
-        elif value is not None:
-            options.append(f"--{name}={value}")
-        elif is_pass_name(name):
-            options.append(f"--passes={name}")
-        else:
+        if name is not None and value is None and is_pass_name(name):
+            name, value = "passes", name
+        if name is not None and value is None:
             hint = did_you_mean(name.partition("=")[0], [*flags, *pass_names()], "-")
-            raise click.UsageError(f"unknown flag or pass '-{name}'{hint}")
-    return [*options, "--", *inputs]
+            raise UsageError(f"unknown flag or pass '-{name}'{hint}")
+        if name is not None and value is not None:
+            is_list = flags[name].kind == TEXTS
+            given[name] = (
+                (*given.get(name, ()), value) if is_list else _convert(name, value, flags[name])
+            )
+    return given, [value or "" for name, value in words if name is None]
+
+
+def _convert(name: str, value: str, flag: Flag) -> object:
+    if (flag.kind, value) == (SWITCH, "true"):
+        return True
+    if flag.kind not in (SWITCH, NUMBER) and value in (flag.choices or [value]):
+        return value
+    import click
+
+    number = click.INT if flag.minimum is None else click.IntRange(min=flag.minimum)
+    kind: Any = {SWITCH: click.BOOL, NUMBER: number}.get(flag.kind)
+    kind = kind or click.Choice(flag.choices)
+    try:
+        return kind.convert(value, None, None)
+    except click.BadParameter as error:
+        raise UsageError(f"Invalid value for '-{name}': {error.message}") from None
 
 
 def expand_response_files(arguments: Sequence[str], within: tuple[str, ...] = ()) -> list[str]:
@@ -94,7 +112,7 @@ def expand_response_files(arguments: Sequence[str], within: tuple[str, ...] = ()
         if not is_response or (not os.path.exists(path) and os.path.exists(argument)):
             expanded.append(argument)
         elif os.path.realpath(path) in within:
-            raise click.UsageError(f"the response file {path} includes itself")
+            raise UsageError(f"the response file {path} includes itself")
         else:
             expanded += expand_response_files(_read_words(path), (*within, os.path.realpath(path)))
     return expanded
@@ -118,4 +136,4 @@ def _read_words(path: str) -> list[str]:
             words.escape, words.quotes = "", '"'
         return list(words)
     except ValueError as error:
-        raise click.UsageError(f"cannot read the response file {path}: {error}") from None
+        raise UsageError(f"cannot read the response file {path}: {error}") from None

@@ -1,25 +1,22 @@
-"""The click command: from a command line to an exit status."""
+"""The command: from a command line to an exit status."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-import click
-
-from optpy.cli.arguments import for_click, split_words
+from optpy.cli.arguments import expand_response_files, read_words, split_words
 from optpy.cli.console import Console
-from optpy.cli.flags import FLAGS, NUMBER, SWITCH, TEXTS
+from optpy.cli.flags import FLAGS, plugin_flags
 from optpy.cli.job import Job, JobRunner
 from optpy.cli.outputs import destinations
 from optpy.cli.reports import Reports
 from optpy.cli.settings import Settings
 from optpy.cli.streams import write_outputs
-from optpy.errors import OptpyError, PipelineError
+from optpy.errors import PipelineError
 from optpy.native import helpers
-from optpy.pipeline.plan import Stage, implied_stages, plan
+from optpy.pipeline.plan import Stage, implied_stages, is_pass_name, plan
 from optpy.pipeline.plugins import any_defined, load_plugin_file
 from optpy.support.processes import CAN_FORK
 
@@ -32,9 +29,8 @@ def invoke(argv: Sequence[str], run_job: JobRunner = Job.run) -> int:
     console = Console()
     try:
         return _run(_read_command_line(argv), console, run_job)
-    except (click.UsageError, PipelineError) as error:
-        message = error.format_message() if isinstance(error, click.UsageError) else str(error)
-        console.error(OptpyError(message.replace("'--", "'-")))
+    except PipelineError as error:
+        console.error(error)
         return _USAGE
     except BrokenPipeError:
         raise
@@ -80,30 +76,14 @@ def _plan(settings: Settings) -> list[Stage]:
 
 
 def _read_command_line(argv: Sequence[str]) -> Settings:
-    words = split_words(argv[1:], FLAGS)
+    arguments = expand_response_files(argv[1:])
+    words = split_words(arguments, FLAGS)
     for path in dict.fromkeys(value for name, value in words if name == "load-pass-plugin"):
         load_plugin_file(path or "")
-    options, inputs = _parse(for_click(words, FLAGS), ["passes", *(name for name, _ in words)])
+    # A word that is no flag of ours is a pass or a plugin's option. Asking loads installed plugins.
+    for name in (name for name, value in words if name and value is None):
+        is_pass_name(name)
+    flags = FLAGS | plugin_flags()
     program = os.path.basename(argv[0]).removesuffix(".exe")
     is_opt = program == "opt" or program.removeprefix("opt-").isdigit()
-    return Settings(options, inputs, is_opt)
-
-
-def _parse(arguments: list[str], names: Iterable[Any]) -> tuple[dict[str, Any], tuple[str, ...]]:
-    """Declare to click only the options that were given, since declaring all slows start-up."""
-    keys = {f"option_{n}": name for n, name in enumerate(dict.fromkeys(names)) if name in FLAGS}
-    parameters = [_option(name, key) for key, name in keys.items()]
-    inputs = click.Argument(["inputs"], nargs=-1)
-    command = click.Command("optpy", params=[*parameters, inputs], add_help_option=False)
-    values = command.make_context("optpy", arguments).params
-    return {name: values[key] for key, name in keys.items()}, values["inputs"]
-
-
-def _option(name: str, key: str) -> click.Parameter:
-    flag = FLAGS[name]
-    kind: Any = click.BOOL if flag.kind == SWITCH else click.STRING
-    if flag.kind == NUMBER:
-        kind = click.INT if flag.minimum is None else click.IntRange(min=flag.minimum)
-    elif flag.choices:
-        kind = click.Choice(flag.choices)
-    return click.Option([f"--{name}", key], type=kind, multiple=flag.kind == TEXTS)
+    return Settings(*read_words(split_words(arguments, flags), flags), is_opt)

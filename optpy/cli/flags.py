@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from optpy.passapi.options import known_options
 from optpy.registry import OPTIONS, Option
 
 SWITCH, TEXT, TEXTS, NUMBER, OPTIONAL = "switch", "text", "texts", "number", "optional"
@@ -24,12 +25,14 @@ class Flag(NamedTuple):
     is_pure: bool = False
 
 
-def _for_option(option: Option) -> Flag:
+def option_flag(option: Option) -> Flag:
     default, help = option.default, option.help
     if isinstance(default, bool):
         flag = Flag(SWITCH, help + " (default: on)" * default)
     elif isinstance(default, int):
         flag = Flag(NUMBER, f"{help} (default: {default})", "N")
+    elif isinstance(default, str):
+        flag = Flag(TEXT, help + f" (default: {default})" * bool(default), "TEXT")
     else:
         flag = Flag(TEXTS, help, "FILE" if option.file else "TEXT")
     return flag._replace(is_output=option.file == "output", is_pure=not option.file)
@@ -67,14 +70,22 @@ SECTIONS = {
         "disable-output": Flag(SWITCH, "Write no module.", is_pure=True),
         "output-syntax": Flag(
             TEXT,
-            "Write LLVM 22's syntax, or the input's.",
-            "current|input",
-            ("current", "input"),
+            "Write the syntax of LLVM 22, of the input, or of LLVM 14 to 21.",
+            "current|input|llvm-N",
+            ("current", "input", *(f"llvm-{version}" for version in range(14, 22))),
             is_pure=True,
+        ),
+        "filetype": Flag(TEXT, "Write an object file or assembly.", "obj|asm", ("obj", "asm")),
+        "relocation-model": Flag(
+            TEXT, "For -filetype (default: as the module's PIC level).", "static|pic", is_pure=True
         ),
         "mtriple": Flag(TEXT, "Override the target triple.", "TRIPLE"),
         "data-layout": Flag(TEXT, "Override the data layout.", "LAYOUT"),
-        "link": Flag(SWITCH, "Link the inputs into one module first."),
+        "link": Flag(
+            SWITCH, "Link the inputs, and the members of archives, into one module first."
+        ),
+        "only-needed": Flag(SWITCH, "Of later inputs, link only what earlier ones refer to."),
+        "ignore-non-bitcode": Flag(SWITCH, "Skip the members of archives that are not IR."),
         "output-dir": Flag(TEXT, "Write each input's result into this folder.", "DIR"),
         "j": Flag(
             NUMBER, "Use this many cores (default: all).", "N", aliases=("jobs",), is_pure=True
@@ -119,7 +130,7 @@ SECTIONS = {
         "help": Flag(SWITCH, "Show this text.", aliases=("h", "help-hidden", "help-list")),
         "version": Flag(SWITCH, "Show the versions of optpy and LLVM."),
     },
-    "Options of passes": {name: _for_option(option) for name, option in OPTIONS.items()},
+    "Options of passes": {name: option_flag(option) for name, option in OPTIONS.items()},
     # LLVM's tests pass these to opt. They steer parts of LLVM that have no counterpart here, so
     # they do nothing, and `-help` leaves them out.
     "": {
@@ -140,10 +151,7 @@ SECTIONS = {
         ),
         **_ignored(
             TEXT,
-            """
-            aa-pipeline march mcpu mattr pass-remarks-analysis relocation-model code-model
-            target-abi
-            """,
+            "aa-pipeline march pass-remarks-analysis code-model target-abi",
         ),
         "pass-remarks-format": Flag(TEXT, choices=("yaml",)),
     },
@@ -151,3 +159,9 @@ SECTIONS = {
 
 FLAGS = {name: flag for section in SECTIONS.values() for name, flag in section.items()}
 ALIASES = {alias: name for name, flag in FLAGS.items() for alias in flag.aliases}
+
+
+def plugin_flags() -> dict[str, Flag]:
+    """Those of the plugins that have been loaded so far."""
+    options = known_options().items()
+    return {name: option_flag(option) for name, option in options if name not in FLAGS}

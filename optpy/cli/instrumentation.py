@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 
+from optpy.asm.exchange import LINKED_NAME
 from optpy.cli.console import Console
 from optpy.cli.listener import describe
 from optpy.cli.outcome import Outcome
@@ -117,4 +118,6 @@ class _FailIfChanged(Observer):
             listed = {remark.pass_name for remark in self._edits}
             lines += [f"  {name}: changed the module" for name in changed_by if name not in listed]
             message = "\n".join(["the pipeline would change this module", *lines])
-            raise WouldChangeError(message, path=module.name)
+            raise WouldChangeError(
+                message, path=None if module.name == LINKED_NAME else module.name
+            )

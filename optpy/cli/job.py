@@ -11,13 +11,16 @@ from optpy.cli.instrumentation import WouldChangeError, observers_for
 from optpy.cli.listener import ConsoleListener
 from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
-from optpy.cli.streams import read_input
+from optpy.cli.streams import read_inputs
 from optpy.ir import Module
 from optpy.passapi.session import Session
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.observers import Timer
 from optpy.pipeline.plan import Stage
 from optpy.pipeline.route import Route
+
+# The inputs in each file. Only an archive has several.
+Files: TypeAlias = Sequence[Sequence[Input]]
 
 
 class Job:
@@ -34,21 +37,26 @@ class Job:
             triple=settings.triple,
             data_layout=settings.data_layout,
             syntax=settings.syntax,
+            preferred_syntax=settings.preferred_syntax,
             writes_bitcode=settings.writes_bitcode,
+            filetype=settings.filetype,
+            target=settings.target,
         )
         self._timer = Timer()
 
-    def read(self, paths: Sequence[str]) -> list[Input]:
-        return [read_input(path, self.settings.max_input_size) for path in paths]
+    def read(self, paths: Sequence[str]) -> Files:
+        return [read_inputs(path, self.settings) for path in paths]
 
-    def run(self, inputs: Sequence[Input]) -> Outcome:
-        return self.transform(self.load(inputs))
+    def run(self, files: Files) -> Outcome:
+        return self.transform(self.load(files))
 
-    def load(self, inputs: Sequence[Input]) -> Module:
+    def load(self, files: Files) -> Module:
         self.console.progress("reading", 0)
         with self._timer.timing("(reading)"):
-            modules = [self.route.load(given) for given in inputs]
-            return self.route.link(modules) if self.settings.links else modules[0]
+            modules = [list(map(self.route.load, members)) for members in files]
+            if self.settings.links:
+                return self.route.link(modules, self.settings.links_only_needed)
+            return modules[0][0]
 
     def transform(self, module: Module) -> Outcome:
         settings, outcome = self.settings, Outcome()
@@ -59,6 +67,9 @@ class Job:
             settings, self.stages, self.console, self._timer, session, outcome
         )
         driver = Driver(session, observers, is_exact=settings.fails_if_changed)
+        if self.writes and settings.suggests_syntax:
+            syntax = self.route.syntax_for(module)
+            outcome.older_version = syntax.older_version if syntax.is_current else None
         try:
             outcome.output = self.route.transform(module, self.stages, driver, writes=self.writes)
         except WouldChangeError as changes:
@@ -70,4 +81,4 @@ class Job:
 
 
 # This is `Job.run`, or a faster function that gives the same outcome.
-JobRunner: TypeAlias = Callable[[Job, Sequence[Input]], Outcome]
+JobRunner: TypeAlias = Callable[[Job, Files], Outcome]

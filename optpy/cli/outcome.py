@@ -22,6 +22,8 @@ class Outcome:
         self.summary: list[Table] = []
         # How many functions were skipped as optnone, if nothing changed.
         self.idle_optnone_functions = 0
+        # The LLVM that the input is from, if it is older than the one that the output is for.
+        self.older_version: int | None = None
 
     def files_with_output(self, destination: str | None) -> list[OutputFile]:
         if self.output is None or destination is None:

@@ -6,13 +6,13 @@ import os
 import stat
 from collections.abc import Iterator
 
-import click
-
 from optpy.cli.console import Console
 from optpy.cli.flags import FLAGS
 from optpy.cli.settings import Settings
-from optpy.errors import OutputError
+from optpy.errors import OutputError, UsageError
 from optpy.support.files import check_writable, is_descriptor
+
+_SUFFIXES: dict[str | None, str] = {"obj": ".o", "asm": ".s"}
 
 
 def destinations(settings: Settings, console: Console) -> list[str | None]:
@@ -22,11 +22,11 @@ def destinations(settings: Settings, console: Console) -> list[str | None]:
     if not settings.is_batch:
         found = [settings.destination if _writes_module(settings, console) else None]
     elif "-" in settings.inputs:
-        raise click.UsageError("standard input has no name, so it cannot be one of a batch")
+        raise UsageError("standard input has no name, so it cannot be one of a batch")
     elif folder is None or settings.flag("disable-output"):
         found = [None] * len(settings.inputs)
     else:
-        suffix = ".bc" if settings.writes_bitcode else ".ll"
+        suffix = _SUFFIXES.get(settings.filetype, ".bc" if settings.writes_bitcode else ".ll")
         stems = (os.path.splitext(os.path.basename(path))[0] for path in settings.inputs)
         found = [os.path.join(folder, stem + suffix) for stem in stems]
     _refuse_clashes(settings, found)
@@ -46,6 +46,8 @@ def _writes_module(settings: Settings, console: Console) -> bool:
     if settings.flag("disable-output"):
         return False
     goes_to_terminal = settings.destination == "-" and os.isatty(1)
+    if settings.filetype == "obj" and goes_to_terminal and not settings.flag("f"):
+        raise UsageError("an object file is not written to a terminal; use -o FILE, or -f")
     if settings.writes_bitcode and goes_to_terminal and not settings.flag("f"):
         console.warning("bitcode is not written to a terminal; use -S for text, -o FILE, or -f")
         return False
@@ -69,11 +71,11 @@ def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
         if path is None or (file := _identity(path)) is None:
             continue
         if file in taken and not (_is_stream(path) and _is_stream(taken[file][1])):
-            raise click.UsageError(f"{taken[file][0]} and {writer} would both land on {path}")
+            raise UsageError(f"{taken[file][0]} and {writer} would both land on {path}")
         taken[file] = writer, path
         is_own = index < len(modules) and (not settings.is_batch or _identity(writer) == file)
         if file in inputs and not is_own:
-            raise click.UsageError(f"the output of {writer} would replace the input {inputs[file]}")
+            raise UsageError(f"the output of {writer} would replace the input {inputs[file]}")
 
 
 def _identity(path: str) -> object:

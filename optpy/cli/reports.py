@@ -21,6 +21,7 @@ class Reports:
     def __init__(self, settings: Settings, outcomes: Sequence[Outcome], console: Console) -> None:
         self.files: list[OutputFile] = []
         self._console = console
+        self._older_version = None if settings.is_batch else outcomes[0].older_version
         self._idle_functions = 0 if settings.is_batch else outcomes[0].idle_optnone_functions
         if remarks_path := settings.text("pass-remarks-output"):
             from optpy.cli.remarks_yaml import remarks_as_yaml
@@ -40,6 +41,11 @@ class Reports:
         if idle and console.is_terminal:
             functions = "1 function is" if idle == 1 else f"{idle} functions are"
             console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_HINT}", "ir")
+        if self._older_version:
+            version = f"LLVM {self._older_version}"
+            console.write(
+                f"optpy: the output is LLVM 22's; -output-syntax=input writes {version}'s", "ir"
+            )
         for part in self._parts:
             if isinstance(part, Table):
                 console.table(part)

@@ -1,20 +1,29 @@
-"""The command line after click has read it, and what follows from it."""
+"""The command line as it was read, and what follows from it."""
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import click
-
 from optpy.cli.flags import FLAGS
+from optpy.errors import UsageError
+from optpy.passapi.options import known_counters, known_options
 from optpy.passapi.session import DebugCounter
-from optpy.registry import DEBUG_COUNTERS, OPTIONS, OptionValue
+from optpy.pipeline.plugins import installed_pass
+from optpy.registry import OptionValue
 from optpy.support.files import MAX_INPUT_SIZE
 from optpy.support.processes import usable_cores
 from optpy.support.suggestions import did_you_mean
 
+_EXCLUSIVE_FLAGS = (
+    ("o", "output-dir"),
+    ("link", "output-dir"),
+    ("S", "emit-bitcode"),
+    ("filetype", "emit-bitcode"),
+    ("filetype", "output-syntax"),
+)
 _POSIX_CLASSES = {
     "alnum": "0-9A-Za-z",
     "alpha": "A-Za-z",
@@ -39,7 +48,7 @@ class Settings:
 
     def __init__(self, given: Mapping[str, Any], inputs: Sequence[str], is_opt: bool) -> None:
         self._values = {**dict.fromkeys(FLAGS), **given}
-        self.is_pure = all(FLAGS[name].is_pure for name in given)
+        self.is_pure = all(name in FLAGS and FLAGS[name].is_pure for name in given)
         self.asks_about_optpy = any(map(self.flag, ("help", "version", "print-passes")))
         self.cores = self.number("j") or usable_cores()
 
@@ -47,11 +56,12 @@ class Settings:
         self.max_input_size: int = given.get("max-input-size", MAX_INPUT_SIZE)
         self.triple, self.data_layout = self.text("mtriple"), self.text("data-layout")
         self.links = self.flag("link")
+        self.links_only_needed = self.flag("only-needed")
         self.is_batch = "output-dir" in given or (len(self.inputs) > 1 and not self.links)
 
         self.pipelines = self.texts("passes")
         self.pass_options: dict[str, OptionValue] = {
-            name: given[name] for name in OPTIONS if name in given
+            name: given[name] for name in known_options() if name in given
         }
         self.verifies = not self.flag("disable-verify")
         self.fails_if_changed = self.flag("fail-if-changed")
@@ -65,7 +75,16 @@ class Settings:
 
         self.destination = self.text("o") or "-"
         self.syntax = self.text("output-syntax")
-        self.writes_bitcode = self.flag("emit-bitcode") or (is_opt and not self.flag("S"))
+        self.preferred_syntax = os.environ.get("OPTPY_OUTPUT_SYNTAX") or None
+        self.filetype = self.text("filetype")
+        cpu, features = self.texts("mcpu")[-1:], self.texts("mattr")
+        self.target = "".join(cpu), ",".join(features), self.text("relocation-model") or ""
+        self.writes_bitcode = self.flag("emit-bitcode") or (
+            is_opt and not (self.flag("S") or self.filetype)
+        )
+        self.suggests_syntax = os.isatty(2) and not (
+            self.syntax or self.preferred_syntax or self.filetype or self.writes_bitcode
+        )
         self._check(given)
 
     def flag(self, name: str) -> bool:
@@ -96,19 +115,25 @@ class Settings:
             return re.compile(_from_posix(text)) if text else None
         except re.error as error:
             message = f"-{name}={text} is not a regular expression: {error.msg}"
-            raise click.UsageError(message) from None
+            raise UsageError(message) from None
 
     def _check(self, given: Mapping[str, Any]) -> None:
-        for first, second in (("o", "output-dir"), ("S", "emit-bitcode"), ("link", "output-dir")):
+        if self.preferred_syntax not in (None, *FLAGS["output-syntax"].choices):
+            choices = "current, input, or llvm-14 to llvm-21"
+            raise UsageError(f"OPTPY_OUTPUT_SYNTAX is '{self.preferred_syntax}', not {choices}")
+        for name in ("only-needed", "ignore-non-bitcode"):
+            if self.flag(name) and not self.links:
+                raise UsageError(f"-{name} needs -link")
+        for first, second in _EXCLUSIVE_FLAGS:
             if self.flag(first) and self.flag(second):
-                raise click.UsageError(f"-{first} and -{second} cannot be used together")
-        for name in given:
+                raise UsageError(f"-{first} and -{second} cannot be used together")
+        for name in filter(FLAGS.__contains__, given):
             if (FLAGS[name].is_output or name == "output-dir") and "" in self.texts(name):
-                raise click.UsageError(f"-{name} needs a file name")
+                raise UsageError(f"-{name} needs a file name")
         has_no_output = self.flag("disable-output") or self.fails_if_changed
         if self.is_batch and not self.flag("output-dir") and (self.flag("o") or not has_no_output):
             shown = ", ".join(self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
-            raise click.UsageError(f"several inputs ({shown}) need -output-dir or -link")
+            raise UsageError(f"several inputs ({shown}) need -output-dir or -link")
 
 
 def _from_posix(pattern: str) -> str:
@@ -129,11 +154,13 @@ def _from_posix(pattern: str) -> str:
 
 def _counter(text: str) -> tuple[str, list[tuple[int, int]]]:
     name, _, chunks = text.partition("=")
-    if name not in DEBUG_COUNTERS:
-        hint = did_you_mean(name, DEBUG_COUNTERS) or f"; there are {', '.join(DEBUG_COUNTERS)}"
-        raise click.UsageError(f"unknown debug counter '{name}'{hint}")
+    if name not in known_counters():
+        installed_pass(name)  # This loads the installed plugins, which may declare it.
+    if name not in (known := known_counters()):
+        hint = did_you_mean(name, known) or f"; there are {', '.join(known)}"
+        raise UsageError(f"unknown debug counter '{name}'{hint}")
     found = [re.fullmatch(r"(\d+)(?:-(\d+))?", chunk) for chunk in chunks.split(":")]
     ranges = [(int(each[1]), int(each[2] or each[1])) for each in found if each]
     if len(ranges) != len(found) or any(first > last for first, last in ranges):
-        raise click.UsageError(f"-debug-counter={text} needs numbers and ranges, as in 0-4:7")
+        raise UsageError(f"-debug-counter={text} needs numbers and ranges, as in 0-4:7")
     return name, ranges

@@ -7,19 +7,27 @@ import os
 import sys
 from collections.abc import Sequence
 
-from optpy.asm.prepare import Input, decode_input
+from optpy.asm.prepare import Input, decode_input, decode_members
+from optpy.cli.settings import Settings
 from optpy.errors import InputError, OutputError
 from optpy.support.files import OutputFile, read_file, read_stream, write_files
 
 
-def read_input(path: str, max_size: int) -> Input:
-    if path != "-":
-        return decode_input(path, read_file(path, max_size))
+def read_inputs(path: str, settings: Settings) -> list[Input]:
+    """One input, or for `-link` the members of an archive."""
+    name, limit = "<stdin>" if path == "-" else path, settings.max_input_size
+    data = _read_standard_input(limit) if path == "-" else read_file(path, limit)
+    if settings.links:
+        return decode_members(name, data, limit, settings.flag("ignore-non-bitcode"))
+    return [decode_input(name, data)]
+
+
+def _read_standard_input(max_size: int) -> bytes:
     if sys.stdin is None:
         raise InputError("cannot read the input: it is closed", path="<stdin>")
     try:
         with open(0, "rb", buffering=0, closefd=False) as file:
-            return decode_input("<stdin>", read_stream(file, "<stdin>", max_size))
+            return read_stream(file, "<stdin>", max_size)
     except OSError as error:
         raise InputError(f"cannot read the input: {error.strerror}", path="<stdin>") from None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from optpy.asm.exchange import title_of
 from optpy.cli.console import Table
 from optpy.ir import Function, GlobalValue, GlobalVariable, Module, Store
 from optpy.pipeline.driver import Observer
@@ -37,7 +38,7 @@ class Summary(Observer):
             return
         self._sizes = self._measure(module)
         self._rows.append(["(input)", *map(str, _totals(self._sizes))])
-        self._tables[:] = [Table(f"Summary of {module.name}", _HEADINGS, self._rows)]
+        self._tables[:] = [Table(f"Summary of {title_of(module)}", _HEADINGS, self._rows)]
 
     def after_stage(self, stage: Stage, module: Module) -> None:
         before, after = self._sizes, self._measure(module)

@@ -84,6 +84,10 @@ class OutputSyntax:
         self._input_syntax.limit_layout(module)
 
     @property
+    def is_current(self) -> bool:
+        return self._syntax == "current"
+
+    @property
     def older_version(self) -> int | None:
         """The LLVM version of the compiler that the input names, if that is older than ours."""
         from optpy.dialect.producer import named_version

@@ -24,12 +24,12 @@ class _ClashError(Exception):
         self.message = message
 
 
-def link(parts: Sequence[Part], verify: bool) -> Iterator[tuple[bytes, list[int]]]:
+def link(parts: Sequence[Part], verify: bool, in_order: bool) -> Iterator[tuple[bytes, list[int]]]:
     """Link `(name, text)` parts. Yields the text, or LLVM's error and the indices that clash."""
     whole = ParsedModule(_EMPTY)
     try:
         try:
-            _link_into(whole, parts, verify, _MAX_STEPS)
+            _link_into(whole, parts, verify, len(parts) if in_order else _MAX_STEPS)
         except _ClashError:
             # An error in a group does not say which part is at fault, so link them one by one.
             whole, failed = ParsedModule(_EMPTY), whole

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from optpy.ir import Function, Module, Value
 from optpy.passapi.remarks import Remark, owner_name, phrase_for, source_location
@@ -39,14 +39,24 @@ class Context:
         prefix = f"{key}="
         return [word[len(prefix) :] for word in self.parameters if word.startswith(prefix)]
 
+    def option(self, name: str) -> Any:
+        """The value of an option, or its default."""
+        try:
+            return self._session.options[name]
+        except KeyError:
+            raise KeyError(f"no pass declares the option '{name}'") from None
+
     def flag(self, option: str) -> bool:
-        return bool(self._session.options[option])
+        """The value of a switch."""
+        return bool(self.option(option))
 
     def limit(self, option: str) -> int:
-        return cast(int, self._session.options[option])
+        """The value of a numeric option."""
+        return cast(int, self.option(option))
 
     def strings(self, option: str) -> tuple[str, ...]:
-        return cast("tuple[str, ...]", self._session.options[option])
+        """The values of an option that may be repeated."""
+        return cast("tuple[str, ...]", self.option(option))
 
     def analysis(self, build: Callable[[Function], Result], function: Function) -> Result:
         """`build(function)`, kept until the function is edited or the pass is done with it."""
@@ -84,6 +94,7 @@ class Context:
             self._emit("Missed", name, subject, message)
 
     def warn(self, message: str) -> None:
+        """Warn the user: on standard error, or with an `OptpyWarning` in the library."""
         self._session.listener.warning(message)
 
     def report(self, text: str) -> None:

@@ -1,25 +1,37 @@
-"""Checking the options that a program gives to `optpy.run`."""
+"""The options and debug counters of all passes, ours and those of the plugins loaded so far."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
 from optpy.errors import PipelineError
-from optpy.registry import OPTIONS, OptionValue
+from optpy.passapi.definition import defined
+from optpy.registry import DEBUG_COUNTERS, OPTIONS, Option, OptionValue
 from optpy.support.suggestions import did_you_mean
 
 
-def checked_options(given: Mapping[str, object]) -> dict[str, OptionValue]:
+def known_options() -> dict[str, Option]:
+    declared = (each.options for each in list(defined.values()))
+    return {name: option for options in declared for name, option in options.items()} | OPTIONS
+
+
+def known_counters() -> list[str]:
+    return [*DEBUG_COUNTERS, *(name for each in defined.values() for name in each.counters)]
+
+
+def checked_options(
+    given: Mapping[str, object], known: Mapping[str, Option]
+) -> dict[str, OptionValue]:
     """Options as a program gives them. `_` may stand for `-`, and one string for a list."""
     checked: dict[str, OptionValue] = {}
     for spelling, value in given.items():
         name = spelling.lstrip("-").replace("_", "-")
-        if name not in OPTIONS:
-            raise PipelineError(f"unknown option '{spelling}'{did_you_mean(name, OPTIONS)}")
-        kind = type(OPTIONS[name].default)
+        if name not in known:
+            raise PipelineError(f"unknown option '{spelling}'{did_you_mean(name, known)}")
+        kind = type(known[name].default)
         if kind is tuple and isinstance(value, Iterable):
             checked[name] = (value,) if isinstance(value, str) else tuple(map(str, value))
-        elif isinstance(value, int) and type(value) is kind:
+        elif isinstance(value, (int, str)) and type(value) is kind:
             checked[name] = value
         else:
             wanted = "strings" if kind is tuple else kind.__name__

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from optpy.ir import Value
+from optpy.passapi.options import known_options
 from optpy.passapi.remarks import Remark
-from optpy.registry import OPTIONS, OptionValue
+from optpy.registry import OptionValue
 
 
 class Listener:
@@ -45,7 +46,7 @@ class Session:
     def __init__(
         self, options: Mapping[str, OptionValue] | None = None, listener: Listener | None = None
     ) -> None:
-        self.options = {name: option.default for name, option in OPTIONS.items()}
+        self.options = {name: option.default for name, option in known_options().items()}
         self.options.update(options or {})
         self.listener = listener or Listener()
         self.statistics: dict[tuple[str, str], int] = {}

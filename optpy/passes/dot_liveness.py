@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from optpy.analysis.globals import ConditionalEntry, GlobalLiveness, Naming, Reason
+from optpy.asm.exchange import title_of
 from optpy.ir import Function, GlobalValue, Module
 from optpy.passapi import Context, module_pass
 from optpy.passapi.dot import centred_lines, write_graph
@@ -38,7 +39,7 @@ def run(module: Module, context: Context) -> bool:
         values = module.global_values
         edges = [edge for value in values for edge in _all_edges(value, liveness)]
     path = (context.strings("liveness-dot-filename") or ["liveness.dot"])[-1]
-    write_graph(path, f"Liveness of {module.name}", _graph(values, edges, liveness), context)
+    write_graph(path, f"Liveness of {title_of(module)}", _graph(values, edges, liveness), context)
     return False
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, TypeAlias, cast
 
+from optpy.asm.write import edit_state
 from optpy.errors import IRError, OptpyError, PassError
 from optpy.ir import Function, Module
 from optpy.passapi import Context
 from optpy.passapi.session import Session
 from optpy.pipeline.plan import Stage, Step
-from optpy.pipeline.plugins import is_ours, own_traceback
+from optpy.pipeline.plugins import own_traceback
 from optpy.support.printable import printable
 
 if TYPE_CHECKING:
@@ -68,17 +69,25 @@ class Driver:
             for observer in self.observers:
                 observer.before_stage(stage, module)
             contexts = [Context(module, step.name, step.parameters, self.session) for step in stage]
+            # A plugin may forget to say that it changed something.
+            plugins = [step.name for step in stage if not step.is_ours]
+            before = edit_state(module) if plugins else None
             if stage[0].definition.is_function_pass:
-                self.run_on_functions(stage, contexts, module.functions)
+                self._run_on_functions(stage, contexts, module.functions)
             elif stage[0].is_llvms:
                 self._run_in_llvm(stage, contexts, module)
             else:
                 self._run_step(stage[0], module, contexts[0])
                 self.session.analyses.clear()
+            is_unreported = plugins and self.changed_by.keys().isdisjoint(
+                step.name for step in stage
+            )
+            if is_unreported and edit_state(module) != before:
+                self.changed_by.update(dict.fromkeys(plugins))
             for observer in reversed(self.observers):
                 observer.after_stage(stage, module)
 
-    def run_on_functions(
+    def _run_on_functions(
         self, stage: Stage, contexts: Sequence[Context], functions: Sequence[Function]
     ) -> None:
         for function in functions:
@@ -109,7 +118,7 @@ class Driver:
         try:
             changed = step.definition(unit, context)
         except Exception as error:
-            if is_ours(step.definition) and _is_deliberate(error):
+            if step.is_ours and _is_deliberate(error):
                 raise
             raise _failure(step, unit, error) from error
         changed = changed or (isinstance(unit, Function) and unit.revision != revision)
@@ -145,7 +154,7 @@ def _is_deliberate(error: Exception) -> bool:
 
 def _failure(step: Step, unit: Unit, error: Exception) -> PassError:
     place = f" on {unit.reference()}" if isinstance(unit, Function) else ""
-    if is_ours(step.definition):
+    if step.is_ours:
         cause = f"{type(error).__name__}: {error}"
         return PassError(f"pass '{step.name}' failed{place}, which is a fault in optpy: {cause}")
     if isinstance(error, PassError):

@@ -19,7 +19,13 @@ from optpy.analysis.globals import (
     listed_globals,
     named_symbols,
 )
-from optpy.asm.exchange import inherit_inputs, module_from_llvm, scratch_copy, text_for_llvm
+from optpy.asm.exchange import (
+    LINKED_NAME,
+    inherit_inputs,
+    module_from_llvm,
+    scratch_copy,
+    text_for_llvm,
+)
 from optpy.asm.read import text_has_string_attribute
 from optpy.errors import InputError
 from optpy.ir import CallBase, Function, GlobalValue, GlobalVariable, Module
@@ -44,12 +50,21 @@ _STRONGER = {
 }
 
 
-def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], object]) -> Module:
-    """A new module. The inputs are left as they are."""
+def link_modules(
+    files: Sequence[Sequence[Module]],
+    verify: bool,
+    warn: Callable[[str], object],
+    only_needed: bool = False,
+) -> Module:
+    """A new module. A file is one module, or the members of an archive. All stay as they are."""
+    modules = [module for members in files for module in members]
     _compare_targets(modules, warn)
-    declared = Counter(v.name for module in modules for v in module if is_defined_elsewhere(v))
     _warn_of_renamed_symbols(modules, warn)
-    whole = _call_linker(modules, [_prepared(module, declared) for module in modules], verify)
+    if only_needed and files[1:]:
+        whole = _link_only_needed(files, verify)
+    else:
+        declared = Counter(v.name for module in modules for v in module if is_defined_elsewhere(v))
+        whole = _call_linker(modules, [_prepared(module, declared) for module in modules], verify)
     inherit_inputs(whole, modules)
     holder = whole.get(_HOLDER)
     if holder is not None:
@@ -57,8 +72,24 @@ def link_modules(modules: Sequence[Module], verify: bool, warn: Callable[[str], 
     if CONDITIONAL_LIST in whole.named_metadata:
         _keep_unconditional_uses(whole, modules)
     for module in modules:
-        _strengthen_linkages(whole, module)
+        if not only_needed:
+            _strengthen_linkages(whole, module)
         _copy_liveoncall(whole, module)
+    return whole
+
+
+def _link_only_needed(files: Sequence[Sequence[Module]], verify: bool) -> Module:
+    """As in llvm-link, an archive is first linked by itself, so its members' order is no matter."""
+    from optpy.pipeline.only_needed import made_lazy, restore_linkages
+
+    first, *others = (
+        members[0] if len(members) == 1 else link_modules([members], verify, lambda _: None)
+        for members in files
+    )
+    modules = [first, *map(made_lazy, others)]
+    texts = [_prepared(module, Counter()) for module in modules]
+    whole = _call_linker(modules, texts, verify, in_order=True)
+    restore_linkages(whole)
     return whole
 
 
@@ -112,11 +143,13 @@ def _needed_without_uses(module: Module, declared: Counter[str]) -> dict[GlobalV
     )
 
 
-def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) -> Module:
+def _call_linker(
+    modules: Sequence[Module], texts: list[bytes], verify: bool, in_order: bool = False
+) -> Module:
     names = [module.name for module in modules]
     parts = list(zip(map(os.fsencode, names), texts, strict=True))
     try:
-        text, clashing = helpers.call("linking.link", parts, verify).value
+        text, clashing = helpers.call("linking.link", parts, verify, in_order).value
     except NativeError as failure:
         from optpy.asm.diagnostics import abridge
 
@@ -128,7 +161,7 @@ def _call_linker(modules: Sequence[Module], texts: list[bytes], verify: bool) ->
         if len(culprits) == 1:
             culprits[:0] = names[: clashing[0]]
         raise InputError(f"cannot link {_listed(culprits)}: {_last_error(text, culprits[0])}")
-    return module_from_llvm(text, "llvm-link", verify)
+    return module_from_llvm(text, LINKED_NAME, verify)
 
 
 def _listed(names: list[str]) -> str:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 from optpy.errors import PipelineError
 from optpy.passapi import Pass
-from optpy.passapi.definition import defined
+from optpy.passapi.definition import defined, is_ours
 from optpy.pipeline.no_ops import is_no_op
-from optpy.pipeline.plugins import installed_pass, is_ours, plugin_summaries
+from optpy.pipeline.plugins import installed_pass, plugin_summaries
 from optpy.pipeline.text import Element, check_parameters, parse_pipeline
-from optpy.registry import OPTIONS, PASSES, Row
+from optpy.registry import OPTIONS, PASSES, RESERVED_NAMES, Row
 from optpy.support.suggestions import did_you_mean
 
 if TYPE_CHECKING:
@@ -36,8 +36,13 @@ class Step(NamedTuple):
         return self.definition.name
 
     @property
+    def is_ours(self) -> bool:
+        """False for a plugin's pass. LLVM's passes run through code of ours."""
+        return is_ours(self.definition)
+
+    @property
     def row(self) -> Row:
-        return PASSES.get(self.name, _FOREIGN) if is_ours(self.definition) else _FOREIGN
+        return PASSES.get(self.name, _FOREIGN) if self.is_ours else _FOREIGN
 
     @property
     def title(self) -> str:
@@ -51,10 +56,13 @@ class Step(NamedTuple):
 Stage: TypeAlias = list[Step]
 
 
-def plan(texts: Iterable[str]) -> list[Stage]:
-    """The stages of several pipelines, one after another."""
+def plan(texts: Iterable[str | Pass[Any]]) -> list[Stage]:
+    """The stages of several pipelines or passes, one after another."""
     stages = []
     for text in texts:
+        if isinstance(text, Pass):
+            stages.append([Step(text)])
+            continue
         found = list(_stages(parse_pipeline(text), within_function=False))
         # As in opt, a pipeline that starts with a function pass is all one `function(...)`.
         starts_bare = bool(found) and not text.lstrip().startswith(tuple(_ADAPTORS))
@@ -67,7 +75,7 @@ def plan(texts: Iterable[str]) -> list[Stage]:
 def implied_stages(stages: Iterable[Stage], options: Iterable[str]) -> list[Stage]:
     """The passes that must be added, because none of `stages` acts on one of the options."""
     served = {name for stage in stages for step in stage for name in step.row.options}
-    return plan([OPTIONS[name].implies for name in options if name not in served])
+    return plan([OPTIONS[name].implies for name in options if name in OPTIONS.keys() - served])
 
 
 def our_pass(name: str) -> Pass[Any] | None:
@@ -128,11 +136,11 @@ def _is_llvms(stage: Stage) -> bool:
 
 
 def _steps(element: Element, within_function: bool) -> list[Step]:
-    definition = our_pass(str(element)) or defined.get(str(element))
+    definition = _named_pass(str(element))
     parameters = () if definition else element.parameters
     if definition is None and is_no_op(str(element)):
         return []
-    definition = definition or our_pass(element.name) or defined.get(element.name)
+    definition = definition or _named_pass(element.name)
     if definition is None and (step := _llvm_step(element, within_function)):
         return [step]
     definition = definition or installed_pass(element.name)
@@ -142,6 +150,14 @@ def _steps(element: Element, within_function: bool) -> list[Step]:
         raise _misplaced(element)
     check_parameters(Element(definition.name, parameters), definition.parameters)
     return [Step(definition, parameters)]
+
+
+def _named_pass(name: str) -> Pass[Any] | None:
+    plugin = defined.get(name)
+    if name in RESERVED_NAMES or name not in PASSES:
+        return our_pass(name) or plugin
+    is_plugins = plugin is not None and not is_ours(plugin)
+    return plugin if is_plugins else installed_pass(name) or our_pass(name)
 
 
 def _llvm_step(element: Element, within_function: bool) -> Step | None:

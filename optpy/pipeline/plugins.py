@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from optpy.errors import PassError, PipelineError
 from optpy.passapi import Pass
-from optpy.passapi.definition import defined
-from optpy.registry import PASSES
+from optpy.passapi.definition import defined, is_ours
+from optpy.registry import RESERVED_NAMES
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
@@ -38,7 +38,7 @@ def load_plugin_file(path: str) -> None:
         exec(loader.source_to_code(loader.get_data(path), path), plugin.__dict__)
     except Exception as error:
         raise PassError(f"cannot load the plugin {path}\n{own_traceback(error)}") from error
-    for taken in PASSES:
+    for taken in sorted(RESERVED_NAMES):
         definition = defined.get(taken)
         if definition is not before.get(taken) and definition and not is_ours(definition):
             raise PipelineError(f"the plugin {path} defines '{taken}', which is one of our passes")
@@ -61,7 +61,7 @@ def installed_pass(name: str) -> Pass[Any] | None:
                 continue
             message = f"cannot load the pass '{name}' from {entry.value}\n{own_traceback(error)}"
             raise PassError(message) from error
-        if name in defined:
+        if name in defined and not is_ours(defined[name]):
             return defined[name]
         if entry.name == name and isinstance(loaded, Pass):
             return loaded
@@ -74,10 +74,6 @@ def plugin_summaries() -> dict[str, str]:
         if not is_ours(definition):
             summaries[name] = (definition.__doc__ or "").strip().partition("\n")[0]
     return summaries
-
-
-def is_ours(definition: Pass[Any]) -> bool:
-    return getattr(definition.__wrapped__, "__module__", "").startswith("optpy.")
 
 
 def own_traceback(error: BaseException) -> str:

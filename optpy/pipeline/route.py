@@ -18,13 +18,13 @@ from optpy.passes.verify import check_module
 from optpy.pipeline.checks import PassBlame, check_input
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.plan import Stage
-from optpy.pipeline.plugins import is_ours
 
 
 class Route:
     """The steps, with the settings that apply to a module throughout.
 
-    `triple` and `data_layout` override the input's own. `syntax` is as for `-output-syntax`.
+    `triple` and `data_layout` override the input's own. `syntax` is as for `-output-syntax`, and
+    `preferred_syntax` is the default for it. A `filetype` asks for machine code for the `target`.
     """
 
     def __init__(
@@ -35,14 +35,20 @@ class Route:
         triple: str | None = None,
         data_layout: str | None = None,
         syntax: str | None = None,
+        preferred_syntax: str | None = None,
         writes_bitcode: bool = False,
+        filetype: str | None = None,
+        target: tuple[str, str, str] = ("", "", ""),
     ) -> None:
         self._warn = warn
         self._verifies = verifies
         self._triple = triple
         self._data_layout = data_layout
         self._syntax = syntax
+        self._preferred_syntax = preferred_syntax
         self._writes_bitcode = writes_bitcode
+        self._filetype = filetype
+        self._target = target
 
     def load(self, given: Input) -> Module:
         module = load_module(
@@ -56,18 +62,18 @@ class Route:
             check_input(module)
         return module
 
-    def link(self, modules: Sequence[Module]) -> Module:
+    def link(self, files: Sequence[Sequence[Module]], only_needed: bool = False) -> Module:
         from optpy.pipeline.linking import link_modules
 
-        return link_modules(modules, self._verifies, self._warn)
+        return link_modules(files, self._verifies, self._warn, only_needed)
 
     def transform(
         self, module: Module, stages: Sequence[Stage], driver: Driver, *, writes: bool
     ) -> bytes | None:
         """Run the passes and verify their result. If `writes`, return the output file's bytes."""
-        syntax = OutputSyntax(module, self._syntax, self._writes_bitcode)
+        syntax = self.syntax_for(module)
         driver.session.may_create = syntax.may_create
-        output = None
+        steps, output = [step for stage in stages for step in stage], None
         with (
             PassBlame(module, stages, driver.session).blaming() if self._verifies else nullcontext()
         ):
@@ -75,23 +81,32 @@ class Route:
             for observer in driver.observers:
                 observer.after_passes(module, driver.changed_by)
             # Our own passes keep the IR's invariants, as their tests show. A plugin's may not.
-            if self._verifies and not all(is_ours(s.definition) for stage in stages for s in stage):
+            if self._verifies and not all(step.is_ours for step in steps):
                 check_module(module, with_llvm=False)
             if writes:
-                output = self.write(
-                    module, syntax, all(s.row.is_pure for stage in stages for s in stage)
-                )
+                is_ours = all(step.row.is_pure for step in steps)
+                output = self.write(module, syntax, is_ours)
             elif self._verifies:
                 verify_with_llvm(module)
         for observer in driver.observers:
             observer.after_writing()
         return output
 
+    def syntax_for(self, module: Module) -> OutputSyntax:
+        is_binary = self._writes_bitcode or self._filetype is not None
+        return OutputSyntax(module, self._syntax, is_binary, self._preferred_syntax)
+
     def write(
         self, module: Module, syntax: OutputSyntax | None = None, is_ours: bool = False
     ) -> bytes:
-        """Writing is a round trip through LLVM, which verifies the module on the way."""
-        syntax = syntax or OutputSyntax(module, self._syntax, self._writes_bitcode)
+        """LLVM verifies it on the way. With `is_ours`, it needs to see only what changed."""
+        if self._filetype is not None:
+            from optpy.pipeline.codegen import Target, generate_code
+
+            if self._verifies:
+                verify_with_llvm(module)
+            return generate_code(module, self._filetype, Target(*self._target), self._warn)
+        syntax = syntax or self.syntax_for(module)
         if self._writes_bitcode and has_thin_lto_summary(module):
             self._warn(
                 "the input's ThinLTO summary is not written, so a linker will use full LTO; "

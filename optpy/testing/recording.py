@@ -65,10 +65,10 @@ def read_records(path: str) -> list[Record]:
 
 def optpy_without_passes() -> NoReturn:
     from optpy.cli import main
-    from optpy.cli.arguments import split_words
+    from optpy.cli.arguments import expand_response_files, split_words
     from optpy.cli.flags import FLAGS
 
-    words = split_words(sys.argv[1:], FLAGS)
+    words = split_words(expand_response_files(sys.argv[1:]), FLAGS)
     flags = [word for word in words if word.name not in (None, "passes") and word.value is not None]
     inputs = [word.value or "" for word in words if word.name is None]
     sys.argv[1:] = [*(f"--{name}={value}" for name, value in flags), "--", *inputs]

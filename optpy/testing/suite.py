@@ -60,6 +60,8 @@ def add_defaults(config: Any, lit_config: Any) -> None:
     if sys.platform == "win32":
         # Python would write to a pipe in the code page, and FileCheck reads UTF-8.
         config.environment.setdefault("PYTHONIOENCODING", "utf-8")
+    if "OPTPY_OUTPUT_SYNTAX" in os.environ:
+        config.environment.setdefault("OPTPY_OUTPUT_SYNTAX", os.environ["OPTPY_OUTPUT_SYNTAX"])
     if os.environ.get(_SEARCH_PATH):
         folders = map(os.path.abspath, os.environ[_SEARCH_PATH].split(os.pathsep))
         config.environment.setdefault(_SEARCH_PATH, os.pathsep.join(folders))

@@ -1,6 +1,6 @@
 """The steps that prepare a user's bytes for LLVM. `optpy.dialect.loading` runs them."""
 
-from optpy.asm.prepare.decoding import Input, decode_input, decode_text
+from optpy.asm.prepare.decoding import Input, decode_input, decode_members, decode_text
 from optpy.asm.prepare.nesting import check_nesting
 from optpy.asm.prepare.rewrites import (
     Rewrite,

@@ -6,19 +6,16 @@ import codecs
 import json
 from typing import NamedTuple, TypeVar
 
+from optpy.asm.prepare.containers import ARCHIVE_MAGIC, archive_members, embedded_bitcode
 from optpy.errors import OptpyError, ParseError
 
 Error = TypeVar("Error", bound=OptpyError)
 
 # The second is the wrapper that Apple's tools put around bitcode.
 _BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
-_OTHER_FORMATS = {
-    b"\x7fELF": "an object file or a program",
-    b"\xcf\xfa\xed\xfe": "an object file or a program",
-    b"!<arch>\n": "an archive",
-    b"\x1f\x8b": "compressed with gzip",
-    b"PK\x03\x04": "a zip archive",
-}
+# ELF, Mach-O, WebAssembly, and COFF for x86-64, AArch64 and x86.
+_OBJECT_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\0asm", b"d\x86", b"d\xaa", b"L\x01")
+_OTHER_FORMATS = {b"\x1f\x8b": "compressed with gzip", b"PK\x03\x04": "a zip archive"}
 
 
 class Input(NamedTuple):
@@ -45,10 +42,32 @@ class Input(NamedTuple):
 def decode_input(name: str, data: bytes) -> Input:
     if data.startswith(_BITCODE_MAGIC):
         return Input(name, data, is_bitcode=True)
+    if data.startswith(_OBJECT_MAGIC):
+        if bitcode := embedded_bitcode(data):
+            return Input(name, bitcode, is_bitcode=True)
+        message = "this is an object file or a program, not LLVM IR; compile it with -flto"
+        raise ParseError(message, path=name)
+    if data.startswith(ARCHIVE_MAGIC):
+        raise ParseError("this is an archive, not LLVM IR; -link takes archives", path=name)
     for magic, description in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise ParseError(f"this is {description}, not LLVM IR", path=name)
     return decode_text(name, data)
+
+
+def decode_members(name: str, data: bytes, max_size: int, skips_others: bool) -> list[Input]:
+    """The members of an archive, or else the one file. `skips_others` is for what is not IR."""
+    if not data.startswith(ARCHIVE_MAGIC):
+        return [decode_input(name, data)]
+    inputs = []
+    for member, contents in archive_members(name, data, max_size):
+        try:
+            inputs.append(decode_input(member, contents))
+        except ParseError as error:
+            if not skips_others:
+                cure = "or give -ignore-non-bitcode, and the archive to the final link too"
+                raise ParseError(f"{error.message}, {cure}", path=member) from None
+    return inputs
 
 
 def decode_text(name: str, data: bytes) -> Input:

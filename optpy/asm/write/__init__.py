@@ -8,4 +8,4 @@ from optpy.asm.write.saving import (
     verify_with_llvm,
     write_module,
 )
-from optpy.asm.write.writer import is_as_read
+from optpy.asm.write.writer import edit_state, is_as_read

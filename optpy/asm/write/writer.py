@@ -25,6 +25,17 @@ def is_as_read(module: Module) -> bool:
     )
 
 
+def edit_state(module: Module) -> object:
+    """A value that compares equal to an earlier one if the module has not been edited since."""
+    source = source_of(module)
+    nodes = (
+        [(n, n._operands, n._is_distinct) for n in source.nodes.values() if n._is_edited]
+        if source
+        else []
+    )
+    return module._revision, list(module._globals), module.source_filename, outline(module), nodes
+
+
 def write_unnumbered(module: Module, *, from_objects: bool = False) -> str:
     """With `from_objects`, every part is opened and printed anew."""
     source = source_of(module)

@@ -13,8 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from optpy.asm.prepare import Input
-    from optpy.cli.job import Job, JobRunner
+    from optpy.cli.job import Files, Job, JobRunner
     from optpy.cli.outcome import Outcome
 
 # From here on, work takes longer than starting a process for it.
@@ -29,9 +28,9 @@ def speculate(arguments: Sequence[str]) -> JobRunner:
     return _run
 
 
-def _run(job: Job, inputs: Sequence[Input]) -> Outcome:
-    if len(inputs[0].data) < LARGE_MODULE_BYTES:
-        return job.run(inputs)
+def _run(job: Job, files: Files) -> Outcome:
+    if job.settings.links or len(files[0][0].data) < LARGE_MODULE_BYTES:
+        return job.run(files)
     from optpy.cli.speculation.early_run import run_early
 
-    return run_early(job, inputs)
+    return run_early(job, files)

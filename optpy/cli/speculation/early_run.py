@@ -8,14 +8,13 @@ anything at all goes wrong in the child, it is killed and the job takes the plai
 from __future__ import annotations
 
 import io
-from collections.abc import Sequence
 from typing import cast
 
 from optpy.asm.prepare import Input
 from optpy.asm.read import source_of
 from optpy.asm.write import is_as_read
 from optpy.cli.console import Console
-from optpy.cli.job import Job
+from optpy.cli.job import Files, Job
 from optpy.cli.outcome import Outcome
 from optpy.cli.speculation.assume_canonical import (
     guess_canonical,
@@ -31,17 +30,17 @@ from optpy.support.processes import Channel, Process
 from optpy.support.tracing import trace
 
 
-def run_early(job: Job, inputs: Sequence[Input]) -> Outcome:
+def run_early(job: Job, files: Files) -> Outcome:
     """As `job.run`."""
-    given = inputs[0]
+    given = files[0][0]
     if not _could_pay(job, given):
-        return job.run(inputs)
+        return job.run(files)
     try:
         child = Process(_run_child, job, given)
     except OSError:
-        return job.run(inputs)
+        return job.run(files)
     try:
-        module = job.load(inputs)
+        module = job.load(files)
         job.console.progress("running passes", 0.5)
         outcome = _adopt(job, given, module, child.channel)
     finally:
