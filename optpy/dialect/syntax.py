@@ -80,7 +80,7 @@ class OutputSyntax:
             if any(in_code(keyword("ptr"), source.input.data.decode("latin-1"))):
                 return
             is_typed = True
-        self._input_syntax = InputSyntax(source, source.input, is_typed)
+        self._input_syntax = InputSyntax(source, source.input, is_typed, self._syntax == "llvm-14")
         self._input_syntax.limit_layout(module)
 
     @property

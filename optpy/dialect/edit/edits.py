@@ -32,7 +32,12 @@ class Edits:
     """`undo` collects the callbacks that revert our temporary changes to the module."""
 
     def __init__(
-        self, module: ir.Module, source: Source, vocabulary: Vocabulary, undo: ExitStack
+        self,
+        module: ir.Module,
+        source: Source,
+        vocabulary: Vocabulary,
+        undo: ExitStack,
+        writes_poison: bool,
     ) -> None:
         user = vocabulary.user
         self._module, self._source, self._user = module, source, user
@@ -48,7 +53,7 @@ class Edits:
         for body in self._bodies.values():
             restore_casts(body, source, undo)
         self._types = Inference(user, source, names, self._bodies)
-        self._speller = Speller(module, vocabulary, self._types)
+        self._speller = Speller(module, vocabulary, self._types, writes_poison)
         self._merger = AttributeMerger(self._speller)
         self._relinked: dict[ir.GlobalValue, str] = {}
 

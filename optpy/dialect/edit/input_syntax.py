@@ -38,8 +38,17 @@ _HEAD = rf"(?:\s*{TARGET_DIRECTIVE})*"
 
 
 class InputSyntax:
-    def __init__(self, source: Source, given: Input, has_stars: bool) -> None:
+    """With `prefers_undef`, the `poison` that a pass made is written `undef`, as LLVM 14's did."""
+
+    def __init__(
+        self, source: Source, given: Input, has_stars: bool, prefers_undef: bool = False
+    ) -> None:
         self._source, self._given, self._has_stars = source, given, has_stars
+        self._prefers_undef = prefers_undef
+
+    @property
+    def _writes_poison(self) -> bool:
+        return not self._prefers_undef and self._vocabulary.supports("poison")
 
     @cached_property
     def _user(self) -> UserText:
@@ -101,7 +110,7 @@ class InputSyntax:
             expected, text, found = self._edit(module, directives, verify)
         except (LookupError, StopIteration, ValueError) as error:
             raise Unwritable(f"optpy failed to parse the input's text ({error!r})") from error
-        check_same(expected, found, has_poison=self._vocabulary.supports("poison"))
+        check_same(expected, found, has_poison=self._writes_poison)
         return text
 
     def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
@@ -121,7 +130,9 @@ class InputSyntax:
         from optpy.dialect.edit.markers import OLD_CALL
 
         undo = ExitStack()
-        prepare = cache(lambda: Edits(module, self._source, self._vocabulary, undo))
+        prepare = cache(
+            lambda: Edits(module, self._source, self._vocabulary, undo, self._writes_poison)
+        )
         outcome: list[tuple[bytes, bytes] | Exception] = []
 
         def edit() -> None:

@@ -38,9 +38,11 @@ class Original(NamedTuple):
 class Speller:
     """Prints operands, and holds the state that the writers of all lines share."""
 
-    def __init__(self, module: ir.Module, vocabulary: Vocabulary, types: Inference) -> None:
+    def __init__(
+        self, module: ir.Module, vocabulary: Vocabulary, types: Inference, writes_poison: bool
+    ) -> None:
         self.source, self.user, self.names = types.source, types.user, types.names
-        self.vocabulary, self.types = vocabulary, types
+        self.vocabulary, self.types, self._writes_poison = vocabulary, types, writes_poison
         self.printer = PlainPrinter(module)
         self.patcher = ReferencePatcher(self.user, self.names)
         self.pairs = NodePairs(self.user, self.source, self.names)
@@ -87,7 +89,7 @@ class Speller:
         if isinstance(value, ir.ConstantExpr):
             return self._expression(value, ty)
         # `undef` refines `poison`, so it is a valid replacement anywhere.
-        return "undef" if plain == "poison" and not self.vocabulary.supports("poison") else plain
+        return "undef" if plain == "poison" and not self._writes_poison else plain
 
     def _cast(self, text: str, actual: TypeExpr, wanted: TypeExpr) -> str:
         if unify(actual, wanted):
