@@ -66,16 +66,14 @@ class Argument(Local):
     @property
     def is_used(self) -> bool:
         function, loader = self.parent, self.parent._loader
-        if function._is_body_text and loader and any(loader.scan_users(self, function)):
-            return True
-        return super().is_used
+        if function._is_body_text and loader:
+            if any(loader.scan_users(self, function)):
+                return True
+            loader.open_lines(function, self._spelling)
+        return bool(self._users)
 
     def _open_users(self) -> None:
         self.parent._open_body()
-
-    def _open_metadata_users(self) -> None:
-        self.parent._open_body()
-        super()._open_metadata_users()
 
     def _touch(self) -> None:
         self.parent._touch()
@@ -210,7 +208,7 @@ class Function(GlobalObject):
     def may_contain(self, opcode: str) -> bool:
         """False only if no instruction has this opcode. It does not read an unopened body."""
         if self._is_body_text and self._loader is not None:
-            return self._loader.body_contains(self, opcode)
+            return self._loader.body_contains(self, f" {opcode}")
         return any(instruction.opcode == opcode for instruction in self.instructions())
 
     def may_attach(self, kind: str) -> bool:
@@ -288,7 +286,7 @@ class Function(GlobalObject):
         self.attachments = ()
 
     def drop_references(self) -> None:
-        if self._is_body_text and self._loader is not None and self._loader.takes_addresses(self):
+        if self._is_body_text and self._loader is not None and self._loader.has_opened_parts(self):
             self._open_body()
         self._is_body_text = False
         blocks = self.blocks

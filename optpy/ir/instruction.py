@@ -247,6 +247,11 @@ class Instruction(User, Local, ReadOnlySlots):
     def _loader(self) -> Loader:
         return self.parent.parent._loader  # type: ignore[union-attr,return-value]
 
+    def _open_users(self) -> None:
+        function = self.function
+        if function is not None and function._is_body_text:
+            self._loader().open_lines(function, self._spelling)
+
     def _reform(self, **changes: Any) -> None:
         self._form = self._form._replace(**changes)
         self._touch()

@@ -45,6 +45,12 @@ class Loader(Protocol):
     def open_users(self, value: GlobalValue) -> None:
         """Open every part that has `value` among its operands."""
 
+    def open_user_lines(self, value: GlobalValue) -> None:
+        """Like `open_users`, but of a body it opens only the instructions that name `value`."""
+
+    def open_lines(self, function: Function, spelling: str) -> None:
+        """Open the instructions of `function` that name this value, if need be with all others."""
+
     def open_metadata_users(self, value: GlobalValue) -> None:
         """Open every metadata node and debug record that names `value`."""
 
@@ -71,11 +77,11 @@ class Loader(Protocol):
     ) -> Iterable[tuple[Function, str, str]]:
         """The wanted values of these attributes in the text, on a function or on a call in it."""
 
-    def takes_addresses(self, function: Function) -> bool:
-        """Whether the text has a `blockaddress` into this function."""
+    def has_opened_parts(self, function: Function) -> bool:
+        """Whether an instruction of the unopened body, or an addressed block, may be an object."""
 
-    def body_contains(self, function: Function, opcode: str) -> bool:
-        """False only if the unopened body has no instruction with this opcode."""
+    def body_contains(self, function: Function, text: str) -> bool:
+        """Whether the body, as it was read, has this text anywhere."""
 
     def body_attaches(self, function: Function, kind: str) -> bool:
         """False only if the unopened body has no attachment of this kind."""

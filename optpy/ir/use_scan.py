@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from optpy.ir.calls import edited_calls
 from optpy.ir.constants import InlineAsm
+from optpy.ir.function import Argument, Function
 from optpy.ir.globals import GlobalValue
 from optpy.ir.lazy import ScannedUser
-from optpy.ir.values import User
+from optpy.ir.values import User, Value
 
 if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord
-    from optpy.ir.function import Argument, Function
     from optpy.ir.module import Module
 
 _CALLS = ("call", "invoke", "callbr")
@@ -25,6 +25,28 @@ def scan_users(argument: Argument) -> Iterable[ScannedUser]:
     if function._is_body_text and function._loader is not None:
         return function._loader.scan_users(argument, function)
     return map(_as_scanned, list(argument._users or ()))
+
+
+def users_by_line(value: Value) -> list[User]:
+    """All users, in any order. Of a body that is still text, only their own lines are parsed.
+
+    Such a user can be edited in place, but not moved or erased. Its block and its neighbours are
+    unknown, and an operand whose line is unread is a placeholder. Reading more of the body
+    replaces those, so do not hold on to them.
+    """
+    if isinstance(value, GlobalValue) and value._loader is not None:
+        value._loader.open_user_lines(value)
+    elif isinstance(value, Argument) and value.parent._loader is not None:
+        value.parent._loader.open_lines(value.parent, value._spelling)
+    else:
+        return value.users()
+    return list(value._users or ())
+
+
+def may_have_word(function: Function, word: str) -> bool:
+    """False only if the body is unopened, and its text does not have the word."""
+    loader = function._loader if function._is_body_text else None
+    return loader is None or loader.body_contains(function, word)
 
 
 def scan_result_users(function: Function) -> Iterator[ScannedUser]:

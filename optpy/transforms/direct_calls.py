@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from optpy.analysis.globals import Naming, code_generator_may_call, tying_attribute
 from optpy.ir import BlockAddress, Call, CallBase, Function, GlobalValue, Instruction, User, Value
 from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.ir.use_scan import may_have_word
 
+# `Value.users`, or `users_by_line` where that will do.
+FindUsers = Callable[[Value], list[User]]
+
+_DEOPTIMIZE = "llvm.experimental.deoptimize"
 _TYPED_COROUTINE_IDS = ("llvm.coro.id.async", "llvm.coro.id.retcon", "llvm.coro.id.retcon.once")
 
 
@@ -25,11 +30,11 @@ class Obstacle(NamedTuple):
         return self.words + ("" if culprit is None else culprit.reference())
 
 
-def direct_calls(function: Function) -> list[CallBase]:
+def direct_calls(function: Function, users: FindUsers = Value.users) -> list[CallBase]:
     """The calls that name the function as their callee, and agree with it on its type."""
     return [
         user
-        for user in function.users()
+        for user in users(function)
         if isinstance(user, CallBase) and user.called_function is function
     ]
 
@@ -54,7 +59,7 @@ def header_obstacle(function: Function) -> Obstacle | None:
 
 
 def signature_obstacle(
-    function: Function, named: Mapping[GlobalValue, list[Naming]]
+    function: Function, named: Mapping[GlobalValue, list[Naming]], users: FindUsers = Value.users
 ) -> Obstacle | None:
     """Why no part of the function's type may change. `named` is from `named_symbols`."""
     obstacle = header_obstacle(function)
@@ -67,7 +72,7 @@ def signature_obstacle(
     if is_coroutine_with_fixed_type(function):
         return Obstacle("it is a coroutine, and splitting it depends on its type")
     calls = []
-    for user in function.users():
+    for user in users(function):
         # The address of a block says nothing of the function's type.
         if isinstance(user, BlockAddress):
             continue
@@ -96,9 +101,9 @@ def result_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | Non
         for bundle in call.bundles:
             if bundle.tag == "clang.arc.attachedcall":
                 return Obstacle("a bundle consumes the result of ", call)
-    for block in function.blocks:
+    for block in function.blocks if may_have_word(function, _DEOPTIMIZE) else ():
         before = block.terminator.previous
-        if isinstance(before, Call) and before.intrinsic.startswith("llvm.experimental.deoptimize"):
+        if isinstance(before, Call) and before.intrinsic.startswith(_DEOPTIMIZE):
             return Obstacle("its result must be that of ", before)
     return None
 
@@ -119,7 +124,7 @@ def variadic_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | N
 
 def _musttail_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:
     tails: list[Instruction | None] = [*calls]
-    for block in function.blocks:
+    for block in function.blocks if may_have_word(function, "musttail") else ():
         before = block.terminator.previous
         tails.append(before.previous if before and before.opcode == "bitcast" else before)
     for call in tails:

@@ -2,6 +2,7 @@
 
 reader, source, node_table      the module, and the text behind it
 cursor, parse_*, bodies         opening a part
+partial_bodies                  opening single instructions
 scanning, use_scan, summaries   what a search of the text can tell without that
 """
 

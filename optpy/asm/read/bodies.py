@@ -10,14 +10,14 @@ Each template is parsed once. An instruction is then made by filling its templat
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from optpy.asm.lexer import BARE_NAME, STRING
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
-from optpy.ir import Block, CompoundConstant, DebugRecord, Function, Instruction, Value
+from optpy.ir import Block, CompoundConstant, DebugRecord, Function, Instruction, Local, Value
 from optpy.ir.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _HOLE = re.compile(
     rf"(%{BARE_NAME}|!(?<=, !).*+|;.*+|@{BARE_NAME}|#d.*+|%{STRING}|@{STRING}|{STRING})"
 )
-_CONTINUATION = re.compile(r"\n(?: {9}(?= )|   (?= i)| (?= \]))")
+CONTINUATION = re.compile(r"\n(?: {9}(?= )|   (?= i)| (?= \]))")
 _CUT = "\0"
 
 
@@ -48,6 +48,7 @@ class Template:
         "has_local_in_metadata",
         "has_name",
         "has_nested_uses",
+        "operands",
         "pick",
         "size",
         "type",
@@ -59,11 +60,11 @@ class Template:
         self.has_name = skeleton.startswith(f"  {_CUT} = ")
         self.has_attachments = bool(holes) and holes[-1][0] == "!"
         parser = InstructionParser(source, without_attachments(line, holes))
-        self.cls, self.type, self.form, operands = parser.instruction()
+        self.cls, self.type, self.form, self.operands = parser.instruction()
         holes_before = list(accumulate(t[0] in "%@" or t[-1] == '"' for t in parser.tokens))
         places: list[int] = []
         constants: list[Value] = []
-        for operand in operands:
+        for operand in self.operands:
             if isinstance(operand, Hole):
                 places.append(holes_before[operand.position] - 1)
             else:
@@ -83,6 +84,25 @@ class Template:
         )
 
 
+def holes_and_template(source: Source, line: str) -> tuple[list[str], Template]:
+    parts = _HOLE.split(line)
+    return parts[1::2], _template(source, _CUT.join(parts[::2]), line, parts[1::2])
+
+
+def _template(source: Source, skeleton: str, line: str, holes: Sequence[str]) -> Template:
+    template = source.templates.get(skeleton)
+    if template is None:
+        template = source.templates[skeleton] = Template(source, skeleton, line, holes)
+        if template.fixed is not None:
+            template.variants[template.fixed(holes)] = template
+    elif template.fixed is not None:
+        key, variants = template.fixed(holes), template.variants
+        template = variants.get(key)
+        if template is None:
+            template = variants[key] = Template(source, skeleton, line, holes)
+    return template
+
+
 def without_attachments(line: str, holes: Sequence[str]) -> str:
     return line[: -len(holes[-1]) - 2] if holes and holes[-1][0] == "!" else line
 
@@ -97,7 +117,7 @@ def one_line_each(body: str, joint: str = "") -> str:
     """Join the lines of `invoke`, `landingpad` and `switch`, and drop the blank ones."""
     if "@llvm.experimental.gc.relocate" in body:  # LLVM adds a comment on its pointers.
         body = re.sub(rf"({STRING})| ; \(.*", r"\1", body)
-    return _CONTINUATION.sub(joint, body).replace("\n\n", "\n")
+    return CONTINUATION.sub(joint, body).replace("\n\n", "\n")
 
 
 def restore_line_breaks(text: str) -> str:
@@ -107,8 +127,13 @@ def restore_line_breaks(text: str) -> str:
     return text
 
 
-def read_body(source: Source, function: Function, body: str) -> list[DebugRecord]:
-    """Fill `function` from the text between its braces. Its debug records stay unread."""
+def read_body(
+    source: Source, function: Function, body: str, already_read: Mapping[int | None, Instruction]
+) -> list[DebugRecord]:
+    """Fill `function` from the text between its braces. Its debug records stay unread.
+
+    `already_read` has the instructions of its `PartialBody`, by their origins.
+    """
     if body.startswith(" "):
         body = f"{sum(not argument.name for argument in function.arguments)}:\n{body}"
     body = one_line_each(body, "\r")
@@ -121,6 +146,7 @@ def read_body(source: Source, function: Function, body: str) -> list[DebugRecord
     records: list[DebugRecord] | None = None
     block: Any = None
     previous: Instruction | None = None
+    instruction: Instruction
     end = 0
     for skeleton, line in zip(skeletons, body.split("\n"), strict=True):
         start = end
@@ -139,30 +165,29 @@ def read_body(source: Source, function: Function, body: str) -> list[DebugRecord
                 records = records or []
                 records.append(record)
                 continue
-            template = templates[skeleton] = Template(source, skeleton, line, holes[start:end])
-            if template.fixed is not None:
-                template.variants[template.fixed(holes[start:end])] = template
+            template = _template(source, skeleton, line, holes[start:end])
         else:
             end += template.size
             if template.fixed is not None:
-                key, variants = template.fixed(holes[start:end]), template.variants
-                if key not in variants:
-                    variants[key] = Template(source, skeleton, line, holes[start:end])
-                template = variants[key]
+                template = _template(source, skeleton, line, holes[start:end])
 
-        instruction = new(UnfinishedInstruction)
-        instruction._type = template.type
-        instruction._form = template.form
-        instruction._text = line
-        instruction._origin = len(made)
-        instruction._users = {}
-        instruction._metadata_users = instruction._next = None
-        instruction._attachments = holes[end - 1] if template.has_attachments else None
-        if template.has_name:
-            instruction._spelling = holes[start]
-            symbols[holes[start]] = instruction
+        origin = len(made)
+        if origin in already_read:
+            instruction = already_read[origin]
         else:
-            instruction._spelling = ""
+            instruction = new(UnfinishedInstruction)
+            instruction._type = template.type
+            instruction._form = template.form
+            instruction._text = line
+            instruction._origin = origin
+            instruction._users = {}
+            instruction._metadata_users = instruction._next = None
+            instruction._attachments = holes[end - 1] if template.has_attachments else None
+            if template.has_name:
+                instruction._spelling = holes[start]
+                symbols[holes[start]] = instruction
+            else:
+                instruction._spelling = ""
         instruction._records = records
         if records is not None:
             for record in records:
@@ -177,7 +202,7 @@ def read_body(source: Source, function: Function, body: str) -> list[DebugRecord
         previous = instruction
         made.append((instruction, template, start, end))
     block._last = previous
-    _fill_holes(source, function, holes, made)
+    _fill_holes(source, function, holes, made, already_read)
     return all_records
 
 
@@ -201,14 +226,28 @@ def _fill_holes(
     function: Function,
     holes: list[str],
     made: list[tuple[Instruction, Template, int, int]],
+    already_read: Mapping[int | None, Instruction],
 ) -> None:
-    values = tuple(map(function._symbols.get, holes, map(source.globals.get, holes)))
+    symbols = function._symbols
+    if already_read:
+        # Users are listed in the order of the text, whichever of them were read first.
+        for local in (*function.arguments, *already_read.values()):
+            local._users = {}
+    values = tuple(map(symbols.get, holes, map(source.globals.get, holes)))
     for instruction, template, start, end in made:
+        if instruction._origin in already_read:
+            instruction._operands = tuple(
+                symbols[each._spelling] if isinstance(each, Local) else each
+                for each in instruction.operands
+            )
+            for operand in instruction.operands:
+                operand._add_user(instruction)
+            continue
         operands = template.pick(values[start:end] + template.constants)
         if template.has_nested_uses:
             if template.has_local_in_metadata:
                 line = without_attachments(instruction._text or "", holes[start:end])
-                parser = InstructionParser(source, line, function._symbols)
+                parser = InstructionParser(source, line, symbols)
                 operands = tuple(parser.instruction().operands)
             for operand in operands:
                 operand._add_user(instruction)

@@ -45,6 +45,7 @@ from optpy.support.caching import cached_property
 if TYPE_CHECKING:
     from optpy.asm.prepare import Input
     from optpy.asm.read.bodies import Template
+    from optpy.asm.read.partial_bodies import PartialBody
     from optpy.asm.read.reader import Outline
 
 _BLOCK_ADDRESS = rf"blockaddress\((@{NAME}),"
@@ -78,6 +79,7 @@ class Source:
         self.node_spans: dict[int, tuple[int, int]] = {}
         self.attribute_sets: dict[tuple[str, ...], AttributeSet] = {}
         self.templates: dict[str, Template] = {}
+        self.partial_bodies: dict[Function, PartialBody] = {}
         self.searches: dict[Function, int] = {}
         self._attachments: dict[str, dict[str, MDNode]] = {}
         self._body_names: dict[Function, Names] = {}
@@ -143,8 +145,8 @@ class Source:
             self._due.append(function)
         return blocks[spelling]
 
-    def takes_addresses(self, function: Function) -> bool:
-        return function in self.addressed_blocks
+    def has_opened_parts(self, function: Function) -> bool:
+        return function in self.addressed_blocks or function in self.partial_bodies
 
     def open_header(self, value: GlobalValue) -> None:
         read_header(self, value, self.lines[value])
@@ -165,7 +167,9 @@ class Source:
             _ = function.arguments
             function._is_body_text = False
             start, end = self.body_spans[function]
-            self._records[function] = read_body(self, function, self.text[start:end])
+            partial = self.partial_bodies.pop(function, None)
+            read = {each.origin: each for each, _ in partial.lines.values()} if partial else {}
+            self._records[function] = read_body(self, function, self.text[start:end], read)
         finally:
             self._is_settling = was_settling
         self._settle()
@@ -210,6 +214,24 @@ class Source:
         for user in self._users_of.pop(value.origin or "", ()):
             self._open_whole(user)
 
+    def open_user_lines(self, value: GlobalValue) -> None:
+        spelling = value.origin or ""
+        for user in self._users_of.get(spelling, ()):
+            if user._operands is None:
+                user._open_operands()
+            if isinstance(user, Function):
+                self.open_lines(user, spelling)
+
+    def open_lines(self, function: Function, spelling: str) -> None:
+        if not function._is_body_text:
+            return
+        if function not in self.partial_bodies:
+            from optpy.asm.read.partial_bodies import PartialBody
+
+            self.partial_bodies[function] = PartialBody(self, function)
+        if not self.partial_bodies[function].read_lines_naming(spelling):
+            function._open_body()
+
     def open_metadata_users(self, value: GlobalValue) -> None:
         spelling = value.origin or ""
         for node in map(self.node, self._nodes_naming.get(spelling, ())):
@@ -220,9 +242,14 @@ class Source:
             self._open_records_naming(spelling, function)
 
     def open_debug_users(self, value: Local, function: Function) -> None:
+        self.open_lines(function, value._spelling)
+        if function._is_body_text and value._spelling in self.partial_bodies[function].described:
+            function._open_body()
         self._open_records_naming(value._spelling, function)
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
+        if isinstance(value, Function) and value._is_body_edited:
+            value._open_body()  # An edited line may have lost an operand that its text has.
         named = list(map(self.globals.__getitem__, self._unopened_operands(value)))
         addressed = self.addressed_blocks
         if addressed and any(each in addressed and each is not value for each in named):
@@ -232,6 +259,11 @@ class Source:
                 self._open_whole(value)
                 return ()
         return named
+
+    def edited_globals_in(self, function: Function) -> list[str]:
+        """The spellings of those that the text of the body names."""
+        named = self._names_in_body(function).operands
+        return [spelling for spelling in named if self.globals[spelling].revision]
 
     def records_have_expressions(self, function: Function) -> bool:
         return self._names_in_body(function).has_expression_in_record
@@ -253,8 +285,8 @@ class Source:
     ) -> Iterable[tuple[Function, str, str]]:
         return string_attribute_values(self, keys, is_wanted)
 
-    def body_contains(self, function: Function, opcode: str) -> bool:
-        return self.text.find(f" {opcode}", *self.body_spans[function]) >= 0
+    def body_contains(self, function: Function, text: str) -> bool:
+        return self.text.find(text, *self.body_spans[function]) >= 0
 
     def body_attaches(self, function: Function, kind: str) -> bool:
         needle = f", {spell_metadata_name(kind)} "

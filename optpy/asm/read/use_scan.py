@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
 # Each search may cross the whole body. Beyond this many, opening it is the quicker way.
-_SEARCHES_PER_BODY = 200
+SEARCHES_PER_BODY = 200
 
 _HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?([a-z_]+) ", re.ASCII)
 _NAME_OR_STRING = re.compile(rf"([%@]{NAME})(\()?|{STRING}", re.ASCII)
@@ -78,15 +78,17 @@ def _occurrences(
 ) -> Iterator[tuple[re.Match[str], int]]:
     """The start of the instruction, and the place, wherever `name` follows an opcode."""
     searches = source.searches[function] = source.searches.get(function, 0) + 1
-    if searches > _SEARCHES_PER_BODY:
+    if searches > SEARCHES_PER_BODY:
         return
     text = source.text
     first, end = source.body_spans[function]
+    partial = source.partial_bodies.get(function)
     place = text.find(name, start or first, end)
     while place >= 0:
         if text[place + len(name)] in followers:
             line = text.rfind("\n", 0, place) + 1
             head = _HEAD.match(text, line, place)
-            if head is not None and not text.count('"', line, place) % 2:
+            is_edited = partial is not None and partial.has_edited(line)
+            if head is not None and not is_edited and not text.count('"', line, place) % 2:
                 yield head, place
         place = text.find(name, place + 1, end)

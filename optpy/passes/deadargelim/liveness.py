@@ -5,7 +5,8 @@ inside an aggregate) depends on the argument or result that receives it. Any oth
 live, together with all that depends on it. So a value that only circulates among calls stays dead.
 
 Parsing a body is what costs time. So a scan of the unparsed text settles most values, and the
-callers of a function are parsed only if an argument or its result still seems dead after that.
+calls of a function are parsed, each from its own line, only if an argument or its result still
+seems dead after that.
 """
 
 from __future__ import annotations
@@ -30,9 +31,10 @@ from optpy.ir import (
 )
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.ir.lazy import ScannedUser
-from optpy.ir.use_scan import scan_result_users, scan_users
+from optpy.ir.use_scan import scan_result_users, scan_users, users_by_line
 from optpy.passapi import Context
 from optpy.transforms.direct_calls import (
+    FindUsers,
     Obstacle,
     direct_calls,
     header_obstacle,
@@ -67,12 +69,18 @@ class Reason(NamedTuple):
     step: User | None = None
 
 
+def user_finder(context: Context) -> FindUsers:
+    """A remark shows an instruction, which takes its whole function."""
+    return Value.users if context.wants_remarks or context.wants_missed else users_by_line
+
+
 class Liveness:
     """`changeable` lists the functions that may have a dead argument or result, in module order."""
 
     def __init__(self, functions: list[Function], context: Context) -> None:
         self.live: dict[Slot, Reason] = {}
         self.changeable: list[Function] = []
+        self.users = user_finder(context)
         self._context = context
         self._dependents: dict[Slot, list[tuple[Slot, User | None]]] = {}
         self._obstacles: dict[Function, Obstacle | None] = {}
@@ -92,7 +100,7 @@ class Liveness:
         """Why the function's type must stay as it is."""
         if function not in self._obstacles:
             named = self._context.module_analysis(named_symbols)
-            self._obstacles[function] = signature_obstacle(function, named)
+            self._obstacles[function] = signature_obstacle(function, named, self.users)
         return self._obstacles[function]
 
     def remember_addresses(self, values: Iterable[Value]) -> None:
@@ -154,7 +162,7 @@ class Liveness:
     def _survey_callers(self, function: Function) -> None:
         obstacle = self.obstacle(function)
         if obstacle is None:
-            self._survey_calls(function, direct_calls(function))
+            self._survey_calls(function, direct_calls(function, self.users))
             if not self._may_have_dead_values(function):
                 return
             if self._context.may_create("signature", function):
@@ -196,7 +204,7 @@ class Liveness:
 
     def _survey_uses(self, slot: Slot, value: Value) -> None:
         """Make `slot` live if `value` is needed."""
-        for user in value.users():
+        for user in self.users(value):
             if slot in self.live:
                 break
             self._survey_use(slot, value, user)
@@ -232,7 +240,7 @@ class Liveness:
             self._mark_live(slot, Obstacle("it is used by ", call))
             return
         parameters = callee.arguments
-        if call not in self._operand_indices:
+        if value not in self._operand_indices.get(call, ()):
             indices = self._operand_indices[call] = {}
             for index, operand in enumerate(call.operands):
                 indices.setdefault(operand, []).append(index)

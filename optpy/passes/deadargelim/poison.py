@@ -32,7 +32,7 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
     if not (is_exact or context.wants_missed) or "naked" in function.attributes.function:
         return False
     unused = [argument for argument in function.arguments if not argument.is_used]
-    if not unused or all(isinstance(user, BlockAddress) for user in function.users()):
+    if not unused or all(isinstance(user, BlockAddress) for user in liveness.users(function)):
         return False
     if not function.function_type.is_vararg and liveness.obstacle(function) is None:
         return False
@@ -46,7 +46,7 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
     if not ignored:
         return False
     changed = False
-    calls = direct_calls(function)
+    calls = direct_calls(function, liveness.users)
     poisoned: set[Argument] = set() if calls else set(ignored)
     for call in calls:
         allowed = [argument for argument in ignored if _may_poison(argument, call, context)]

@@ -7,7 +7,7 @@ from optpy.ir import CallBase, Function, Instruction, Return
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase
 from optpy.passes.deadargelim.explain import DeferredRemarks
-from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result
+from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result, user_finder
 from optpy.transforms.direct_calls import direct_calls, signature_obstacle, variadic_obstacle
 from optpy.transforms.results import result_types
 from optpy.transforms.signature import SignatureChange
@@ -19,6 +19,7 @@ class Rewriter:
     ) -> None:
         self._context = context
         self._remarks = remarks
+        self._find_users = user_finder(context)
         self._function_positions = {function: index for index, function in enumerate(functions)}
         self._call_positions: dict[Instruction, int] = {}
         self._formerly_variadic: set[Function] = set()
@@ -27,8 +28,12 @@ class Rewriter:
         if not function.has_local_linkage or not function.function_type.is_vararg:
             return False
         context, remarks = self._context, self._remarks
-        calls, named = direct_calls(function), context.module_analysis(named_symbols)
-        obstacle = signature_obstacle(function, named) or variadic_obstacle(function, calls)
+        calls, named = (
+            direct_calls(function, self._find_users),
+            context.module_analysis(named_symbols),
+        )
+        obstacle = signature_obstacle(function, named, self._find_users)
+        obstacle = obstacle or variadic_obstacle(function, calls)
         if obstacle is None and not context.may_create("signature", function):
             obstacle = UNWRITABLE
         if obstacle is not None:
@@ -55,7 +60,11 @@ class Rewriter:
             return False
         lost = [] if results is None else sorted({*fields}.difference(results))
         self._report(change, lost)
-        for call in self._calls_in_llvm_order(function):
+        if change.changes_result and change.results:  # New instructions will follow the calls.
+            calls = self._calls_in_llvm_order(function)
+        else:
+            calls = direct_calls(function, self._find_users)
+        for call in calls:
             # opt builds a new call, and names it only if something refers to it.
             if call.name and not call.is_used and not call.debug_users():
                 call.name = ""

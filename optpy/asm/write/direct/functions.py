@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from optpy import ir
-from optpy.asm.read import restore_line_breaks
+from optpy.asm.read import Source, restore_line_breaks
 from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
 from optpy.asm.write.print_globals import GlobalPrinter
 
 # It ends each line whose metadata the verifier must see. No canonical text has this character.
 CHANGED = "\1"
 _COMMENT_COLUMN = 50
+_NUMBERED_DEFINITION = re.compile(r"\n(?:  %|(?=\d))(\d+)")
+_NUMBERED_LABEL = re.compile(r"\n(\d+): +")
 
 
 class FunctionPrinter(GlobalPrinter):
@@ -18,25 +22,49 @@ class FunctionPrinter(GlobalPrinter):
     def __init__(self, module: ir.Module) -> None:
         super().__init__(module, reuses_text=True)
 
-    def edited_definition(self, function: ir.Function) -> str:
+    def edited_definition(self, function: ir.Function, source: Source) -> str:
+        if function._is_body_text:
+            for callee in source.edited_globals_in(function):
+                source.open_lines(function, callee)
+        self.function = function
+        text = self._patched(function, source) if function._is_body_text else self._whole(function)
+        self.function = None
+        return text
+
+    def _patched(self, function: ir.Function, source: Source) -> str:
+        """The text of a body of which only single lines were read, with those lines replaced."""
+        position, end = source.body_spans[function]
+        pieces = [function._text or self._function(function), "\n"]
+        # The entry block has no label if it has no name.
+        first = sum(not each.name for each in function.arguments) + (source.text[position] == " ")
+        for start, (instruction, after) in sorted(source.partial_bodies[function].lines.items()):
+            if not instruction._spelling and instruction.type is not ir.VOID:
+                self.numbers[instruction] = f"%0{start}"
+            pieces += source.text[position:start], restore_line_breaks(self._line(instruction))
+            position = after
+        text = "".join([*pieces, source.text[position:end], "\n}"])
+        defined = enumerate(_NUMBERED_DEFINITION.findall(text), first)
+        numbers = {f"%{old}": f"%{new}" for new, old in defined if old != str(new)}
+        if not numbers:
+            return text
+        text = _NUMBERED_LABEL.sub(lambda found: _label(f"%{found[1]}", numbers), text)
+        return renumbered(split_at_numbers("%", text), numbers)
+
+    def _whole(self, function: ir.Function) -> str:
         blocks, numbers = function.blocks, self._number(function)
         predecessors: dict[ir.Block, list[str]] = {block: [] for block in blocks}
         for block in reversed(blocks):
             for successor in block.successors:
                 predecessors[successor].append(self.name(block))
-        self.function = function
         lines = [function._text or self._function(function)]
         for block in blocks:
-            spelling = self.name(block)
-            label = numbers.get(spelling, spelling)[1:] + ":"
             if block is not blocks[0]:
                 listed = ", ".join(predecessors[block])
                 comment = f"; preds = {listed}" if listed else "; No predecessors!"
-                lines.append(f"\n{label:{_COMMENT_COLUMN - 1}} {comment}")
+                lines.append(_label(self.name(block), numbers) + comment)
             elif block.name:
-                lines.append(label)
+                lines.append(f"{self.name(block)[1:]}:")
             self._add_instructions(block, lines)
-        self.function = None
         text = restore_line_breaks("\n".join([*lines, "}"]))
         return renumbered(split_at_numbers("%", text), numbers) if numbers else text
 
@@ -48,15 +76,18 @@ class FunctionPrinter(GlobalPrinter):
                     record._text or f"    {self.debug_record(record)}{CHANGED}"
                     for record in instruction._records
                 ]
-            text = instruction._text
-            if text is None:
-                text = f"  {self.instruction(instruction)}{CHANGED}"
-            elif isinstance(instruction, ir.CallBase):
-                # The verifier wants a location on each call of a function that has debug info.
-                callee = instruction.operands[-1]
-                text += CHANGED * bool(isinstance(callee, ir.Function) and callee.revision)
-            lines.append(text)
+            lines.append(self._line(instruction))
             instruction = instruction.next
+
+    def _line(self, instruction: ir.Instruction) -> str:
+        text = instruction._text
+        if text is None:
+            return f"  {self.instruction(instruction)}{CHANGED}"
+        if isinstance(instruction, ir.CallBase):
+            # The verifier wants a location on each call of a function that has debug info.
+            callee = instruction.operands[-1]
+            text += CHANGED * bool(isinstance(callee, ir.Function) and callee.revision)
+        return text
 
     def _number(self, function: ir.Function) -> dict[str, str]:
         """The new spelling of each unnamed value whose number changes."""
@@ -74,3 +105,9 @@ class FunctionPrinter(GlobalPrinter):
                 spellings.append(spelling)
         numbered = ((spelling, f"%{number}") for number, spelling in enumerate(spellings))
         return {old: new for old, new in numbered if old != new}
+
+
+def _label(spelling: str, numbers: dict[str, str]) -> str:
+    """The start of a block's line, up to its comment."""
+    label = numbers.get(spelling, spelling)[1:] + ":"
+    return f"\n{label:{_COMMENT_COLUMN - 1}} "

@@ -36,7 +36,7 @@ class ModuleText:
             for values in (module.variables, module.aliases, module.ifuncs)
         ]
         self._edited = {
-            function: printer.edited_definition(function)
+            function: printer.edited_definition(function, source)
             for function in module.functions
             if function._is_body_edited
         }

@@ -1,0 +1,129 @@
+"""Single instructions of a body that otherwise stays text.
+
+To edit a call, only its own line has to be parsed. Such an instruction has its real arguments and
+globals for operands, but a `Placeholder` for each local whose line is unread, and it is in no real
+block. When the body is opened, it takes its place there with whatever edits were made to it.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from optpy.asm.lexer import WORD_END
+from optpy.asm.read.bodies import CONTINUATION, holes_and_template, one_line_each
+from optpy.asm.read.use_scan import SEARCHES_PER_BODY
+from optpy.ir import Block, Function, Instruction, Local, Type, Value
+
+if TYPE_CHECKING:
+    from optpy.asm.read.source import Source
+
+_WORD_END = re.compile(WORD_END)
+_INSTRUCTION = re.compile(rf".*(?:{CONTINUATION.pattern}.*)*")
+
+
+class Placeholder(Local):
+    """Stands for an instruction or a block that is still text."""
+
+    __slots__ = ("_function", "_spelling")
+
+    def __init__(self, type: Type, spelling: str, function: Function) -> None:
+        self._type, self._spelling, self._function = type, spelling, function
+        self._users, self._metadata_users = {}, None
+
+    @property
+    def function(self) -> Function:
+        return self._function
+
+
+class Line(NamedTuple):
+    instruction: Instruction
+    end: int
+
+
+class PartialBody:
+    """`lines` has what was read, by its start in the source text.
+
+    `described` has those of the names that were searched for which a debug record may have.
+    """
+
+    def __init__(self, source: Source, function: Function) -> None:
+        self.lines: dict[int, Line] = {}
+        self.described: set[str] = set()
+        self._source, self._function = source, function
+        self._searched: set[str] = set()
+        self._placeholders: dict[str, Placeholder] = {}
+        self._block = Block()
+        self._block._parent = function
+        _ = function.arguments
+
+    def has_edited(self, start: int) -> bool:
+        return start in self.lines and self.lines[start].instruction._text is None
+
+    def read_lines_naming(self, spelling: str) -> bool:
+        """Read each instruction that has this name in it. False if the body has to be opened."""
+        if spelling in self._searched or not spelling:
+            return True
+        if len(self._searched) >= SEARCHES_PER_BODY or self._source.numbers_more_than_locals:
+            return False
+        self._searched.add(spelling)
+        text = self._source.text
+        counted, end = self._source.body_spans[self._function]
+        place, origin = counted, 0
+        while (found := text.find(spelling, place, end)) >= 0:
+            place = found + len(spelling)
+            if not _WORD_END.match(text, place):
+                continue
+            start = text.rfind("\n", 0, found) + 1
+            if text.startswith("    #dbg", start):
+                self.described.add(spelling)
+                continue
+            while CONTINUATION.match(text, start - 1):
+                start = text.rfind("\n", 0, start - 1) + 1
+            if text[start] == " " and start not in self.lines:
+                origin += _count_instructions(text[counted - 1 : start])
+                counted = start
+                if not self._read(start, origin):
+                    return False
+        return True
+
+    def _read(self, start: int, origin: int) -> bool:
+        found = _INSTRUCTION.match(self._source.text, start)
+        assert found is not None
+        line = one_line_each(found[0], "\r")
+        holes, template = holes_and_template(self._source, line)
+        if template.has_local_in_metadata:
+            return False
+        named = zip(template.pick((*holes, *template.constants)), template.operands, strict=True)
+        operands = [
+            self._value(each, parsed.type) if isinstance(each, str) else each
+            for each, parsed in named
+        ]
+        instruction = object.__new__(template.cls)
+        Instruction.__init__(instruction, template.type, template.form, operands)
+        instruction._parent, instruction._origin, instruction._text = self._block, origin, line
+        instruction._attachments = holes[-1] if template.has_attachments else None
+        if template.has_name:
+            self._define(holes[0], instruction)
+        self.lines[start] = Line(instruction, found.end())
+        return True
+
+    def _value(self, spelling: str, type: Type) -> Value:
+        known = self._function._symbols.get(spelling) or self._source.globals.get(spelling)
+        if known is not None:
+            return known
+        return self._placeholders.setdefault(spelling, Placeholder(type, spelling, self._function))
+
+    def _define(self, spelling: str, instruction: Instruction) -> None:
+        instruction._spelling = spelling
+        self._function._symbols[spelling] = instruction
+        if (old := self._placeholders.pop(spelling, None)) is not None:
+            # This is no edit, so it must not go through `replace_all_uses_with`.
+            instruction._users = old._users
+            for user in old._users or ():
+                user._operands = tuple(instruction if o is old else o for o in user.operands)
+
+
+def _count_instructions(lines: str) -> int:
+    """Debug records and continuation lines are indented further, but for a `switch`'s last."""
+    return lines.count("\n  ") - lines.count("\n   ") - lines.count("\n  ]")

@@ -1,0 +1,152 @@
+"""deadargelim edits calls in bodies that stay text. Opening them first must change nothing."""
+
+import pytest
+from support import ROOT
+
+import optpy
+from fuzz.programs import generator, jit
+from optpy.asm.read import source_of
+from optpy.asm.write.saving import write_directly, write_module
+from optpy.ir.use_scan import users_by_line
+
+MODULE = """
+@only_passed = internal global i32 0
+declare i32 @personality(...)
+
+define internal i32 @f(i32 %used, ptr %dead) {
+  store volatile i32 %used, ptr null
+  ret i32 0
+}
+
+define internal i32 @g(i32 %dead) {
+  ret i32 1
+}
+
+define i32 @numbered(i32 %0, ptr %1) personality ptr @personality {
+  %3 = add i32 %0, 1
+  switch i32 %3, label %4 [
+    i32 0, label %9
+  ]
+4:
+  %5 = call i32 @f(i32 %3, ptr @only_passed)
+  %6 = call i32 @g(i32 %5)
+  %7 = add i32 %6, 1
+  %8 = invoke i32 @f(i32 %7, ptr %1) to label %9 unwind label %11
+9:
+  %10 = phi i32 [ 0, %2 ], [ %7, %4 ]
+  ret i32 %10
+11:
+  %12 = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %12
+}
+
+define void @named(i32 %x) {
+start:
+  %0 = add i32 %x, 1
+  %unused = call i32 @g(i32 %0)
+  %1 = add i32 %0, 1
+  store volatile i32 %1, ptr null
+  ret void
+}
+
+define void @outer() {
+  %1 = call i32 @numbered(i32 0, ptr @outer)
+  ret void
+}
+"""
+
+DEBUG_INFO = """
+define internal i32 @f(i32 %dead) !dbg !3 {
+  ret i32 0
+}
+define void @caller(i32 %x) !dbg !4 {
+    #dbg_value(i32 %x, !5, !DIExpression(), !6)
+  %r = call i32 @f(i32 %x), !dbg !6
+    #dbg_value(i32 RECORDED, !5, !DIExpression(), !6)
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!1}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !2)
+!1 = !{i32 2, !"Debug Info Version", i32 3}
+!2 = !DIFile(filename: "a.c", directory: "/")
+!3 = distinct !DISubprogram(name: "f", spFlags: DISPFlagDefinition, unit: !0)
+!4 = distinct !DISubprogram(name: "caller", spFlags: DISPFlagDefinition, unit: !0)
+!5 = !DILocalVariable(name: "v", scope: !4)
+!6 = !DILocation(line: 1, scope: !4)
+"""
+
+
+def transformed(text, pipeline="deadargelim", *, opens_first=False):
+    module = optpy.parse(text)
+    for function in module.functions if opens_first else ():
+        function.instructions()
+    optpy.run(module, pipeline, verify=False)
+    return module
+
+
+def structure(module):
+    """What the printed text does not show."""
+    return [
+        (value.origin, [user.origin for user in value.users()])
+        for function in module.functions
+        for value in (*function.arguments, *function.instructions())
+    ]
+
+
+def test_callers_stay_text_while_they_are_edited_and_written():
+    module = transformed(MODULE)
+    written = write_directly(module, source_of(module))
+    for name in ("numbered", "named", "outer"):
+        assert module[name]._is_body_text and module[name]._is_body_edited
+    assert written == write_module(transformed(MODULE, opens_first=True))
+    assert b"@numbered(i32 0, ptr poison)" in written
+
+
+def test_opening_the_body_keeps_the_edited_objects():
+    module = transformed(MODULE)
+    call = next(user for user in users_by_line(module["f"]) if user.opcode == "invoke")
+    assert call in module["numbered"].instructions()
+    assert call.parent.last is call
+    assert call.arguments == (call.previous,)
+    assert structure(module) == structure(transformed(MODULE, opens_first=True))
+
+
+@pytest.mark.parametrize("later", ["globaldce", "deadargelim", "internalize,globaldce"])
+def test_later_passes_see_the_edits(later):
+    lazy, eager = (transformed(MODULE, f"deadargelim,{later}", opens_first=x) for x in (0, 1))
+    assert write_module(lazy) == write_module(eager)
+    assert ("only_passed" in lazy) == (later == "deadargelim")
+
+
+def test_a_deleted_body_leaves_no_users_behind():
+    module = optpy.parse(MODULE)
+    assert len(users_by_line(module["numbered"])) == 1
+    module["outer"].delete_body()
+    assert not module["numbered"].is_used
+
+
+@pytest.mark.parametrize("recorded", ["%r", "%x"])
+def test_only_a_record_of_the_removed_result_opens_the_caller(recorded):
+    text = DEBUG_INFO.replace("RECORDED", recorded)
+    module = transformed(text)
+    assert module["caller"]._is_body_text == (recorded == "%x")
+    expected = write_module(transformed(text, opens_first=True))
+    assert write_directly(module, source_of(module)) == expected
+
+
+@pytest.mark.filterwarnings("ignore::optpy.OptpyWarning")
+def test_many_modules():
+    texts = [generator.render(generator.generate(seed, jit.host())) for seed in range(30)]
+    texts += [path.read_bytes() for path in (ROOT / "tests/lit/deadargelim").rglob("*.ll")]
+    partial = 0
+    for text in texts:
+        try:
+            eager = transformed(text, opens_first=True)
+        except optpy.OptpyError:
+            continue
+        lazy = transformed(text)
+        partial += any(each._is_body_text and each._is_body_edited for each in lazy.functions)
+        assert write_module(lazy) == write_module(eager)
+        assert structure(lazy) == structure(eager)
+    assert partial > 5
