@@ -142,6 +142,9 @@ PASSES = {
         "StripDeadPrototypesPass",
         is_pure=True,
     ),
+    "lower-virtual-calls": Row(
+        "lower_virtual_calls", "Lower type intrinsics, to compile without LTO", is_pure=True
+    ),
     "upgrade-loop-md": Row("upgrade_loop_md", "Rewrite old parallel loops to access groups"),
     "annotate-loops": Row("annotate_loops", "Set loop attributes, or mark loops parallel"),
     "merge-loop-ids": Row("merge_loop_ids", "Let loops with equal attributes share a node"),

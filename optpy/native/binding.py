@@ -50,6 +50,10 @@ def decode(message: bytes) -> str:
     return message.decode("utf-8", "replace")
 
 
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
 class ParsedModule:
     """A module in a context of its own, because named types leak between modules that share one.
 

@@ -1,26 +1,39 @@
-"""The operation that runs LLVM's code generator."""
+"""The operations that run LLVM's code generator."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from ctypes import byref, c_char_p, c_size_t, c_void_p, string_at
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p, string_at
 
-from optpy.native.binding import ParsedModule, call, decode, take_string
+from optpy.native.binding import ParsedModule, call, decode, encode, take_string
 from optpy.native.failure import NativeError
-from optpy.native.targets import target_machine
+from optpy.native.passes import run_entry
+from optpy.native.targets import data_layout, target_machine
+
+_ELF = 3  # In LLVM's `Triple::ObjectFormatType`.
 
 
-def emit(data: bytes, is_object: bool, settings: tuple[bytes, ...]) -> Iterator[bytes]:
-    """An object file, or assembly. `settings` are the arguments of `target_machine`."""
+def describe_target(triple: str) -> Iterator[tuple[bool, str]]:
+    """Whether its objects are ELF, and its data layout."""
+    layout = next(data_layout(encode(triple)))
+    if not layout:
+        raise NativeError("target", f"llvmlite has no code generator for the target {triple}")
+    yield call("GetTripleObjectFormat", c_int, encode(triple)) == _ELF, decode(layout)
+
+
+def emit(data: bytes, is_object: bool, triple: str, settings: dict[str, str]) -> Iterator[bytes]:
+    """An object file, or assembly. `settings` are arguments of `target_machine`."""
     with ExitStack() as cleanup:
         module = ParsedModule(data)
         cleanup.callback(module.dispose)
         module.verify()
-        machine = target_machine(*settings)
-        if not machine:
-            raise NativeError("target", "llvmlite has no such target")
+        call("SetTarget", None, module.handle, encode(triple))
+        call("SetDataLayout", None, module.handle, next(data_layout(encode(triple))))
+        machine = target_machine(encode(triple), **settings)
         cleanup.callback(call, "DisposeTargetMachine", None, machine)
+        # Like `clang -c`, run what even -O0 must: split coroutines and inline `alwaysinline`.
+        run_entry(module, machine, "default:0")
         call("InitializeAllAsmPrinters", None)
         call("InitializeNativeAsmParser", None)
         call("SetTargetMachineAsmVerbosity", None, machine, True)

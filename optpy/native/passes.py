@@ -33,7 +33,7 @@ def run(
             os.chdir(cwd)  # The DOT printers write files, and the caller may have moved.
         text, changes = module.text() if compares else data, []
         for entry in entries:
-            _run_one(module, machine, entry)
+            run_entry(module, machine, entry)
             if compares:
                 before, text = text, module.text()
                 changes.append(text != before)
@@ -44,7 +44,7 @@ def run(
         yield text, changes
 
 
-def _run_one(module: ParsedModule, machine: c_void_p, entry: str) -> None:
+def run_entry(module: ParsedModule, machine: c_void_p, entry: str) -> None:
     kind, _, digit = entry.partition(":")
     level = int(digit or 2)
     if kind == "function":

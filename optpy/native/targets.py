@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from ctypes import byref, c_char_p, c_uint, c_void_p
 
-from optpy.native.binding import call, decode, take_string
+from optpy.native.binding import call, decode, encode, take_string
 
 
 def version() -> Iterator[str]:
@@ -34,12 +34,49 @@ def triple_parts(triple: bytes) -> Iterator[tuple[str, ...]]:
     yield tuple(decode(take_string(part)) for part in parts)
 
 
+def host_triple() -> Iterator[str]:
+    yield _string_from("GetProcessTriple")
+
+
+def host_processor() -> Iterator[tuple[str, str]]:
+    """This machine's CPU, and its features in an order that does not depend on LLVM's hashing."""
+    features = sorted(_string_from("GetHostCPUFeatures").split(","))
+    yield _string_from("GetHostCPUName"), ",".join(features)
+
+
+def check(triple: str, cpu: str, features: str) -> Iterator[None]:
+    """LLVM writes what it does not recognize to standard error."""
+    call("DisposeTargetMachine", None, target_machine(encode(triple), cpu, features))
+    yield None
+
+
 def target_machine(
-    triple: bytes, cpu: bytes = b"", features: bytes = b"", relocation_model: bytes = b"default"
+    triple: bytes,
+    cpu: str = "",
+    features: str = "",
+    relocation_model: str = "default",
+    code_model: str = "default",
+    abi: str = "",
 ) -> c_void_p:
     """Null if LLVM has no such target. The caller disposes of it."""
     for part in ("TargetInfos", "Targets", "TargetMCs"):
         call(f"InitializeAll{part}", None)
     target = c_void_p(call("GetTargetFromTriple", c_void_p, triple, byref(c_char_p())))
-    settings = (cpu, features, 2, relocation_model, b"default", 0, 0, b"")
+    level, prints_machine_code, is_jit = 2, 0, 0
+    models = encode(relocation_model), encode(code_model)
+    settings = (
+        encode(cpu),
+        encode(features),
+        level,
+        *models,
+        prints_machine_code,
+        is_jit,
+        encode(abi),
+    )
     return target and c_void_p(call("CreateTargetMachine", c_void_p, target, triple, *settings))
+
+
+def _string_from(name: str) -> str:
+    text = c_char_p()
+    call(name, None, byref(text))
+    return decode(take_string(text))

@@ -51,14 +51,14 @@ class DependencyGuard(PassGuard):
                 self._linkages.add(value, value.linkage)
         self._added = {value.name for value in unlisted}
         if unlisted:
-            _set_list(module, [*listed_globals(module, _LIST), *unlisted])
+            set_compiler_used(module, [*listed_globals(module, _LIST), *unlisted])
 
     def undo(self, module: Module) -> None:
         members = listed_globals(module, _LIST)
         kept = [value for value in members if value.name not in self._added]
         kept += self._references.lost_in(module)
         if kept != members:
-            _set_list(module, list(dict.fromkeys(kept)))
+            set_compiler_used(module, list(dict.fromkeys(kept)))
         self._linkages.remove(module)
 
 
@@ -66,7 +66,7 @@ def _can_be_weak(value: GlobalValue) -> bool:
     return not is_defined_elsewhere(value) and value.linkage not in ("common", "appending")
 
 
-def _set_list(module: Module, members: list[GlobalValue]) -> None:
+def set_compiler_used(module: Module, members: list[GlobalValue]) -> None:
     variable = module.get_variable(_LIST)
     if members and variable is not None:
         variable.initializer, variable.linkage = pointer_array(members), "appending"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from optpy.asm.exchange import module_from_llvm, replace_contents, scratch_copy, text_for_llvm
+from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
 from optpy.errors import OptpyError, PassError, VerifyError
 from optpy.ir import Function, Module
@@ -15,6 +16,7 @@ from optpy.passapi import Context
 from optpy.pipeline.llvm.dependencies import DependencyGuard
 from optpy.pipeline.llvm.live_on_call import LiveOnCallGuard
 from optpy.pipeline.llvm.pass_guard import OptnoneGuard, PassGuard
+from optpy.pipeline.llvm.processor import apply_processor, chosen_processor
 from optpy.pipeline.llvm.vtable_ranges import VtableRangeGuard
 
 if TYPE_CHECKING:
@@ -28,7 +30,8 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
     """
     module = context.module
     edits = not all(each.only_prints for each in passes)
-    was_upgraded = edits and _upgrade_loops(module, context)
+    was_edited = edits and _upgrade_loops(module, context)
+    was_edited |= edits and _apply_processor_flags(module, context)
     offered: list[PassGuard] = [OptnoneGuard()] if context.flag("ignore-optnone") else []
     if edits:
         offered += [LiveOnCallGuard(), DependencyGuard(), VtableRangeGuard()]
@@ -48,7 +51,7 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
         for guard in reversed(guards):
             guard.undo(result)
         replace_contents(module, result)
-    changes[0] |= was_upgraded
+    changes[0] |= was_edited
     return [each.name for each, changed in zip(passes, changes, strict=True) if changed and edits]
 
 
@@ -69,6 +72,17 @@ def _upgrade_loops(module: Module, context: Context) -> bool:
 
         return sum(upgrade_loop_metadata(each, context.warn) for each in functions) > 0
     return False
+
+
+def _apply_processor_flags(module: Module, context: Context) -> bool:
+    """As in opt, the attributes stay in the output, since the code that is made relies on them."""
+    cpu, features = "".join(context.strings("mcpu")[-1:]), ",".join(context.strings("mattr"))
+    if not cpu and not features:
+        return False
+    if not names_architecture(module.triple):
+        context.warn("LLVM's passes ignore -mcpu and -mattr without a target; give -mtriple")
+        return False
+    return apply_processor(module, chosen_processor(module.triple, cpu, features, context.warn))
 
 
 def _call(
