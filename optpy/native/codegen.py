@@ -11,15 +11,17 @@ from optpy.native.failure import NativeError
 from optpy.native.passes import run_entry
 from optpy.native.targets import data_layout, target_machine
 
-_ELF = 3  # In LLVM's `Triple::ObjectFormatType`.
+# From LLVM's `Triple::ObjectFormatType`.
+_OBJECT_FORMATS = {1: "COFF", 3: "ELF", 5: "MachO", 7: "Wasm"}
 
 
-def describe_target(triple: str) -> Iterator[tuple[bool, str]]:
-    """Whether its objects are ELF, and its data layout."""
-    layout = next(data_layout(encode(triple)))
+def describe_target(triple: str, abi: str) -> Iterator[tuple[str, str]]:
+    """Its object format, which is empty for the rarer ones, and its data layout."""
+    layout = next(data_layout(encode(triple), abi))
     if not layout:
         raise NativeError("target", f"llvmlite has no code generator for the target {triple}")
-    yield call("GetTripleObjectFormat", c_int, encode(triple)) == _ELF, decode(layout)
+    object_format = call("GetTripleObjectFormat", c_int, encode(triple))
+    yield _OBJECT_FORMATS.get(object_format, ""), decode(layout)
 
 
 def emit(data: bytes, is_object: bool, triple: str, settings: dict[str, str]) -> Iterator[bytes]:
@@ -29,7 +31,8 @@ def emit(data: bytes, is_object: bool, triple: str, settings: dict[str, str]) ->
         cleanup.callback(module.dispose)
         module.verify()
         call("SetTarget", None, module.handle, encode(triple))
-        call("SetDataLayout", None, module.handle, next(data_layout(encode(triple))))
+        layout = next(data_layout(encode(triple), settings["abi"]))
+        call("SetDataLayout", None, module.handle, layout)
         machine = target_machine(encode(triple), **settings)
         cleanup.callback(call, "DisposeTargetMachine", None, machine)
         # Like `clang -c`, run what even -O0 must: split coroutines and inline `alwaysinline`.

@@ -13,9 +13,9 @@ def version() -> Iterator[str]:
     yield f"{packed >> 16}.{packed >> 8 & 255}.{packed & 255}"
 
 
-def data_layout(triple: bytes) -> Iterator[bytes]:
+def data_layout(triple: bytes, abi: str = "") -> Iterator[bytes]:
     """The layout of a triple's target; empty if LLVM has no such target."""
-    machine = target_machine(triple)
+    machine = target_machine(triple, abi=abi)
     if not machine:
         yield b""
         return
@@ -44,9 +44,9 @@ def host_processor() -> Iterator[tuple[str, str]]:
     yield _string_from("GetHostCPUName"), ",".join(features)
 
 
-def check(triple: str, cpu: str, features: str) -> Iterator[None]:
-    """LLVM writes what it does not recognize to standard error."""
-    call("DisposeTargetMachine", None, target_machine(encode(triple), cpu, features))
+def check_cpu(triple: str, cpu: str) -> Iterator[None]:
+    """LLVM complains on standard error if the target has no such CPU."""
+    call("DisposeTargetMachine", None, target_machine(encode(triple), cpu))
     yield None
 
 

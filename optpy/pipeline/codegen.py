@@ -19,15 +19,15 @@ from optpy.ir import ConstantInt, Module
 from optpy.native import NativeError, helpers
 from optpy.passapi import Context
 from optpy.passes import lower_virtual_calls
-from optpy.pipeline.llvm.init_array import STRUCTOR_SECTIONS, lower_structors
 from optpy.pipeline.llvm.processor import apply_processor, chosen_processor, shared_processor
+from optpy.pipeline.llvm.structors import STRUCTOR_LISTS, lower_structors
 from optpy.pipeline.llvm.unsupported import unsupported_construct
 
 RELOCATION_MODELS = ("static", "pic", "dynamic-no-pic")
 # By the value of the flag `Code Model`. llvmlite lacks `tiny`, so `small` stands in for it.
 _CODE_MODELS = ("small", "small", "kernel", "medium", "large")
-# These have ELF as their format, but run constructors in a way of their own.
-_WITHOUT_INIT_ARRAY = ("amdgcn", "r600", "nvptx", "avr", "xcore")
+# Without its feature, LLVM would ignore each of these ABIs of RISC-V and LoongArch.
+_ABI_FEATURES = {"lp64d": "+d", "lp64f": "+f", "ilp32d": "+d", "ilp32f": "+f"}
 _NO_ASSEMBLER = "we don't have an asm parser for this target"
 
 
@@ -60,29 +60,32 @@ def _generate(
     triple = module.triple
     if not names_architecture(triple):
         triple = helpers.call("targets.host_triple").value
-    is_elf, layout = helpers.call("codegen.describe_target", triple).value
+    abi = _abi(module, triple)
+    object_format, layout = helpers.call("codegen.describe_target", triple, abi).value
     if cause := unsupported_construct(module, triple):
         raise PassError(cause)
     if module.data_layout.text not in ("", layout):
         warn(f"the code generator replaces the data layout of {module.name} by '{layout}'")
-    chosen = chosen_processor(triple, target.cpu, target.features, warn)
-    has_init_array = is_elf and not triple.startswith(_WITHOUT_INIT_ARRAY)
-    edited = [*lower_virtual_calls.TYPE_INTRINSICS, *(STRUCTOR_SECTIONS if has_init_array else ())]
-    if any(chosen) or any(name in module for name in edited):
+    chosen = chosen_processor(triple, target.cpu, target.features)
+    threshold = _number(module, "Large Data Threshold")
+    edited = (*lower_virtual_calls.TYPE_INTRINSICS, *STRUCTOR_LISTS)
+    if any(chosen) or threshold or any(name in module for name in edited):
         module = scratch_copy(module)
         apply_processor(module, chosen)
-        if has_init_array:
-            lower_structors(module)
+        _mark_small_data(module, threshold or 0)
+        lower_structors(module, triple, object_format)
     lower_virtual_calls.run(module, Context(module, lower_virtual_calls.run.name))
 
-    shared, abi = shared_processor(module), module.flag("target-abi")
+    shared = shared_processor(module)
     relocation_model = target.relocation_model or _relocation_model(module)
     settings = {
         "cpu": chosen.cpu or shared.cpu,
-        "features": ",".join(filter(None, [shared.features, chosen.features])),
+        "features": ",".join(
+            filter(None, [_ABI_FEATURES.get(abi), shared.features, chosen.features])
+        ),
         "relocation_model": relocation_model.replace("-", ""),
         "code_model": _code_model(module, triple, relocation_model),
-        "abi": abi if isinstance(abi, str) else "",
+        "abi": abi,
     }
     data = text_for_llvm(module)
     try:
@@ -108,8 +111,28 @@ def _code_model(module: Module, triple: str, relocation_model: str) -> str:
     if stated is not None and stated < len(_CODE_MODELS):
         return _CODE_MODELS[stated]
     # llvmlite cannot ask for the target's default, which is `small` except for these.
-    is_absolute_sparc = triple.startswith(("sparcv9", "sparc64")) and relocation_model != "pic"
-    return "medium" if is_absolute_sparc or triple.startswith("loongarch64") else "small"
+    if triple.startswith(("sparcv9", "sparc64")):
+        return "small" if relocation_model == "pic" else "medium"
+    is_medium = triple.startswith(("loongarch64", "powerpc64", "ppc64")) and "-aix" not in triple
+    return "medium" if is_medium else "small"
+
+
+def _abi(module: Module, triple: str) -> str:
+    stated = module.flag("target-abi")
+    if isinstance(stated, str):
+        return stated
+    # On PowerPC, clang's `-mabi=elfv2` shows only in the alignment of function pointers.
+    return "elfv2" if triple.startswith("powerpc64-") and "-Fn32" in module.data_layout.text else ""
+
+
+def _mark_small_data(module: Module, threshold: int) -> None:
+    """llvmlite's threshold is 0, but other objects expect small variables within 2 GB of code."""
+    layout = module.data_layout
+    for variable in module.variables if threshold else ():
+        is_plain = not (variable.is_declaration or variable.section or variable.code_model)
+        is_sized = is_plain and layout.is_sized(variable.value_type)
+        if is_sized and 0 < layout.alloc_size(variable.value_type) <= threshold:
+            variable.code_model = "small"
 
 
 def _number(module: Module, flag: str) -> int | None:

@@ -51,14 +51,14 @@ class DependencyGuard(PassGuard):
                 self._linkages.add(value, value.linkage)
         self._added = {value.name for value in unlisted}
         if unlisted:
-            set_compiler_used(module, [*listed_globals(module, _LIST), *unlisted])
+            set_used_list(module, _LIST, [*listed_globals(module, _LIST), *unlisted])
 
     def undo(self, module: Module) -> None:
         members = listed_globals(module, _LIST)
         kept = [value for value in members if value.name not in self._added]
         kept += self._references.lost_in(module)
         if kept != members:
-            set_compiler_used(module, list(dict.fromkeys(kept)))
+            set_used_list(module, _LIST, list(dict.fromkeys(kept)))
         self._linkages.remove(module)
 
 
@@ -66,13 +66,13 @@ def _can_be_weak(value: GlobalValue) -> bool:
     return not is_defined_elsewhere(value) and value.linkage not in ("common", "appending")
 
 
-def set_compiler_used(module: Module, members: list[GlobalValue]) -> None:
-    variable = module.get_variable(_LIST)
+def set_used_list(module: Module, name: str, members: list[GlobalValue]) -> None:
+    variable = module.get_variable(name)
     if members and variable is not None:
         variable.initializer, variable.linkage = pointer_array(members), "appending"
     elif members:
         array = pointer_array(members)
-        variable = module.add(GlobalVariable(_LIST, array.type, array, linkage="appending"))
+        variable = module.add(GlobalVariable(name, array.type, array, linkage="appending"))
         variable.section = "llvm.metadata"
     elif variable is not None:
         variable.erase()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from optpy.errors import PipelineError
@@ -18,24 +17,23 @@ class Processor(NamedTuple):
     features: str = ""
 
 
-def chosen_processor(
-    triple: str, cpu: str, features: str, warn: Callable[[str], object]
-) -> Processor:
-    """What the flags mean. As in llc, an unknown feature is only a warning."""
+def chosen_processor(triple: str, cpu: str, features: str) -> Processor:
+    """What the flags mean. An unknown feature is left for LLVM to warn about, as in llc."""
     words = [word.strip().lower() for word in features.split(",") if word.strip()]
     words = [word if word[0] in "+-" else f"+{word}" for word in words]
     spelled = cpu
     if cpu == "native":
         cpu, host_features = helpers.call("targets.host_processor").value
         words[:0] = filter(None, [host_features])
-    if cpu and (complaint := _complaint(triple, cpu, "")):
-        if "is not a recognized processor" in complaint:
-            complaint = f"LLVM knows no processor '{cpu}' for {triple}"
+    try:
+        complaint = helpers.call("targets.check_cpu", triple, cpu).messages.strip() if cpu else ""
+    except NativeError as failure:
+        complaint = failure.message
+    if "is not a recognized processor" in complaint:
+        complaint = f"LLVM knows no processor '{cpu}' for {triple}"
+    if complaint:
         raise PipelineError(f"-mcpu={spelled}: {complaint}")
-    features = ",".join(words)
-    for line in dict.fromkeys(_complaint(triple, cpu, features).splitlines() if words else ()):
-        warn(f"-mattr: {line}")
-    return Processor(cpu, features)
+    return Processor(cpu, ",".join(words))
 
 
 def apply_processor(module: Module, processor: Processor) -> bool:
@@ -58,13 +56,12 @@ def shared_processor(module: Module) -> Processor:
     """The CPU and the features that all definitions have.
 
     clang passes these to the code generator too, which needs them for what lies outside functions:
-    module-level assembly, ARM's build attributes, and the float ABI in RISC-V's ELF header.
+    module-level assembly, ARM's build attributes, and the flags in RISC-V's ELF header.
     """
     definitions = (function for function in module.functions if not function.is_declaration)
     stated = dict.fromkeys(
         (strings.get(_CPU, ""), strings.get(_FEATURES, ""))
         for strings in (function.attributes.function.strings for function in definitions)
-        if _CPU in strings or _FEATURES in strings
     )
     if not stated:
         return Processor()
@@ -81,10 +78,3 @@ def _last_settings(features: str) -> list[str]:
         last.pop(word[1:], None)
         last[word[1:]] = word
     return list(last.values())
-
-
-def _complaint(triple: str, cpu: str, features: str) -> str:
-    try:
-        return helpers.call("targets.check", triple, cpu, features).messages.strip()
-    except NativeError as failure:
-        raise PipelineError(f"LLVM refuses -mcpu or -mattr for {triple}: {failure}") from None

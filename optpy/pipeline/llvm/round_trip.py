@@ -82,7 +82,7 @@ def _apply_processor_flags(module: Module, context: Context) -> bool:
     if not names_architecture(module.triple):
         context.warn("LLVM's passes ignore -mcpu and -mattr without a target; give -mtriple")
         return False
-    return apply_processor(module, chosen_processor(module.triple, cpu, features, context.warn))
+    return apply_processor(module, chosen_processor(module.triple, cpu, features))
 
 
 def _call(
