@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from optpy.asm.lexer import NAME, NAME_CHARACTERS
 from optpy.asm.prepare import Input, Rewrite, original_offset
-from optpy.asm.removed_constructs import explain_removed
+from optpy.asm.removed_constructs import explain_removed, explain_rule
 from optpy.errors import InputError, OptpyError, ParseError, VerifyError
 from optpy.native import NativeError
 
@@ -30,17 +30,17 @@ class Place(NamedTuple):
 
 
 def input_error(
-    given: Input, parsed: bytes, rewrites: Sequence[Rewrite], failure: NativeError
+    given: Input, parsed: bytes, stages: Sequence[Sequence[Rewrite]], failure: NativeError
 ) -> OptpyError:
-    """`parsed` is what LLVM saw: the user's text after `rewrites`."""
+    """`parsed` is what LLVM saw: the user's text after each of the `stages` of rewrites."""
     if failure.stage == "parse" and given.is_bitcode:
         return ParseError(f"invalid or incomplete bitcode: {failure}".strip(), path=given.name)
     if failure.stage == "parse":
         offset, message = syntax_error(parsed, failure)
         message = _stray_character(parsed, offset) or explain_removed(message, parsed, offset)
-        return given.error_at(
-            min(original_offset(offset, rewrites), len(given.data)), message, ParseError
-        )
+        for rewrites in reversed(stages):
+            offset = original_offset(offset, rewrites)
+        return given.error_at(min(offset, len(given.data)), message, ParseError)
     if failure.stage == "verify":
         return verify_error(given, failure.message)
     if failure.stage == "crash":
@@ -62,7 +62,7 @@ def _stray_character(text: bytes, offset: int) -> str:
 
 
 def verify_error(given: Input, complaint: str) -> VerifyError:
-    message = f"the module fails verification: {abridge(complaint)}"
+    message = f"the module fails verification: {abridge(complaint)}{explain_rule(complaint)}"
     place = None if given.is_bitcode else locate(given.data, complaint)
     if place is None:
         return VerifyError(message, path=given.name)

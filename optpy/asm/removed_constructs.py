@@ -37,6 +37,19 @@ _IN_THE_LINE = (
         "the type `metadata` in a node was removed from LLVM in version 3.6; " + _REWRITE,
     ),
 )
+# For each complaint of the verifier that an older LLVM did not make, what to add to it.
+_NEWER_RULES = {
+    "cannot use argument of naked function": "LLVM 19 and earlier allowed that, and optpy reads "
+    "it only as an operand of inline assembly; name the argument's register in the assembly",
+    "calling convention does not permit calls": "LLVM 20 and earlier allowed calls of a kernel, "
+    "and optpy reads only those of a kernel that the module defines; call a plain function",
+}
+
+
+def explain_rule(complaint: str) -> str:
+    """A line to add to the verifier's complaint, or nothing."""
+    explanation = _NEWER_RULES.get(complaint.strip().partition("\n")[0])
+    return f"\n{explanation}" if explanation else ""
 
 
 def explain_removed(message: str, text: bytes, offset: int) -> str:

@@ -1,12 +1,13 @@
 """From a user's text or bitcode to canonical text, which is what LLVM 22 prints for it.
 
-`canonicalize` lists the steps in order. Most inputs need only one round trip through LLVM.
+`_load` lists the steps in order. Most inputs need only one round trip through LLVM.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import reduce
 
 from optpy.asm.prepare import (
     Input,
@@ -18,7 +19,7 @@ from optpy.asm.prepare import (
     target_rewrites,
 )
 from optpy.asm.read import read_canonical, source_of
-from optpy.errors import ParseError, VerifyError
+from optpy.errors import InputError, OptpyError, VerifyError
 from optpy.ir import Module
 from optpy.ir.layout import is_known
 from optpy.native import NativeError, Reply, convert
@@ -34,7 +35,7 @@ def load_module(
     data_layout: str | None = None,
     warn: Callable[[str], object] = lambda message: None,
 ) -> Module:
-    text = canonicalize(given, verify, triple, data_layout, warn)
+    text, given = _load(given, verify, triple, data_layout, warn)
     module = module_from_canonical(text.decode("latin-1"), given, verify)
     if not is_known(module.data_layout):
         warn(
@@ -51,40 +52,78 @@ def canonicalize(
     data_layout: str | None = None,
     warn: Callable[[str], object] = lambda message: None,
 ) -> bytes:
-    # 1. Bitcode becomes text, which is canonical already unless its target is to change.
-    is_bitcode = given.is_bitcode
-    if is_bitcode:
-        given = Input(given.name, _text_of(_round_trip(given, [], verify), given, verify, warn))
-        check_nesting(given)
+    return _load(given, verify, triple, data_layout, warn)[0]
+
+
+def _load(
+    given: Input,
+    verify: bool,
+    triple: str | None,
+    data_layout: str | None,
+    warn: Callable[[str], object],
+) -> tuple[bytes, Input]:
+    """The canonical text, and the input as the writer for its own syntax must see it."""
+
+    def prepare(data: bytes) -> list[Rewrite]:
+        return target_rewrites(given.name, data, triple, data_layout) + quote_live_on_call(data)
+
+    # 1. Bitcode becomes text, which is canonical already unless it is refused or retargeted.
+    text, refusal = given, None
+    if given.is_bitcode:
+        data, refusal = _disassemble(given, verify, warn)
+        text = Input(given.name, data)
+        check_nesting(text)
+        if refusal is None and not target_rewrites(given.name, data, triple, data_layout):
+            return data, given
 
     # 2. The text gets its target and its data layout, and `liveoncall` gets quotes.
-    rewrites = target_rewrites(given.name, given.data, triple, data_layout)
-    if is_bitcode and not rewrites:
-        return given.data
-    rewrites += quote_live_on_call(given.data)
+    rewrites = prepare(text.data)
 
     # 3. LLVM parses, verifies and prints it. If it refuses, old constructs may be the cause.
     try:
-        reply = _round_trip(given, rewrites, verify)
-    except (ParseError, VerifyError):
-        from optpy.dialect.upgrade import find_upgrades
+        reply = _round_trip(text, [rewrites], verify)
+    except (InputError, VerifyError) as error:
+        from optpy.dialect.upgrade import OldText, find_expansions, find_upgrades
 
-        upgrades = find_upgrades(given.data, apply_rewrites(given.data, rewrites))
-        if not upgrades:
-            raise
+        old = OldText(text.data, apply_rewrites(text.data, rewrites))
+        expansions = find_expansions(old)
+        expanded = apply_rewrites(text.data, expansions)
+        if expansions:
+            rewrites = prepare(expanded)
+            old = OldText(expanded, apply_rewrites(expanded, rewrites))
+        upgrades = find_upgrades(old)
+        if not expansions and not upgrades:
+            raise refusal or error from None
         rewrites += upgrades
-        reply = _round_trip(given, rewrites, verify)
+        reply = _round_trip(text, [expansions, rewrites], verify)
+        text = Input(given.name, expanded)
 
     # 4. If LLVM dropped a `lifetime.start`, the other markers of its `alloca` must go too.
-    data = apply_rewrites(given.data, rewrites)
+    data = apply_rewrites(text.data, rewrites)
     if count_dropped_starts(data, reply.value) > 0:
         from optpy.dialect.upgrade import stranded_markers
 
         if stranded := stranded_markers(data, reply.value):
-            reply = _round_trip(Input(given.name, data), stranded, verify)
+            reply = _round_trip(Input(given.name, data), [stranded], verify)
 
     # 5. LLVM may have warned, or stripped invalid debug info.
-    return _text_of(reply, given, verify, warn)
+    return _text_of(reply, text, verify, warn), given if given.is_bitcode else text
+
+
+def _disassemble(
+    given: Input, verify: bool, warn: Callable[[str], object]
+) -> tuple[bytes, OptpyError | None]:
+    """The text of bitcode, and the error if LLVM refuses it without an upgrade of ours."""
+    try:
+        return _text_of(_round_trip(given, [], verify), given, verify, warn), None
+    except (InputError, VerifyError) as refusal:
+        from optpy.dialect.upgrade import hide_coroutine_ends, reveal_coroutine_ends
+
+        hidden = given._replace(data=hide_coroutine_ends(given.data))
+        if hidden == given and not isinstance(refusal, VerifyError):
+            raise
+        text = _text_of(_round_trip(hidden, [], False), given, False, warn)
+        return reveal_coroutine_ends(text), refusal
 
 
 def module_from_canonical(text: str, given: Input, is_verified: bool) -> Module:
@@ -97,15 +136,15 @@ def module_from_canonical(text: str, given: Input, is_verified: bool) -> Module:
     return module
 
 
-def _round_trip(given: Input, rewrites: list[Rewrite], verify: bool) -> Reply:
-    data = apply_rewrites(given.data, rewrites)
+def _round_trip(given: Input, stages: list[list[Rewrite]], verify: bool) -> Reply:
+    data = reduce(apply_rewrites, stages, given.data)
     meanwhile = None if given.is_bitcode else lambda: check_nesting(given)
     try:
         return convert(data, is_bitcode=given.is_bitcode, verify=verify, meanwhile=meanwhile)
     except NativeError as failure:
         from optpy.asm.diagnostics import input_error
 
-        raise input_error(given, data, rewrites, failure) from None
+        raise input_error(given, data, stages, failure) from None
 
 
 def _text_of(reply: Reply, given: Input, verify: bool, warn: Callable[[str], object]) -> bytes:

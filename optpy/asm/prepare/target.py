@@ -11,7 +11,6 @@ from optpy.errors import InputError
 from optpy.ir.names import quote
 from optpy.native import helpers
 
-_COMMON_ARCHITECTURES = (b"x86_64", b"aarch64", b"arm", b"i386", b"i686", b"riscv", b"wasm")
 _SPIR = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 # llvmlite gets a layout from the target's back end, and it has no back end for these.
 _LAYOUTS_WITHOUT_BACK_END = {
@@ -49,8 +48,9 @@ def target_rewrites(
     target = triple.encode() if triple else stated.get(b"triple")
     if not data_layout and not stated.get(b"datalayout") and target:
         data_layout = infer_data_layout(name, target)
-    elif target and not target.startswith(_COMMON_ARCHITECTURES):
-        infer_data_layout(name, target)  # Only to refuse an unknown architecture, as opt does.
+    elif target and triple:
+        # This refuses a mistyped `-mtriple`. A module's own triple may name a vendor's back end.
+        infer_data_layout(name, target)
     if data_layout:
         lines.append(f"target datalayout = {quote(data_layout)}")
     return [Rewrite(end, end, "".join(f"\n{line}\n" for line in lines).encode())] if lines else []
@@ -65,7 +65,9 @@ def infer_data_layout(name: str, triple: bytes) -> str:
     architecture = triple_parts(spelled)[0]
     if architecture == "unknown":
         shown = spelled.decode("utf-8", "replace")
-        raise InputError(f"unrecognized architecture '{shown}' in the triple", path=name)
+        message = f"unrecognized architecture '{shown}' in the triple"
+        hint = "a module for a vendor's back end must state its layout, or get one by -data-layout"
+        raise InputError(f"{message}; {hint}", path=name)
     if architecture in ("tce", "tcele"):  # opt gives them the layout of 32-bit x86.
         return infer_data_layout(name, b"i386" + dash + rest + b"-elf")
     return _LAYOUTS_WITHOUT_BACK_END.get(architecture, "")

@@ -15,7 +15,7 @@ from optpy.asm.lexer import NAME
 from optpy.asm.read import Source, one_line_each
 from optpy.dialect import Unwritable
 from optpy.dialect.text import CALLS, Statement, UserText, normalize, result_of, statements
-from optpy.dialect.upgrade import Markers
+from optpy.dialect.upgrade import IN_RAMP, Markers
 from optpy.support.caching import cached_property
 
 _TERMINATORS = frozenset(
@@ -112,25 +112,44 @@ class Body:
         return len(arguments) == 4 and arguments[1].value != "0"
 
     def _pairs(self, written: list[Statement], names: list[str]) -> Iterator[tuple[int, int]]:
+        """The origin and the index in `written` of each instruction that the user wrote."""
+        # An old `llvm.coro.end` became three instructions, of which the last has its result.
+        lines = dict(enumerate(self.lines))
+        is_upgraded = not any(name.startswith(IN_RAMP) for name in names)
+        for origin, line in enumerate(self.lines if is_upgraded else ()):
+            if line.startswith(f"  {IN_RAMP}"):
+                self.expansions[origin + 1] = range(origin - 1, origin + 1)
+                lines[origin + 1] = f"  {self.canonical_name(origin + 1)} = {lines[origin - 1][2:]}"
+                del lines[origin - 1], lines[origin]
+        origins = list(lines)
+        for run, index in self._runs(list(lines.values()), written, names):
+            if len(run) > 1:
+                self.expansions[origins[run[-1]]] = range(origins[run[0]], origins[run[-1]])
+            yield origins[run[-1]], index
+
+    def _runs(
+        self, lines: list[str], written: list[Statement], names: list[str]
+    ) -> Iterator[tuple[range, int]]:
+        """The `lines` that each of the `written` statements has become."""
         indices = list(range(len(written)))
-        if len(written) != len(self.lines):
+        if len(written) != len(lines):
             named = [(*each[:3], name, each[4]) for each, name in zip(written, names, strict=True)]
             markers = Markers(named, self._user)
             indices = sorted(set(indices) - markers.dropped - markers.stranded)
-        if len(indices) == len(self.lines) and all(
-            written[index][4] in line for index, line in zip(indices, self.lines, strict=True)
+        if len(indices) == len(lines) and all(
+            written[index][4] in line for index, line in zip(indices, lines, strict=True)
         ):
-            yield from enumerate(indices)
+            yield from ((range(at, at + 1), index) for at, index in enumerate(indices))
             return
         user_keys = [_match_key(*written[index][3:], written[index][1]) for index in indices]
-        heads = [(_HEAD.match(line), line) for line in self.lines]
+        heads = [(_HEAD.match(line), line) for line in lines]
         llvm_keys = [_match_key(head[1], head[2], line) for head, line in heads if head]
         for origins, run in _differences(llvm_keys, user_keys):
             if len(origins) == len(run):
-                yield from zip(origins, indices[run.start : run.stop], strict=True)
+                for at, index in zip(origins, run, strict=True):
+                    yield range(at, at + 1), indices[index]
             elif len(run) == 1 and origins:
-                self.expansions[origins[-1]] = origins[:-1]
-                yield origins[-1], indices[run.start]
+                yield origins, indices[run.start]
 
     @cached_property
     def origins(self) -> dict[str, int]:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from optpy.asm.lexer import STRING, keyword
 from optpy.dialect import Unwritable
 from optpy.dialect.text import without_comments
+from optpy.dialect.upgrade import IN_RAMP
 
 _INTRINSIC = re.compile(r'\ndeclare [^@\n]*(@"?llvm\.[^(]*).*')
 _GROUP = re.compile(r"\nattributes (#\d+) = (.*)")
@@ -44,6 +45,7 @@ def _after_header(text: bytes) -> memoryview:
 class _Normalized:
     def __init__(self, canonical: bytes, has_poison: bool) -> None:
         text = _HEADER.sub("", without_comments(canonical.decode("latin-1")))
+        text = re.sub(rf"{re.escape(IN_RAMP)}\d+", IN_RAMP, text)  # Each upgrade numbers anew.
         if not has_poison:
             text = re.sub(keyword("poison"), "undef", text)
         self.groups = dict(_GROUP.findall(text))

@@ -5,11 +5,13 @@ from __future__ import annotations
 from itertools import pairwise
 
 from optpy import ir
+from optpy.dialect import Unwritable
 from optpy.dialect.edit.attribute_lists import AttributeMerger
 from optpy.dialect.edit.bodies import Body
 from optpy.dialect.edit.instructions import ChangedInstruction, record_text
 from optpy.dialect.edit.spelling import Speller
 from optpy.dialect.text import Statement
+from optpy.dialect.upgrade import IN_RAMP
 
 _FIRST_WITH_NUMBERED_LABELS = 9
 
@@ -42,6 +44,8 @@ class ChangedBody:
             )
             if is_whole:
                 self._unwritten.update(run[:-1])
+            elif last in body.present and IN_RAMP in body.lines[last]:
+                raise Unwritable("LLVM 22 has split `llvm.coro.end`, and a pass changed a part")
             else:
                 del self._written[last]
 

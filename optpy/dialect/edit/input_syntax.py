@@ -29,7 +29,7 @@ from optpy.dialect.text import (
     stated_version,
     without_comments,
 )
-from optpy.errors import OptpyError, VerifyError
+from optpy.errors import InputError, OptpyError, VerifyError
 from optpy.ir.layout import is_known, set_alternatives
 from optpy.ir.names import quote, unescape
 from optpy.support.caching import cached_property
@@ -115,9 +115,9 @@ class InputSyntax:
 
     def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
         try:
-            # Some typed IR is known to need an upgrade only when the verifier refuses it.
-            verifies = verify and self._has_stars
-            return canonicalize(Input(module.name, text), verifies)
+            # Some IR is known to need an upgrade only when the verifier refuses it.
+            may_be_old = self._has_stars or b"@llvm.coro.end" in text or b"naked" in text
+            return canonicalize(Input(module.name, text), verify and may_be_old)
         except OptpyError as error:
             line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
             raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None
@@ -182,7 +182,10 @@ class InputSyntax:
 
 def _inferred_layout(module: ir.Module) -> str:
     triple = module.triple.encode("utf-8", "surrogateescape")
-    return infer_data_layout(module.name, triple) if triple else ""
+    try:
+        return infer_data_layout(module.name, triple) if triple else ""
+    except InputError:  # The architecture is a vendor's, and `-data-layout` has stated the layout.
+        return ""
 
 
 def _has_calloc(malloc: ir.Value) -> bool:
