@@ -71,7 +71,7 @@ class Settings:
             "Missed": self._pattern("pass-remarks-missed"),
         }
         self.remark_file_pattern = self._pattern("pass-remarks-filter")
-        self._counter_ranges = dict(map(_counter, self.names("debug-counter")))
+        self._counter_ranges = dict(map(_counter, _as_ranges(self.names("debug-counter"))))
 
         self.destination = self.text("o") or "-"
         self.syntax = self.text("output-syntax")
@@ -150,6 +150,18 @@ def _from_posix(pattern: str) -> str:
         lambda part: part[1] + re.sub(r"\[:(\w+):\]", members, part[2]) if part[1] else part[0],
         pattern,
     )
+
+
+def _as_ranges(counters: Sequence[str]) -> list[str]:
+    """Until LLVM 19, `NAME=2-4` was spelled `NAME-skip=2,NAME-count=3`."""
+    old = {text: re.fullmatch(r"(.+)-(skip|count)=(\d+)", text) for text in counters}
+    numbers = {(each[1], each[2]): int(each[3]) for each in old.values() if each}
+    ranges = [text for text, is_old in old.items() if not is_old]
+    for name in dict.fromkeys(name for name, _ in numbers):
+        skip, count = numbers.get((name, "skip"), 0), numbers.get((name, "count"), 1 << 63)
+        # No counter gets as far as 2**63.
+        ranges.append(f"{name}={skip}-{skip + count - 1}" if count else f"{name}={1 << 63}")
+    return ranges
 
 
 def _counter(text: str) -> tuple[str, list[tuple[int, int]]]:

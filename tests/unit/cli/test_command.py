@@ -213,3 +213,19 @@ def test_ctrl_c_ends_quietly(path):
         assert process.communicate() == (b"", b"")
     assert process.returncode == 130
     assert_group_ends(process)
+
+
+@pytest.mark.parametrize(
+    ("counter", "left"),
+    [
+        ("dce-transform-skip=1,dce-transform-count=2", "adef"),
+        ("dce-transform-count=1", "bcdef"),
+        ("dce-transform-skip=3", "abc"),
+        ("dce-transform-count=0", "abcdef"),
+    ],
+)
+def test_the_old_spelling_of_debug_counters(counter, left):
+    unused = "".join(f"%{name} = alloca i8\n" for name in "abcdef")
+    text = f"define void @f() {{\n{unused}ret void\n}}"
+    result = run_optpy("-dce", f"-debug-counter={counter}", input=text).stdout
+    assert "".join(name for name in "abcdef" if f"%{name}" in result) == left
