@@ -6,7 +6,13 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from optpy.asm.exchange import module_from_llvm, replace_contents, scratch_copy, text_for_llvm
+from optpy.asm.exchange import (
+    module_from_llvm,
+    replace_contents,
+    scratch_copy,
+    text_for_llvm,
+    title_of,
+)
 from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
 from optpy.errors import OptpyError, PassError, VerifyError
@@ -45,7 +51,7 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
         hint = "; -verify-each names the pass that broke it"
         raise VerifyError(f"the module is broken before {_names(passes)}{hint}: {error}") from None
     except PassError as error:
-        raise PassError(f"cannot run {_names(passes)} on {module.name}: {error}") from None
+        raise PassError(f"cannot run {_names(passes)} on {title_of(module)}: {error}") from None
     if edits and any(changes):
         result = module_from_llvm(text, module.name)
         for guard in reversed(guards):
