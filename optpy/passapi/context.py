@@ -59,10 +59,18 @@ class Context:
         return cast("tuple[str, ...]", self.option(option))
 
     def analysis(self, build: Callable[[Function], Result], function: Function) -> Result:
-        """`build(function)`, kept until the function is edited or the pass is done with it."""
+        """`build(function)`, kept until the function is edited or the pass is done with it.
+
+        `CFG`, the dominator trees, `Reachability` and `LoopInfo` last until the CFG is edited.
+        """
+        from optpy.analysis.cfg import CFG, DominatorTree, PostDominatorTree, Reachability
+        from optpy.analysis.loops import LoopInfo
+
+        holds_only_blocks = build in (CFG, DominatorTree, PostDominatorTree, Reachability, LoopInfo)
+        revision = function.cfg_revision if holds_only_blocks else function.revision
         cached = self._session.analyses.get((build, function))
-        if cached is None or cached[0] != function.revision:
-            cached = self._session.analyses[build, function] = function.revision, build(function)
+        if cached is None or cached[0] != revision:
+            cached = self._session.analyses[build, function] = revision, build(function)
         return cast(Result, cached[1])
 
     def module_analysis(self, build: Callable[[Module], Result]) -> Result:

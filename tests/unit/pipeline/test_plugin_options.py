@@ -5,6 +5,7 @@ from support import run_optpy
 
 import optpy
 from optpy import ir
+from optpy.analysis import DominatorTree, MemoryQueries
 
 TEXT = "@g = global i8 0\ndefine void @f() { ret void }\ndefine void @h() { ret void }"
 PLUGIN = """
@@ -94,3 +95,15 @@ def test_a_pass_that_forgets_to_say_that_it_changed_something(edit):
 
     module = optpy.parse(TEXT + '\n!n = !{!0}\n!0 = !{!"old"}')
     assert optpy.run(module, forgetful).changed is (edit != "nothing")
+
+
+def test_an_edit_that_leaves_the_cfg_alone_keeps_its_analyses():
+    module = optpy.parse("define void @f() {\n%a = alloca i8\nbr label %b\nb:\nret void\n}")
+    function, context = module["f"], optpy.Context(module)
+    tree, memory = (context.analysis(each, function) for each in (DominatorTree, MemoryQueries))
+    function.entry.first.erase()
+    assert context.analysis(DominatorTree, function) is tree
+    assert context.analysis(MemoryQueries, function) is not memory
+    function.entry.terminator.erase()
+    function.entry.append(ir.Unreachable())
+    assert not context.analysis(DominatorTree, function).is_reachable(function.blocks[1])
