@@ -5,12 +5,14 @@ from optpy.support.exports import export_lazily
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from optpy.analysis.calls import may_read_memory, may_write_memory
+    from optpy.analysis.calls.call_graph import CallGraph
     from optpy.analysis.cfg import CFG, DominatorTree, PostDominatorTree, Reachability
     from optpy.analysis.loops import Loop, LoopInfo, is_parallel, loop_attributes
     from optpy.analysis.memory import MemoryQueries
 
 __all__ = [
     "CFG",
+    "CallGraph",
     "DominatorTree",
     "Loop",
     "LoopInfo",
@@ -29,6 +31,7 @@ export_lazily(
         "cfg": "CFG DominatorTree PostDominatorTree Reachability",
         "loops": "Loop LoopInfo is_parallel loop_attributes",
         "calls": "may_read_memory may_write_memory",
+        "calls.call_graph": "CallGraph",
         "memory": "MemoryQueries",
     },
 )

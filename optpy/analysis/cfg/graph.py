@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from optpy.ir import Block, Function
 
 Edges = Mapping[Block, Sequence[Block]]
+Node = TypeVar("Node")
 
 
 class CFG:
@@ -46,12 +48,14 @@ def _post_order(entry: Block, successors: Edges) -> list[Block]:
     return order
 
 
-def strong_components(starts: Iterable[Block], successors: Edges) -> list[list[Block]]:
+def strong_components(
+    starts: Iterable[Node], successors: Mapping[Node, Iterable[Node]]
+) -> list[list[Node]]:
     """The components that `starts` reach, each after those that it reaches (Gabow's method)."""
     components = []
-    # A block's position in `pending`, or -1 once its component is known.
-    position: dict[Block, int] = {}
-    pending: list[Block] = []
+    # A node's position in `pending`, or -1 once its component is known.
+    position: dict[Node, int] = {}
+    pending: list[Node] = []
     boundaries: list[int] = []
     stack = [(-1, iter(starts))]
     while stack:
@@ -71,7 +75,7 @@ def strong_components(starts: Iterable[Block], successors: Edges) -> list[list[B
                 boundaries.pop()
                 component = pending[start:]
                 del pending[start:]
-                for block in component:
-                    position[block] = -1
+                for node in component:
+                    position[node] = -1
                 components.append(component)
     return components
