@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from optpy.asm.lexer import TOKEN
 from optpy.dialect import Unwritable
@@ -13,6 +13,7 @@ from optpy.dialect.text import (
     Field,
     TypeExpr,
     UserText,
+    Vocabulary,
     constant_fields,
     normalize,
     show,
@@ -21,17 +22,20 @@ from optpy.dialect.text import (
 from optpy.ir.names import quote_bytes, unescape_bytes
 
 _ZEROS = frozenset(("0", "false", "null", "zeroinitializer", "0.000000e+00", "0xH0000"))
-_NEWER_WORDS = frozenset(
-    "disjoint nneg nusw ptrauth ptrtoaddr samesign splat fmax fmin fmaximum fminimum uinc_wrap "
-    "udec_wrap usub_cond usub_sat".split()
-)
+# Typed text that gives no sign of its version counts as LLVM 14's.
+_VOCABULARY = Vocabulary(UserText("", True))
 _NUMBERED_TYPE = re.compile(r"\x01t(%\d+)")
+
+
+def refuse_newer(words: Iterable[str], opcode: str = "") -> None:
+    for word in words:
+        if not (_VOCABULARY.supports(word) and _VOCABULARY.supports(f"{opcode}-{word}")):
+            raise Unwritable(f"LLVM 14 has no `{word}`")
 
 
 def joined(words: list[str]) -> str:
     """Put spaces between tokens, or whole operands, where LLVM does."""
-    if newer := _NEWER_WORDS.intersection(words):
-        raise Unwritable(f"LLVM 14 has no `{min(newer)}`")
+    refuse_newer(words, words[0])
     pieces, previous = [], "("
     for word in words:
         is_tight = word in (",", "(", ")", "]") or previous in ("(", "[", "[ ") or word[0] in " \n"
@@ -194,7 +198,7 @@ def _scalar(type: TypeExpr, text: str) -> str:
     if not isinstance(type, str) or text in ("undef", "poison", "true", "false"):
         return text
     number = "0" if text == "zeroinitializer" else text
-    if type[0] == "i" and not number.startswith("s0x"):
+    if type.startswith("i") and not number.startswith("s0x"):
         half = 1 << int(type[1:]) - 1
         value = int(number[3:], 16) if number[0] == "u" else int(number)
         value = (value + half) % (2 * half) - half

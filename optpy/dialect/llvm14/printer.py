@@ -24,7 +24,10 @@ def write_as_llvm_14(module: ir.Module, typed_text: bytes) -> bytes:
     head = f"; ModuleID = '{name}'\n" if name and "\n" not in name else ""
     if module.source_filename:
         head += f"source_filename = {quote(module.source_filename)}\n"
-    return _Printer(UserText(typed_text.decode("latin-1"), True)).text(head).encode("latin-1")
+    try:
+        return _Printer(UserText(typed_text.decode("latin-1"), True)).text(head).encode("latin-1")
+    except (LookupError, ValueError) as error:
+        raise Unwritable(f"optpy failed to parse the input's text ({error!r})") from error
 
 
 class _Printer:

@@ -9,7 +9,7 @@ import re
 
 from optpy.asm.lexer import STRING
 from optpy.dialect import Unwritable
-from optpy.dialect.llvm14.operands import Operands
+from optpy.dialect.llvm14.operands import Operands, refuse_newer
 from optpy.dialect.text import Field, Item, UserText, in_code, show, splice
 from optpy.native import NativeError, convert
 
@@ -70,6 +70,7 @@ class Queries:
             raise Unwritable(f"LLVM would refuse the metadata: {error}") from None
         code, _, metadata = reply.value.decode("latin-1").partition("\n!roots = !{")
         roots, _, definitions = metadata.partition("}\n")
+        refuse_newer(dict.fromkeys(re.findall(r"[A-Za-z]\w+", re.sub(STRING, "", metadata))))
         self._answers["a"] = re.findall(r", align (\d+)", code.rpartition("\ndefine ")[2])
         self._answers["!"] = re.findall(r"!\d+|!DIExpression\(.*?\)", roots)
         return _HIDDEN_CONSTANT.sub(
