@@ -23,26 +23,32 @@ class FunctionPrinter(GlobalPrinter):
         super().__init__(module, reuses_text=True)
 
     def edited_definition(self, function: ir.Function, source: Source) -> str:
-        if function._is_body_text:
-            for callee in source.edited_globals_in(function):
-                source.open_lines(function, callee)
         self.function = function
-        text = self._patched(function, source) if function._is_body_text else self._whole(function)
+        if function._is_body_text:
+            text = (function._text or self._function(function)) + self._patched(function, source)
+        else:
+            text = self._whole(function)
         self.function = None
         return text
 
     def _patched(self, function: ir.Function, source: Source) -> str:
         """The text of a body of which only single lines were read, with those lines replaced."""
         position, end = source.body_spans[function]
-        pieces = [function._text or self._function(function), "\n"]
+        pieces = ["\n"]
         # The entry block has no label if it has no name.
         first = sum(not each.name for each in function.arguments) + (source.text[position] == " ")
         for start, (instruction, after) in sorted(source.partial_bodies[function].lines.items()):
             if not instruction._spelling and instruction.type is not ir.VOID:
                 self.numbers[instruction] = f"%0{start}"
-            pieces += source.text[position:start], restore_line_breaks(self._line(instruction))
+            pieces += source.text[position:start], self._line(instruction)
             position = after
-        text = "".join([*pieces, source.text[position:end], "\n}"])
+        # The attachments of an `invoke` are on its second line.
+        text = "".join([*pieces, source.text[position:end], "\n}"]).replace("\n" + " " * 10, "\r ")
+        for callee in source.edited_globals_in(function):  # For the reason that `_line` gives.
+            head, *calls = text.split(f"{callee}(")
+            marked = [call.replace("\n", f"{CHANGED}\n", 1) for call in calls]
+            text = f"{callee}(".join([head, *marked])
+        text = restore_line_breaks(text)
         defined = enumerate(_NUMBERED_DEFINITION.findall(text), first)
         numbers = {f"%{old}": f"%{new}" for new, old in defined if old != str(new)}
         if not numbers:
