@@ -34,8 +34,10 @@ def users_by_line(value: Value) -> list[User]:
     unknown, and an operand whose line is unread is a placeholder. Reading more of the body
     replaces those, so do not hold on to them.
     """
-    if isinstance(value, GlobalValue) and value._loader is not None:
-        value._loader.open_user_lines(value)
+    # Any line that has a constant in it names each of its globals, so one of those will do.
+    leaf = next(value._leaves(), None)
+    if isinstance(leaf, GlobalValue) and leaf._loader is not None:
+        leaf._loader.open_user_lines(leaf)
     elif isinstance(value, Argument) and value.parent._loader is not None:
         value.parent._loader.open_lines(value.parent, value._spelling)
     else:

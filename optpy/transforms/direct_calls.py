@@ -77,7 +77,7 @@ def signature_obstacle(
         if isinstance(user, BlockAddress):
             continue
         if not isinstance(user, CallBase) or function in user.operands[:-1]:
-            return Obstacle("its address is taken by ", _holder(user))
+            return Obstacle("its address is taken by ", _holder(user, users))
         if user.called_function is None:
             return Obstacle("it is called through another type by ", user)
         if key := tying_attribute(user.attributes.function):
@@ -133,8 +133,8 @@ def _musttail_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | 
     return None
 
 
-def _holder(user: User) -> User:
+def _holder(user: User, users: FindUsers) -> User:
     """An instruction or a global that holds this user, which may be a constant."""
-    while not isinstance(user, (Instruction, GlobalValue)) and (outer := user.users()):
+    while not isinstance(user, (Instruction, GlobalValue)) and (outer := users(user)):
         user = outer[0]
     return user

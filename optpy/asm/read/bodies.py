@@ -17,16 +17,26 @@ from typing import TYPE_CHECKING, Any
 
 from optpy.asm.lexer import BARE_NAME, STRING
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
-from optpy.ir import Block, CompoundConstant, DebugRecord, Function, Instruction, Local, Value
+from optpy.ir import (
+    Block,
+    CompoundConstant,
+    DebugRecord,
+    Function,
+    Instruction,
+    Local,
+    MetadataAsValue,
+    Value,
+)
 from optpy.ir.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
-# A name, a string, the attachments, a comment, or a whole debug record.
+# A name, a string, the attachments, a node as an argument, a comment, or a whole debug record.
 # Each choice starts with a plain character, which lets the engine skip ahead to the next one.
 _HOLE = re.compile(
-    rf"(%{BARE_NAME}|!(?<=, !).*+|;.*+|@{BARE_NAME}|#d.*+|%{STRING}|@{STRING}|{STRING})"
+    rf"(%{BARE_NAME}|!(?<=, !).*+|!(?<=metadata !)\d++|;.*+|@{BARE_NAME}|#d.*+"
+    rf"|%{STRING}|@{STRING}|{STRING})"
 )
 CONTINUATION = re.compile(r"\n(?: {9}(?= )|   (?= i)| (?= \]))")
 _CUT = "\0"
@@ -58,10 +68,14 @@ class Template:
     def __init__(self, source: Source, skeleton: str, line: str, holes: Sequence[str]) -> None:
         self.size = len(holes)
         self.has_name = skeleton.startswith(f"  {_CUT} = ")
-        self.has_attachments = bool(holes) and holes[-1][0] == "!"
+        self.has_attachments = _ends_in_attachments(holes)
         parser = InstructionParser(source, without_attachments(line, holes))
         self.cls, self.type, self.form, self.operands = parser.instruction()
-        holes_before = list(accumulate(t[0] in "%@" or t[-1] == '"' for t in parser.tokens))
+        is_hole = [token[0] in "%@" or token[-1] == '"' for token in parser.tokens]
+        for operand in self.operands:
+            if isinstance(operand, Hole):
+                is_hole[operand.position] = True
+        holes_before = list(accumulate(is_hole))
         places: list[int] = []
         constants: list[Value] = []
         for operand in self.operands:
@@ -104,7 +118,17 @@ def _template(source: Source, skeleton: str, line: str, holes: Sequence[str]) ->
 
 
 def without_attachments(line: str, holes: Sequence[str]) -> str:
-    return line[: -len(holes[-1]) - 2] if holes and holes[-1][0] == "!" else line
+    return line[: -len(holes[-1]) - 2] if _ends_in_attachments(holes) else line
+
+
+def _ends_in_attachments(holes: Sequence[str]) -> bool:
+    return bool(holes) and holes[-1][0] == "!" and not holes[-1][1].isdigit()
+
+
+def node_arguments(source: Source, holes: Sequence[str]) -> dict[str, Value]:
+    """The value of each `metadata !7`. Code from rustc has thousands, all different."""
+    numbered = [hole for hole in holes if hole[0] == "!" and hole[1].isdigit()]
+    return {hole: MetadataAsValue(source.node(int(hole[1:]))) for hole in numbered}
 
 
 def _tuple_getter(places: list[int]) -> Any:
@@ -202,7 +226,10 @@ def read_body(
         previous = instruction
         made.append((instruction, template, start, end))
     block._last = previous
-    _fill_holes(source, function, holes, made, already_read)
+    nodes = node_arguments(source, holes) if "metadata !" in body else {}
+    named = symbols | nodes if nodes else symbols
+    values = tuple(map(named.get, holes, map(source.globals.get, holes)))
+    _fill_holes(source, function, holes, values, made, already_read)
     return all_records
 
 
@@ -225,6 +252,7 @@ def _fill_holes(
     source: Source,
     function: Function,
     holes: list[str],
+    values: tuple[Value | None, ...],
     made: list[tuple[Instruction, Template, int, int]],
     already_read: Mapping[int | None, Instruction],
 ) -> None:
@@ -233,7 +261,6 @@ def _fill_holes(
         # Users are listed in the order of the text, whichever of them were read first.
         for local in (*function.arguments, *already_read.values()):
             local._users = {}
-    values = tuple(map(symbols.get, holes, map(source.globals.get, holes)))
     for instruction, template, start, end in made:
         if instruction._origin in already_read:
             instruction._operands = tuple(

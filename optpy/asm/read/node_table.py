@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from optpy.asm.read.scanning import globals_in
+from bisect import bisect_right
 
-# Below this many characters, searching straight ahead beats halving again.
-_SHORT_SPAN = 2048
+from optpy.asm.read.scanning import globals_in
+from optpy.support.caching import cached_property
+
+_SAMPLE_GAP = 4096
 
 
 class NodeTable:
-    """Finds a node's line by bisection, so that the section is never split into lines."""
+    """Finds a node from a sample of the lines, so that the section is never split into lines."""
 
     def __init__(self, text: str, start: int) -> None:
         self.text = text
@@ -19,19 +21,18 @@ class NodeTable:
 
     def span(self, number: int) -> tuple[int, int]:
         """From the start of the line to its end, without the line break."""
-        text, low, high = self.text, self.start - 1, len(self.text)
-        while high - low > _SHORT_SPAN:
-            middle = (low + high) // 2
-            line = text.rfind("\n", low, middle) + 1
-            found = self._number_at(line)
-            if found > number:
-                high = line
-            elif found < number:
-                low = text.index("\n", middle)
-            else:
-                return line, text.index("\n", middle)
-        start = text.index(f"\n!{number} ", low) + 1
-        return start, text.index("\n", start)
+        numbers, starts = self._samples
+        start = self.text.index(f"\n!{number} ", starts[bisect_right(numbers, number) - 1] - 1) + 1
+        return start, self.text.index("\n", start)
+
+    @cached_property
+    def _samples(self) -> tuple[list[int], list[int]]:
+        """The numbers and the starts of lines that are about `_SAMPLE_GAP` apart."""
+        starts, start = [], self.start
+        while 0 < start < len(self.text):
+            starts.append(start)
+            start = self.text.find("\n", start + _SAMPLE_GAP) + 1
+        return list(map(self._number_at, starts)), starts
 
     def naming_globals(self) -> dict[str, list[int]]:
         """For each global's spelling, the nodes that name it."""

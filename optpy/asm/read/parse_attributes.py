@@ -26,6 +26,12 @@ def _starts_attribute(token: str) -> bool:
     )
 
 
+class AttributeTrie(dict[str, "AttributeTrie"]):
+    """The sets that have been parsed, by their tokens. A module repeats a few hundred."""
+
+    attributes: AttributeSet | None = None
+
+
 class AttributeParser(ConstantParser):
     def calling_convention(self) -> str:
         token = self.peek()
@@ -43,9 +49,17 @@ class AttributeParser(ConstantParser):
         return NO_ATTRIBUTES
 
     def attribute_set(self) -> AttributeSet:
-        if not _starts_attribute(self.peek()):
+        tokens = self.tokens
+        end = self.position
+        if not _starts_attribute(tokens[end]):
             return NO_ATTRIBUTES
-        start = self.position
+        known = self.source.attribute_sets
+        while tokens[end] in known:
+            known = known[tokens[end]]
+            end += 1
+        if known.attributes and not (_starts_attribute(tokens[end]) or tokens[end] in ("(", "=")):
+            self.position = end
+            return known.attributes
         values: dict[str, AttributeValue] = {}
         strings = {}
         while _starts_attribute(self.peek()):
@@ -55,11 +69,10 @@ class AttributeParser(ConstantParser):
             else:
                 name = self.take()
                 values[name] = self._argument(name)
-        spelling = tuple(self.tokens[start : self.position])
-        known = self.source.attribute_sets
-        if spelling not in known:
-            known[spelling] = AttributeSet(values, strings)
-        return known[spelling]
+        for token in tokens[end : self.position]:
+            known = known.setdefault(token, AttributeTrie())
+        known.attributes = AttributeSet(values, strings)
+        return known.attributes
 
     def _argument(self, name: str) -> AttributeValue:
         if self.accept("=") or name == "align":

@@ -43,7 +43,7 @@ class Parsed(NamedTuple):
 
 
 class InstructionParser(MetadataParser):
-    """Without `symbols`, each operand that is a name comes back as a `Hole`."""
+    """Without `symbols`, each operand that is a name or a node's number comes back as a `Hole`."""
 
     def __init__(
         self, source: Source, text: str, symbols: Mapping[str, Value] | None = None
@@ -83,6 +83,10 @@ class InstructionParser(MetadataParser):
     def _value(self, type: Type) -> Value:
         token = self.tokens[self.position]
         if type is METADATA:
+            is_node = token[0] == "!" and token[1:].isdigit()
+            if is_node and self.symbols is None and self.tokens[self.position - 1] == "metadata":
+                self.position += 1
+                return Hole(type, self.position - 1)
             return ir.MetadataAsValue(self.metadata())
         if token[0] not in "%@":
             return self._inline_asm() if token == "asm" else self.constant(type)

@@ -11,7 +11,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from optpy.asm.lexer import WORD_END
-from optpy.asm.read.bodies import CONTINUATION, holes_and_template, one_line_each
+from optpy.asm.read.bodies import CONTINUATION, holes_and_template, node_arguments, one_line_each
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY
 from optpy.ir import Block, Function, Instruction, Local, Type, Value
 
@@ -94,10 +94,11 @@ class PartialBody:
         holes, template = holes_and_template(self._source, line)
         if template.has_local_in_metadata:
             return False
-        named = zip(template.pick((*holes, *template.constants)), template.operands, strict=True)
+        nodes = node_arguments(self._source, holes)
+        picked = template.pick((*map(nodes.get, holes, holes), *template.constants))
         operands = [
             self._value(each, parsed.type) if isinstance(each, str) else each
-            for each, parsed in named
+            for each, parsed in zip(picked, template.operands, strict=True)
         ]
         instruction = object.__new__(template.cls)
         Instruction.__init__(instruction, template.type, template.form, operands)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from optpy.asm.lexer import END, NAME
 from optpy.asm.read.node_table import NodeTable
+from optpy.asm.read.parse_attributes import AttributeTrie
 from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.read.parse_metadata import MetadataParser
 from optpy.asm.read.scanning import (
@@ -77,7 +78,7 @@ class Source:
         self.groups: dict[str, AttributeSet] = {}
         self.nodes: dict[int, MDNode] = {}
         self.node_spans: dict[int, tuple[int, int]] = {}
-        self.attribute_sets: dict[tuple[str, ...], AttributeSet] = {}
+        self.attribute_sets = AttributeTrie()
         self.templates: dict[str, Template] = {}
         self.partial_bodies: dict[Function, PartialBody] = {}
         self.searches: dict[Function, int] = {}
