@@ -16,6 +16,7 @@ from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
 from optpy.errors import OutputError, PassError, PipelineError
 from optpy.ir import ConstantInt, Module
+from optpy.ir.names import quote
 from optpy.native import NativeError, helpers
 from optpy.passapi import Context
 from optpy.passes import lower_virtual_calls
@@ -62,10 +63,8 @@ def _generate(
         triple = helpers.call("targets.host_triple").value
     abi = _abi(module, triple)
     object_format, layout = helpers.call("codegen.describe_target", triple, abi).value
-    if cause := unsupported_construct(module, triple):
+    if cause := unsupported_construct(module, triple, layout):
         raise PassError(cause)
-    if module.data_layout.text not in ("", layout):
-        warn(f"the code generator replaces the data layout of {module.name} by '{layout}'")
     chosen = chosen_processor(triple, target.cpu, target.features)
     threshold = _number(module, "Large Data Threshold")
     edited = (*lower_virtual_calls.TYPE_INTRINSICS, *STRUCTOR_LISTS)
@@ -87,7 +86,8 @@ def _generate(
         "code_model": _code_model(module, triple, relocation_model),
         "abi": abi,
     }
-    data = text_for_llvm(module)
+    named = f"\nsource_filename = {quote(module.source_filename)}\n".encode()
+    data = text_for_llvm(module).replace(b'\nsource_filename = "<string>"\n', named, 1)
     try:
         reply = helpers.call("codegen.emit", data, filetype == "obj", triple, settings)
     except NativeError as failure:
@@ -95,7 +95,10 @@ def _generate(
             convert_unnumbered(data, True, "nothing")  # This raises it with a source location.
         raise PassError(_explained(failure.message, triple)) from None
     for message in _diagnostics(reply.messages):
-        warn(message)
+        # An older clang turns off features that LLVM has renamed since, and that are off anyway.
+        stale = re.match(r"'(-.*)' is not a recognized feature", message)
+        if stale is None or stale[1] in chosen.features.split(","):
+            warn(message.removeprefix("warning: "))
     code: bytes = reply.value
     return code
 
@@ -142,9 +145,9 @@ def _number(module: Module, flag: str) -> int | None:
 
 def _diagnostics(messages: str) -> list[str]:
     """LLVM repeats some warnings for each function. One about assembly has several lines."""
-    starts = r"^(?=warning: |'.*' is not a recognized )"
+    starts = r"^(?=warning: |error: |LLVM ERROR: |'.*' is not a recognized )"
     found = (each.strip() for each in re.split(starts, messages, flags=re.MULTILINE))
-    return list(dict.fromkeys(each.removeprefix("warning: ") for each in found if each))
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _explained(message: str, triple: str) -> str:
@@ -154,5 +157,8 @@ def _explained(message: str, triple: str) -> str:
             "machine's architecture; write IR and compile it with clang"
         )
     # LLVM exits after it reports an error, so the status says nothing more.
-    message = message.removesuffix("(exit status 1)")
-    return abridge(re.sub(r"^(error|LLVM ERROR): ", "", message, flags=re.MULTILINE))
+    said = _diagnostics(message.removesuffix("(exit status 1)"))
+    errors = [
+        each.partition(": ")[2] for each in said if each.startswith(("error:", "LLVM ERROR:"))
+    ]
+    return abridge("\n".join(errors or said))

@@ -244,7 +244,11 @@ def with_personality(name):
       ret void }}"""
 
 
+OLD_LAYOUT = 'target datalayout = "e-m:e-i64:64-f80:128-n8:16:32:64-S128"\n'
 REFUSED = [
+    (X86, OLD_LAYOUT + "%S = type {i8, i128}\n@v = external global %S", "disagree on the type %S"),
+    (X86, 'target datalayout = "e-p:32:32"', "disagree on the type ptr"),
+    (X86, 'target datalayout = "E"', "disagree on the byte order"),
     pytest.param(X86, 'module asm "frobnicate"', "mnemonic 'frobnicate'", marks=on_x86_linux),
     pytest.param(
         X86,
@@ -277,6 +281,17 @@ def test_what_cannot_be_compiled_is_named(triple, body, cause):
     with pytest.raises(OutputError, match=cause) as refusal:
         generate_code(module(body, triple), "obj", Target(), pytest.fail)
     assert "exit status" not in str(refusal.value)
+
+
+def test_what_an_older_clang_emits_compiles_without_a_warning():
+    body = "@v = global {i8, [15 x i8], i128} zeroinitializer\n"
+    body += 'define void @f() "target-features"="-avx512er" { ret void }'
+    assert ".size\tv, 32" in assembly(module(OLD_LAYOUT + body))
+
+
+def test_the_file_symbol_names_the_input(tmp_path):
+    (tmp_path / "input.ll").write_text(f'target triple = "{X86}"')
+    assert re.search(r'\.file\t".*input\.ll"', assembly(optpy.load(tmp_path / "input.ll")))
 
 
 def test_native_tls_is_not_refused():
