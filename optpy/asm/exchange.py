@@ -51,10 +51,33 @@ def replace_contents(module: Module, new: Module) -> None:
     """Give `module` all that is in `new`.
 
     The old contents go to `new`, so a function that someone still holds stays whole and readable.
+    It can no longer be edited, because the edit would not show in `module`.
     """
     new.name, new.source_filename = module.name, module.source_filename
     inherit_inputs(new, [module])
+    _keep_containers(module, new)
     module.__dict__, new.__dict__ = new.__dict__, module.__dict__
     for owner in (module, new):
         for value in owner._globals:
             value._module = owner
+    new._is_stale = True
+    old_source = source_of(new)
+    if old_source is not None:
+        old_source.is_stale = True
+
+
+def _keep_containers(old: Module, new: Module) -> None:
+    """Move the comdats and the lists of named metadata over, so that edits to them still show."""
+    for name in new._comdats.keys() & old._comdats.keys():
+        old._comdats[name].selection = new._comdats[name].selection
+        new._comdats[name] = old._comdats[name]
+    for value in new._globals:
+        if value._comdat is not None:
+            value._comdat = new._comdats.get(value._comdat.name, value._comdat)
+    table, lists = old.named_metadata, dict(old.named_metadata)
+    old.named_metadata = {name: list(nodes) for name, nodes in lists.items()}
+    table.clear()
+    for name, nodes in new.named_metadata.items():
+        table[name] = lists[name] if isinstance(lists.get(name), list) else []
+        table[name][:] = nodes
+    new.named_metadata = table

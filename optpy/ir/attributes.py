@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
+from optpy.ir.checks import expect, words
 from optpy.ir.lazy import show
 from optpy.ir.types import IntType, Type
 
@@ -63,15 +64,21 @@ class AttributeSet:
     String attributes such as `"frame-pointer"="all"` have their own names, in `strings`.
     """
 
-    __slots__ = ("_hash", "_values", "strings")
+    __slots__ = ("_hash", "_strings", "_values")
 
     def __init__(
         self,
         values: Mapping[str, AttributeValue] | Iterable[str] = (),
         strings: Mapping[str, str] | None = None,
     ) -> None:
-        self._values = dict(values) if isinstance(values, Mapping) else dict.fromkeys(values)
-        self.strings: Mapping[str, str] = MappingProxyType(dict(strings or {}))
+        is_mapping = isinstance(values, Mapping)
+        self._values: dict[str, AttributeValue] = (
+            dict(values) if is_mapping else dict.fromkeys(words(values, "an attribute"))  # type: ignore[arg-type]
+        )
+        self._strings = MappingProxyType(dict(strings or {}))
+        for key, value in self._strings.items():
+            expect(key, str, "the key of a string attribute")
+            expect(value or "", str, "the value of a string attribute")
         self._hash = hash((frozenset(self._values.items()), frozenset(self.strings.items())))
 
     def __contains__(self, name: str) -> bool:
@@ -95,6 +102,14 @@ class AttributeSet:
 
     def __repr__(self) -> str:
         return show(self)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return AttributeSet, (self._values, dict(self._strings))
+
+    @property
+    def strings(self) -> Mapping[str, str]:
+        """The string attributes, by key."""
+        return self._strings
 
     def get(self, name: str) -> AttributeValue:
         """The attribute's argument; None if it has none, or is absent."""
@@ -128,12 +143,12 @@ class Attributes(NamedTuple):
         return self.parameters[index] if index < len(self.parameters) else NO_ATTRIBUTES
 
     def with_function(self, attributes: AttributeSet) -> Attributes:
-        return self._replace(function=attributes)
+        return self._replace(function=expect(attributes, AttributeSet, "attributes"))
 
     def with_result(self, attributes: AttributeSet) -> Attributes:
-        return self._replace(result=attributes)
+        return self._replace(result=expect(attributes, AttributeSet, "attributes"))
 
     def with_parameter(self, index: int, attributes: AttributeSet) -> Attributes:
         parameters = [self.parameter(i) for i in range(max(index + 1, len(self.parameters)))]
-        parameters[index] = attributes
+        parameters[index] = expect(attributes, AttributeSet, "attributes")
         return self._replace(parameters=tuple(parameters))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from optpy.errors import IRError
-from optpy.ir.instruction import DROPPED, Instruction
+from optpy.ir.checks import expect
+from optpy.ir.instruction import Instruction
 from optpy.ir.names import spell
 from optpy.ir.operations import Phi
 from optpy.ir.types import LABEL, VOID
@@ -26,6 +27,7 @@ class Block(Local):
 
     __slots__ = (
         "_first",
+        "_is_erased",
         "_is_ordered",
         "_last",
         "_next",
@@ -36,6 +38,8 @@ class Block(Local):
         "_trailing_records",
     )
 
+    _is_erased: bool
+
     def __init__(self, name: str = "") -> None:
         self._type = LABEL
         self._parent: Function | None = None
@@ -44,8 +48,8 @@ class Block(Local):
         self._first: Instruction | None = None
         self._last: Instruction | None = None
         self._origin: int | None = None
-        self._spelling = spell("%", name) if name else ""
-        self._is_ordered = False
+        self._spelling = spell("%", expect(name, str, "a name")) if name else ""
+        self._is_ordered = self._is_erased = False
         # The records of an erased terminator wait here for the one that replaces it.
         self._trailing_records: list[DebugRecord] | None = None
         self._users = {}
@@ -130,6 +134,7 @@ class Block(Local):
 
     def erase(self) -> None:
         """Delete the block with its instructions. Nothing outside may use any of them."""
+        self._refuse_if_stale()
         instructions = self.instructions()
         for value in (self, *instructions):
             if any(getattr(user, "parent", None) is not self for user in value.users()):
@@ -143,9 +148,14 @@ class Block(Local):
         self._replace_metadata_uses(None)
         if self.parent is not None:
             self.parent._unlink(self)
+        self._is_erased = True
 
     def _insert(self, new: Instruction, before: Instruction | None, takes_records: bool) -> None:
-        if new._operands is DROPPED:
+        expect(new, Instruction, "what is inserted")._refuse_if_stale()
+        self._refuse_if_stale()
+        if self._is_erased:
+            raise IRError(f"cannot insert into block {self._spelling}, which has been erased")
+        if new._is_erased:
             raise IRError(
                 f"cannot insert an erased `{new.opcode}`, which has lost its operands: "
                 "take an instruction out with `detach` to put it back"

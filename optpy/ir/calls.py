@@ -8,13 +8,14 @@ from typing import NamedTuple
 from optpy.errors import IRError
 from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES, Attributes, AttributeSet
 from optpy.ir.block import Block
+from optpy.ir.checks import expect
 from optpy.ir.constants import BlockAddress
 from optpy.ir.fields import Field
 from optpy.ir.function import Function
 from optpy.ir.globals import GlobalAlias, GlobalValue
 from optpy.ir.instruction import Form, Instruction
 from optpy.ir.types import FunctionType
-from optpy.ir.values import Value
+from optpy.ir.values import Value, expect_type
 
 
 class OperandBundle(NamedTuple):
@@ -29,10 +30,15 @@ class CallBase(Instruction):
     """
 
     __slots__ = ()
-    attributes = Field[Attributes]("attributes")
-    calling_convention = Field[str]("calling_convention")
-    # Each bundle's tag and number of inputs: cheaper to ask than `bundles`.
-    bundle_sizes = Field[tuple[tuple[str, int], ...]]("bundles")
+    attributes = Field[Attributes](
+        "attributes", "Its attributes. They are immutable, so assign a changed copy."
+    )
+    calling_convention = Field[str](
+        "calling_convention", "As LLVM spells it, such as `fastcc`; empty for the C convention."
+    )
+    bundle_sizes = Field[tuple[tuple[str, int], ...]](
+        "bundles", "Each operand bundle's tag and number of inputs."
+    )
 
     def __init__(
         self,
@@ -49,6 +55,8 @@ class CallBase(Instruction):
                 raise IRError("an indirect call needs a function_type")
             function_type = callee.function_type
         arguments = list(arguments)
+        _check_arguments(expect(function_type, FunctionType, "`function_type`"), arguments)
+        blocks = [expect(block, Block, "a destination") for block in destinations]
         form = Form(
             opcode,
             subject_type=function_type,
@@ -57,7 +65,7 @@ class CallBase(Instruction):
             bundles=tuple((bundle.tag, len(bundle.inputs)) for bundle in bundles),
         )
         inputs = [value for bundle in bundles for value in bundle.inputs]
-        operands = [*arguments, *inputs, *destinations, callee]
+        operands = [*arguments, *inputs, *blocks, callee]
         super().__init__(function_type.return_type, form, operands, name)
 
     @property
@@ -124,6 +132,7 @@ class CallBase(Instruction):
     ) -> None:
         """Call the same callee through another type. A result that changes must have no uses."""
         arguments = list(arguments)
+        self._refuse_if_stale()
         self._retype(function_type.return_type)
         self._set_operands([*arguments, *self.operands[self._form.argument_count :]])
         self._reform(
@@ -135,7 +144,7 @@ class Call(CallBase):
     """`tail` is empty, `tail`, `musttail` or `notail`."""
 
     __slots__ = ()
-    tail = Field[str]("operation")
+    tail = Field[str]("operation", "Empty, `tail`, `musttail` or `notail`.")
 
     def __init__(
         self,
@@ -202,6 +211,16 @@ class CallBr(CallBase):
     def successors(self) -> tuple[Block, ...]:
         start = self._form.argument_count + sum(count for _, count in self._form.bundles)
         return self.operands[start:-1]  # type: ignore[return-value]
+
+
+def _check_arguments(function_type: FunctionType, arguments: list[Value]) -> None:
+    wanted = function_type.parameters
+    if len(arguments) < len(wanted) or (
+        len(arguments) > len(wanted) and not function_type.is_vararg
+    ):
+        raise IRError(f"a call of type {function_type} cannot have {len(arguments)} arguments")
+    for index, type in enumerate(wanted):
+        expect_type(arguments[index], type, f"argument {index} of the call")
 
 
 def calls_in(function: Function) -> list[CallBase]:

@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from optpy.errors import IRError
+from optpy.ir.checks import describe, expect, words
 from optpy.ir.fields import ReadOnlySlots
 from optpy.ir.interning import intern
 from optpy.ir.types import (
     DOUBLE,
     FLOAT,
     I8,
+    LABEL,
     PTR,
     TOKEN,
     ArrayType,
     FloatType,
     IntType,
     PointerType,
+    StructType,
     Type,
+    VectorType,
 )
-from optpy.ir.values import User, Value
+from optpy.ir.values import User, Value, expect_type
 
 if TYPE_CHECKING:
     from optpy.ir.block import Block
@@ -53,7 +58,10 @@ class ConstantInt(Constant, ReadOnlySlots):
     unsigned: int
 
     def __new__(cls, type: IntType, value: int) -> ConstantInt:
-        unsigned = value & ((1 << type.bits) - 1)
+        if not (isinstance(type, IntType) and hasattr(value, "__index__")):
+            given = f"{describe(type)} and {describe(value)}"
+            raise IRError(f"a ConstantInt takes an IntType and an int, not {given}")
+        unsigned = int(value) & ((1 << type.bits) - 1)
         signed = unsigned - (unsigned >> (type.bits - 1) << type.bits)
         return _untracked(cls, type, unsigned, value=signed, unsigned=unsigned)
 
@@ -70,7 +78,10 @@ class ConstantFloat(Constant, ReadOnlySlots):
     _literal: str
 
     def __new__(cls, type: FloatType, value: float | str) -> ConstantFloat:
+        expect(type, FloatType, "the type of a ConstantFloat")
         if not isinstance(value, str):
+            if not hasattr(value, "__float__"):
+                raise IRError(f"a ConstantFloat takes a float or a literal, not {describe(value)}")
             if type is not FLOAT and type is not DOUBLE:
                 raise IRError(f"give a {type} constant as a literal, such as '0xH3C00'")
             if type is FLOAT:
@@ -113,7 +124,7 @@ class _Marker(Constant, ReadOnlySlots):
     __slots__ = ("__weakref__",)
 
     def __new__(cls: type[V], type: Type) -> V:
-        return _untracked(cls, type)
+        return _untracked(cls, expect(type, Type, "the type of a constant"))
 
 
 class Null(_Marker):
@@ -141,6 +152,9 @@ class ConstantBytes(Constant, ReadOnlySlots):
     data: bytes
 
     def __new__(cls, data: bytes) -> ConstantBytes:
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise IRError(f"a ConstantBytes takes bytes, not {describe(data)}")
+        data = bytes(data)
         return _untracked(cls, ArrayType(I8, len(data)), data, data=data)
 
     @property
@@ -225,6 +239,10 @@ class CompoundConstant(Constant, User, ReadOnlySlots):
             for operand in self.operands:
                 yield from operand._leaves()
 
+    def _refuse_if_stale(self) -> None:
+        for leaf in self._leaves():
+            leaf._refuse_if_stale()
+
     def _contains(self, part: Value) -> bool:
         return self is part or (
             self._users is not None and any(operand._contains(part) for operand in self.operands)
@@ -260,6 +278,11 @@ class ConstantAggregate(CompoundConstant):
     __slots__ = ()
 
     def __new__(cls, type: Type, elements: Iterable[Value]) -> ConstantAggregate:
+        elements = [expect(each, Constant, "an element of a constant") for each in elements]
+        if not isinstance(type, StructType | ArrayType | VectorType):
+            raise IRError(f"expected a struct, array or vector type, not {describe(type)}")
+        for element, wanted in zip(elements, cycle(type.contained)):
+            expect_type(element, wanted, "an element of the constant")
         return cls._make(type, elements)
 
     def with_operands(self, operands: Sequence[Value]) -> ConstantAggregate:
@@ -293,11 +316,11 @@ class ConstantExpr(CompoundConstant):
         source_type: Type | None = None,
         inrange: tuple[int, int] | None = None,
     ) -> ConstantExpr:
-        flags = tuple(flags)
+        flags = words(flags, "a flag")
         return cls._make(
-            type,
-            operands,
-            (opcode, flags, id(source_type), inrange),
+            expect(type, Type, "the type of a constant"),
+            [expect(each, Constant, "an operand of a constant") for each in operands],
+            (expect(opcode, str, "an opcode"), flags, id(source_type), inrange),
             opcode=opcode,
             flags=flags,
             source_type=source_type,
@@ -319,7 +342,8 @@ class BlockAddress(CompoundConstant):
     __slots__ = ()
 
     def __new__(cls, function: Function, block: Block) -> BlockAddress:
-        return cls._make(function.type, (function, block))
+        expect_type(block, LABEL, "the block of a BlockAddress")
+        return cls._make(expect(function, Constant, "a function").type, (function, block))
 
     @property
     def function(self) -> Function:
@@ -342,8 +366,8 @@ class InlineAsm(Value, ReadOnlySlots):
     flags: tuple[str, ...]
 
     def __new__(cls, code: str, constraints: str, flags: Iterable[str] = ()) -> InlineAsm:
-        flags = tuple(flags)
-        key = (code, constraints, flags)
+        flags = words(flags, "a flag")
+        key = (expect(code, str, "the code"), expect(constraints, str, "the constraints"), flags)
         return _untracked(cls, PTR, key, code=code, constraints=constraints, flags=flags)
 
 

@@ -5,10 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import cast
 
+from optpy.errors import IRError
 from optpy.ir.block import Block
+from optpy.ir.checks import expect, expect_word
+from optpy.ir.constants import ConstantInt
 from optpy.ir.instruction import Form, Instruction
-from optpy.ir.types import LABEL, TOKEN, VOID, Type
-from optpy.ir.values import Value
+from optpy.ir.types import I1, LABEL, TOKEN, VOID, Type
+from optpy.ir.values import Value, expect_type, type_of
+
+
+def destinations(blocks: Iterable[Value]) -> list[Block]:
+    return [expect(block, Block, "a destination") for block in blocks]
 
 
 class _Terminator(Instruction):
@@ -24,7 +31,7 @@ class Return(_Terminator):
     __slots__ = ()
 
     def __init__(self, value: Value | None = None) -> None:
-        super().__init__(VOID, Form("ret"), [value] if value else [])
+        super().__init__(VOID, Form("ret"), [] if value is None else [value])
 
     @property
     def value(self) -> Value | None:
@@ -32,7 +39,7 @@ class Return(_Terminator):
 
     @value.setter
     def value(self, value: Value | None) -> None:
-        self._set_operands([value] if value else [])
+        self._set_operands([] if value is None else [value])
 
 
 class Branch(_Terminator):
@@ -41,6 +48,11 @@ class Branch(_Terminator):
     __slots__ = ()
 
     def __init__(self, *operands: Value) -> None:
+        if len(operands) not in (1, 3):
+            raise IRError("a Branch takes a target, or a condition and two targets")
+        if len(operands) == 3:
+            expect_type(operands[0], I1, "a condition")
+        destinations(operands[-2:])
         super().__init__(VOID, Form("br"), operands)
 
     @property
@@ -59,6 +71,9 @@ class Switch(_Terminator):
         self, condition: Value, default: Block, cases: Iterable[tuple[Value, Block]] = ()
     ) -> None:
         operands = [condition, default, *(part for case in cases for part in case)]
+        destinations(operands[1::2])
+        for value in operands[2::2]:
+            expect_type(expect(value, ConstantInt, "a case"), type_of(condition), "a case")
         super().__init__(VOID, Form("switch"), operands)
 
     @property
@@ -78,7 +93,7 @@ class IndirectBranch(_Terminator):
     __slots__ = ()
 
     def __init__(self, address: Value, targets: Iterable[Block]) -> None:
-        super().__init__(VOID, Form("indirectbr"), [address, *targets])
+        super().__init__(VOID, Form("indirectbr"), [address, *destinations(targets)])
 
 
 class Unreachable(_Terminator):
@@ -118,6 +133,7 @@ class FuncletPad(Instruction):
     def __init__(
         self, opcode: str, within: Value, arguments: Iterable[Value] = (), *, name: str = ""
     ) -> None:
+        expect_word(opcode, ("catchpad", "cleanuppad"), "the opcode of a pad")
         super().__init__(TOKEN, Form(opcode), [within, *arguments], name)
 
 
@@ -135,7 +151,8 @@ class CatchSwitch(_Terminator):
         name: str = "",
     ) -> None:
         form = Form("catchswitch", ("unwind",) if unwind else ())
-        super().__init__(TOKEN, form, [within, *([unwind] if unwind else []), *handlers], name)
+        blocks = destinations([*([unwind] if unwind else []), *handlers])
+        super().__init__(TOKEN, form, [within, *blocks], name)
 
     @property
     def unwind_destination(self) -> Block | None:
@@ -150,14 +167,14 @@ class CatchReturn(_Terminator):
     __slots__ = ()
 
     def __init__(self, pad: Value, target: Block) -> None:
-        super().__init__(VOID, Form("catchret"), [pad, target])
+        super().__init__(VOID, Form("catchret"), [pad, *destinations([target])])
 
 
 class CleanupReturn(_Terminator):
     __slots__ = ()
 
     def __init__(self, pad: Value, unwind: Block | None = None) -> None:
-        super().__init__(VOID, Form("cleanupret"), [pad, *([unwind] if unwind else [])])
+        super().__init__(VOID, Form("cleanupret"), [pad, *destinations([unwind] if unwind else [])])
 
     @property
     def unwind_destination(self) -> Block | None:

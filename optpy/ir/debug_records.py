@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from optpy.errors import IRError
 from optpy.ir.lazy import show
-from optpy.ir.metadata import Metadata, replace_in_location, values_in_metadata
+from optpy.ir.metadata import Metadata, check_metadata, replace_in_location, values_in_metadata
 from optpy.ir.values import Value, update_metadata_uses
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ class DebugRecord:
 
     def __init__(self, kind: str, operands: Iterable[Metadata]) -> None:
         self._kind = kind
-        self._operands: tuple[Metadata, ...] | None = tuple(operands)
+        self._operands: tuple[Metadata, ...] | None = tuple(
+            [check_metadata(operand, Value) for operand in operands]
+        )
         self._text: str | None = None
         self._instruction: Instruction | None = None
         self._origin: int | None = None
@@ -55,7 +58,7 @@ class DebugRecord:
 
     def set_operand(self, index: int, operand: Metadata) -> None:
         operands = list(self._open())
-        operands[index] = operand
+        operands[index] = check_metadata(operand, Value)
         self._assign(operands)
 
     def insert_before(self, instruction: Instruction) -> None:
@@ -63,7 +66,8 @@ class DebugRecord:
         self._insert(instruction, len(instruction._records or ()))
 
     def insert_after(self, record: DebugRecord) -> None:
-        assert record.instruction is not None
+        if record.instruction is None:
+            raise IRError("cannot insert after a debug record that is in no block")
         self._insert(record.instruction, record.instruction.debug_records.index(record) + 1)
 
     def erase(self) -> None:
@@ -74,6 +78,7 @@ class DebugRecord:
         self._instruction = None
 
     def _insert(self, instruction: Instruction, index: int) -> None:
+        instruction._refuse_if_stale()
         self.erase()
         records = instruction._records = instruction._records or []
         records.insert(index, self)

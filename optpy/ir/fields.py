@@ -7,29 +7,48 @@ from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from optpy.errors import IRError
+from optpy.ir.checks import expect, expect_count, expect_word
+from optpy.ir.keywords import CHOICES
 
 T = TypeVar("T")
 
 if TYPE_CHECKING:
 
     class Field(Generic[T]):
-        def __init__(self, name: str) -> None: ...
+        def __init__(self, name: str, doc: str) -> None: ...
         def __get__(self, instance: object, owner: type | None = None) -> T: ...
         def __set__(self, instance: object, value: T) -> None: ...
 
 else:
 
     class Field(property):
-        """`align = Field[int]("align")` reads `self._form.align`, at the speed of C."""
+        """`align = Field[int]("align", doc)` reads `self._form.align`, at the speed of C."""
 
-        def __init__(self, name: str) -> None:
+        def __init__(self, name: str, doc: str) -> None:
             def assign(instance: Any, value: object) -> None:
-                instance._reform(**{name: value})
+                instance._refuse_if_stale()
+                instance._reform(**{name: instance._checked(name, value)})
 
             super().__init__(attrgetter(f"_form.{name}"), assign)
+            self.__doc__ = doc
 
         def __class_getitem__(cls, _: object) -> type:
             return cls
+
+
+def checked_field(name: str, value: Any, default: object) -> object:
+    """`value` as the field `name` stores it. It must be of the same class as the default."""
+    if isinstance(default, bool):
+        return bool(value)
+    if isinstance(default, int):
+        return expect_count(value or 0, f"`{name}`")
+    if isinstance(default, str) and not value:
+        return ""
+    if name in CHOICES:
+        return expect_word(value, CHOICES[name], f"a value for `{name}`")
+    if type(default) is tuple and isinstance(value, list):
+        return tuple(value)
+    return expect(value, type(default), f"`{name}`")
 
 
 _set_slot = object.__setattr__

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, cast
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes, AttributeSet
 from optpy.ir.block import Block
+from optpy.ir.checks import expect
 from optpy.ir.constants import BlockAddress, CompoundConstant, Constant, ConstantExpr, ConstantInt
 from optpy.ir.fields import Field
 from optpy.ir.globals import GlobalObject, Header
@@ -61,6 +62,8 @@ class Argument(Local):
 
     @attributes.setter
     def attributes(self, attributes: AttributeSet) -> None:
+        if self._is_erased:
+            raise IRError("the argument has been removed from its function")
         self.parent.attributes = self.parent.attributes.with_parameter(self.index, attributes)
 
     @property
@@ -71,6 +74,10 @@ class Argument(Local):
                 return True
             loader.open_lines(function, self._spelling)
         return bool(self._users)
+
+    @property
+    def _is_erased(self) -> bool:
+        return self not in self._parent._arguments[self._index : self._index + 1]
 
     def _open_users(self) -> None:
         self.parent._open_body()
@@ -94,9 +101,13 @@ class Function(GlobalObject):
         "_needs_numbering",
         "_symbols",
     )
-    attributes = Field[Attributes]("attributes")
-    calling_convention = Field[str]("calling_convention")
-    gc = Field[str]("gc")
+    attributes = Field[Attributes](
+        "attributes", "Its attributes. They are immutable, so assign a changed copy."
+    )
+    calling_convention = Field[str](
+        "calling_convention", "As LLVM spells it, such as `fastcc`; empty for the C convention."
+    )
+    gc = Field[str]("gc", "The name of its garbage collector, or empty.")
 
     def __init__(
         self,
@@ -106,6 +117,7 @@ class Function(GlobalObject):
         linkage: str = "external",
         address_space: int = 0,
     ) -> None:
+        expect(function_type, FunctionType, "the type of a function")
         super().__init__(name, Header(function_type), linkage, address_space)
         self._start_empty()
         types = function_type.parameters
@@ -219,7 +231,8 @@ class Function(GlobalObject):
 
     def add_block(self, name: str = "", *, after: Block | None = None) -> Block:
         """A new, empty block, at the end unless `after` says where."""
-        if after is not None and after.parent is not self:
+        self._refuse_if_stale()
+        if after is not None and expect(after, Block, "`after`").parent is not self:
             raise IRError(f"{after.reference()} is not a block of {self.reference()}")
         self._open_body()
         if self._first is None:
@@ -248,6 +261,9 @@ class Function(GlobalObject):
 
         A type among `arguments` makes a new one. Arguments that are left out must have no uses.
         """
+        self._refuse_if_stale()
+        types = [given.type if isinstance(given, Argument) else given for given in arguments]
+        new_type = FunctionType(return_type, types, is_vararg)
         self._open_body()
         listed = set(arguments)
         dropped = [argument for argument in self.arguments if argument not in listed]
@@ -272,7 +288,7 @@ class Function(GlobalObject):
         for index, argument in enumerate(self._arguments):
             argument._index = index
         self._reform(
-            value_type=FunctionType(return_type, [a.type for a in self._arguments], is_vararg),
+            value_type=new_type,
             attributes=before._replace(parameters=tuple(kept)),
         )
         self._touch_body()
@@ -286,6 +302,7 @@ class Function(GlobalObject):
         self.attachments = ()
 
     def drop_references(self) -> None:
+        self._refuse_if_stale()
         if self._is_body_text and self._loader is not None and self._loader.has_opened_parts(self):
             self._open_body()
         self._is_body_text = False
@@ -298,6 +315,8 @@ class Function(GlobalObject):
                 instruction._drop_operands()
                 instruction._records = None
         _invalidate_addresses(self, blocks)
+        for block in blocks:
+            block._is_erased = True
         self._first = self._last = None
         self._cfg_revision += 1
         self._symbols = {k: v for k, v in self._symbols.items() if isinstance(v, Argument)}

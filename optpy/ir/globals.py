@@ -7,21 +7,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes, AttributeSet
+from optpy.ir.checks import expect, expect_word, stale_error
 from optpy.ir.constants import Constant, ConstantExpr
-from optpy.ir.fields import Field
+from optpy.ir.fields import Field, checked_field
+from optpy.ir.metadata import MDNode, check_attachment
 from optpy.ir.names import name_of, spell
-from optpy.ir.types import PointerType, Type
-from optpy.ir.values import User, Value
+from optpy.ir.types import PTR, PointerType, Type
+from optpy.ir.values import User, Value, expect_type, type_of
 
 if TYPE_CHECKING:
     from optpy.ir.lazy import Loader
-    from optpy.ir.metadata import MDNode
     from optpy.ir.module import Module
 
 _LOCAL_LINKAGES = frozenset({"internal", "private"})
 _DISCARDABLE_LINKAGES = _LOCAL_LINKAGES | {"linkonce", "linkonce_odr", "available_externally"}
 _INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
 _REFINABLE_LINKAGES = frozenset({"weak_odr", "linkonce_odr", "available_externally"})
+_SELECTIONS = ("any", "exactmatch", "largest", "nodeduplicate", "samesize")
 _SAME_OBJECT = ("getelementptr", "bitcast", "addrspacecast")
 LINKAGES = (
     _DISCARDABLE_LINKAGES | _INTERPOSABLE_LINKAGES | _REFINABLE_LINKAGES | {"external", "appending"}
@@ -31,15 +33,24 @@ LINKAGES = (
 class Comdat:
     """A group of globals that the linker keeps or drops together. See `Module.comdat`."""
 
-    __slots__ = ("_name", "selection")
+    __slots__ = ("_name", "_selection")
 
     def __init__(self, name: str, selection: str = "any") -> None:
-        self._name = name
+        self._name = expect(name, str, "a name")
         self.selection = selection
 
     @property
     def name(self) -> str:
         return self._name
+
+    @property
+    def selection(self) -> str:
+        """How the linker chooses among comdats of one name: `any`, `largest`, ..."""
+        return self._selection
+
+    @selection.setter
+    def selection(self, selection: str) -> None:
+        self._selection = expect_word(selection, _SELECTIONS, "a comdat's selection kind")
 
     def __repr__(self) -> str:
         return f"{spell('$', self._name)} = comdat {self.selection}"
@@ -77,6 +88,7 @@ class GlobalValue(Constant, User):
     __slots__ = (
         "_comdat",
         "_header",
+        "_is_erased",
         "_linkage",
         "_loader",
         "_module",
@@ -86,18 +98,27 @@ class GlobalValue(Constant, User):
         "_text",
     )
     type: PointerType
+    _is_erased: bool
 
-    is_dso_local = Field[bool]("is_dso_local")
-    visibility = Field[str]("visibility")
-    dll_storage = Field[str]("dll_storage")
-    thread_local = Field[str]("thread_local")
-    unnamed_addr = Field[str]("unnamed_addr")
-    partition = Field[str]("partition")
+    is_dso_local = Field[bool](
+        "is_dso_local",
+        "Whether references to it resolve within the same linked program or library.",
+    )
+    visibility = Field[str]("visibility", "Empty, `hidden` or `protected`.")
+    dll_storage = Field[str]("dll_storage", "Empty, `dllimport` or `dllexport`.")
+    thread_local = Field[str]("thread_local", "Empty, or its TLS model, such as `generaldynamic`.")
+    unnamed_addr = Field[str]("unnamed_addr", "Empty, `unnamed_addr` or `local_unnamed_addr`.")
+    partition = Field[str]("partition", "The name of its partition, or empty.")
 
     def __init__(
         self, name: str, header: Header | None, linkage: str, address_space: int = 0
     ) -> None:
-        self._type = PointerType(address_space)
+        if header is not None:
+            expect(name, str, "a name")
+            expect(header.value_type, Type, "the type of a global")
+            expect_word(linkage, LINKAGES, "a linkage")
+        self._type = PointerType(address_space) if address_space else PTR
+        self._is_erased = False
         self._module: Module | None = None
         self._origin: str | None = None
         self._revision = 0
@@ -158,6 +179,8 @@ class GlobalValue(Constant, User):
     def name(self, name: str) -> None:
         if name == self.name:
             return
+        expect(name or "", str, "a name")
+        self._refuse_if_stale()
         self._touch_references()
         self._touch()
         if self.module is not None:
@@ -172,8 +195,7 @@ class GlobalValue(Constant, User):
 
     @linkage.setter
     def linkage(self, linkage: str) -> None:
-        if linkage not in LINKAGES:
-            raise IRError(f"{linkage!r} is not a linkage")
+        expect_word(linkage, LINKAGES, "a linkage")
         if linkage in _LOCAL_LINKAGES:
             self._reform(visibility="", dll_storage="", is_dso_local=True)
         elif self.has_local_linkage:
@@ -187,6 +209,8 @@ class GlobalValue(Constant, User):
 
     @comdat.setter
     def comdat(self, comdat: Comdat | None) -> None:
+        if comdat is not None:
+            expect(comdat, Comdat, "a comdat (see `Module.comdat`)")
         self._touch()
         self._comdat = comdat
 
@@ -239,6 +263,7 @@ class GlobalValue(Constant, User):
 
         The global must be erased afterwards.
         """
+        self._refuse_if_stale()
         for operand in self._operands or ():
             operand._remove_user(self)
         self._operands = ()
@@ -250,8 +275,11 @@ class GlobalValue(Constant, User):
         """Delete the global. Only it may use itself; metadata that names it gets `null`."""
         if self.is_used and not all(self._is_own(user) for user in self.users()):
             self._refuse_if_used()
+        # A declaration loses nothing, so it may be added again.
+        loses_definition = not self.is_declaration
         self.drop_references()
         self._replace_metadata_uses(None)
+        self._is_erased |= loses_definition
         if self.module is not None:
             self.module._remove(self)
 
@@ -268,28 +296,46 @@ class GlobalValue(Constant, User):
         if self._loader is not None:
             self._loader.open_metadata_users(self)
 
+    def _refuse_if_stale(self) -> None:
+        if self._module is not None and self._module._is_stale:
+            raise stale_error(self._spelling or "a global")
+
+    def _check_operand(self, operand: Value) -> None:
+        super()._check_operand(expect(operand, Constant, "an operand of a global"))
+
+    def _checked(self, field: str, value: Any) -> object:
+        checked = checked_field(field, value, Header._field_defaults[field])
+        for attachment in value if field == "attachments" else ():
+            check_attachment(*attachment)
+        return checked
+
     def _reform(self, **changes: Any) -> None:
+        self._refuse_if_stale()
         self._header = self._form._replace(**changes)
         self._touch()
 
     def _touch(self) -> None:
+        self._refuse_if_stale()
         _ = self._form
         self._text = None
         self._note_edit()
 
     def _note_edit(self) -> None:
+        self._refuse_if_stale()
         self._revision += 1
-        if self.module is not None:
-            self.module._revision += 1
+        if self._module is not None:
+            self._module._revision += 1
 
 
 class GlobalObject(GlobalValue):
     """A function, a variable or an ifunc: a global that can carry metadata."""
 
     __slots__ = ()
-    section = Field[str]("section")
-    align = Field[int]("align")
-    attachments = Field[tuple[tuple[str, "MDNode"], ...]]("attachments")
+    section = Field[str]("section", "The name of its section, or empty.")
+    align = Field[int]("align", "The alignment in bytes; 0 leaves it to the data layout.")
+    attachments = Field[tuple[tuple[str, MDNode], ...]](
+        "attachments", "Its metadata, as pairs of a kind and a node."
+    )
 
     def get_metadata(self, kind: str) -> MDNode | None:
         return next(iter(self.all_metadata(kind)), None)
@@ -302,6 +348,7 @@ class GlobalObject(GlobalValue):
 
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
         """Make `node` the only attachment of its kind; None takes all of them off."""
+        check_attachment(kind, node)
         others = [pair for pair in self.attachments if pair[0] != kind]
         self.attachments = tuple(others if node is None else [*others, (kind, node)])
 
@@ -310,9 +357,11 @@ class GlobalVariable(GlobalObject):
     """Without an `initializer` it is a declaration. Assigning one also sets `value_type`."""
 
     __slots__ = ()
-    is_constant = Field[bool]("is_constant")
-    is_externally_initialized = Field[bool]("is_externally_initialized")
-    code_model = Field[str]("code_model")
+    is_constant = Field[bool]("is_constant", "Whether its contents never change.")
+    is_externally_initialized = Field[bool](
+        "is_externally_initialized", "Whether it may be written before the program starts."
+    )
+    code_model = Field[str]("code_model", "Empty, or a code model such as `large`.")
 
     def __init__(
         self,
@@ -325,6 +374,8 @@ class GlobalVariable(GlobalObject):
         address_space: int = 0,
     ) -> None:
         super().__init__(name, Header(value_type, is_constant=is_constant), linkage, address_space)
+        if initializer is not None:
+            expect_type(initializer, value_type, f"the initializer of {self._spelling}")
         self.initializer = initializer
 
     @property
@@ -333,7 +384,7 @@ class GlobalVariable(GlobalObject):
 
     @attributes.setter
     def attributes(self, attributes: AttributeSet) -> None:
-        self._reform(attributes=Attributes(attributes))
+        self._reform(attributes=Attributes().with_function(attributes))
 
     @property
     def initializer(self) -> Constant | None:
@@ -341,6 +392,8 @@ class GlobalVariable(GlobalObject):
 
     @initializer.setter
     def initializer(self, initializer: Constant | None) -> None:
+        if initializer is not None:
+            self._check_operand(initializer)
         if self._operands is None:
             self._touch()
             self._operands = ()
@@ -363,7 +416,7 @@ class GlobalAlias(GlobalValue):
     def __init__(
         self, name: str, value_type: Type, aliasee: Constant, *, linkage: str = "external"
     ) -> None:
-        space = cast(PointerType, aliasee.type).address_space
+        space = expect(type_of(aliasee), PointerType, "the type of an aliasee").address_space
         super().__init__(name, Header(value_type), linkage, space)
         self._set_operands([aliasee])
 
@@ -429,7 +482,7 @@ class GlobalIFunc(GlobalObject):
     def __init__(
         self, name: str, value_type: Type, resolver: Constant, *, linkage: str = "external"
     ) -> None:
-        space = cast(PointerType, resolver.type).address_space
+        space = expect(type_of(resolver), PointerType, "the type of a resolver").address_space
         super().__init__(name, Header(value_type), linkage, space)
         self._set_operands([resolver])
 

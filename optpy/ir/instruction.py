@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes
-from optpy.ir.fields import Field, ReadOnlySlots, read_from_slots
+from optpy.ir.checks import expect, expect_word, words
+from optpy.ir.fields import Field, ReadOnlySlots, checked_field, read_from_slots
+from optpy.ir.keywords import FLAGS, OPERATIONS
 from optpy.ir.lazy import printer
+from optpy.ir.metadata import MDNode, check_attachment
 from optpy.ir.names import spell
 from optpy.ir.types import VOID, Type
 from optpy.ir.values import Local, User, Value
@@ -19,7 +23,6 @@ if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord
     from optpy.ir.function import Function
     from optpy.ir.lazy import Loader
-    from optpy.ir.metadata import MDNode
 
 
 class Form(NamedTuple):
@@ -44,6 +47,9 @@ class Form(NamedTuple):
 class _DroppedOperands(tuple[Value, ...]):
     """Empty, but distinct from the operands of an instruction that never had any."""
 
+    def __reduce__(self) -> str:
+        return "DROPPED"
+
 
 DROPPED = _DroppedOperands()
 
@@ -57,10 +63,7 @@ class FormerPlace(NamedTuple):
 
 
 class Instruction(User, Local, ReadOnlySlots):
-    """A new instruction belongs to no block until it is inserted.
-
-    `flags` are the words after the opcode: `nsw`, `inbounds`, `fast`, `weak`, `inalloca`, ...
-    """
+    """A new instruction belongs to no block until it is inserted."""
 
     __slots__ = (
         "_attachments",
@@ -79,18 +82,26 @@ class Instruction(User, Local, ReadOnlySlots):
     _how_to_edit = "use `set_operand`, `replace_with`, `insert_before` or `insert_after`"
 
     is_terminator: ClassVar[bool] = False
-    flags = Field[tuple[str, ...]]("flags")
+    flags = Field[tuple[str, ...]](
+        "flags", "The words after the opcode: `nsw`, `inbounds`, `fast`, `weak`, `inalloca`, ..."
+    )
 
     def __init__(self, type: Type, form: Form, operands: Iterable[Value], name: str = "") -> None:
-        self._type = type
+        self._type = expect(type, Type, "the type of a result")
         self._parent: Block | None = None
         self._next: Instruction | None = None
         self._previous: Instruction | None = None
         self._origin: int | None = None
         self._form = form
+        defaults = Form(form.opcode)
+        for field, value, default in zip(form._fields, form, defaults, strict=True):
+            if value is not default and (checked := self._checked(field, value)) != value:
+                self._form = self._form._replace(**{field: checked})
         # Only an instruction without a parent is sure to have this slot filled.
         self._former_place: FormerPlace | None = None
-        self._spelling = spell("%", name) if name and type is not VOID else ""
+        self._spelling = (
+            spell("%", expect(name, str, "a name")) if name and type is not VOID else ""
+        )
         # The line that it was read from, until it is edited.
         self._text: str | None = None
         # Text until one of them is changed.
@@ -102,7 +113,7 @@ class Instruction(User, Local, ReadOnlySlots):
         self._set_operands(operands)
 
     if not TYPE_CHECKING:
-        opcode = property(Field("opcode").fget)
+        opcode = property(attrgetter("_form.opcode"), doc="What it does: `add`, `load`, `br`, ...")
 
     @property
     def parent(self) -> Block | None:
@@ -149,6 +160,8 @@ class Instruction(User, Local, ReadOnlySlots):
 
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
         """Attach `node`; None takes the attachment off."""
+        self._refuse_if_stale()
+        check_attachment(kind, node)
         if self.get_metadata(kind) is node:
             return
         attachments = self._attachments = dict(self.metadata)
@@ -179,14 +192,17 @@ class Instruction(User, Local, ReadOnlySlots):
     def insert_before(self, other: Instruction) -> None:
         """Insert or move this instruction to between `other` and its debug records."""
         if other is not self:
-            other._block()._insert(self, other, takes_records=True)
+            _block_of(other)._insert(self, other, takes_records=True)
 
     def insert_after(self, other: Instruction) -> None:
+        block = _block_of(other)
         if other is not self and other.next is not self:
-            other._block()._insert(self, other.next, takes_records=False)
+            block._insert(self, other.next, takes_records=False)
 
     def replace_with(self, new: Instruction) -> None:
         """Put `new` in this instruction's place, with its uses and its name, and erase this."""
+        if expect(new, Instruction, "the replacement") is self:
+            return
         if new.type is not self.type:
             self._refuse_if_used()
         name = self.name
@@ -203,7 +219,8 @@ class Instruction(User, Local, ReadOnlySlots):
         It keeps its operands, uses, name and attachments. The debug records in front of it stay
         in the block, and stand in front of it again if it is put back in the same place.
         """
-        block = self._block()
+        block = _block_of(self)
+        self._refuse_if_stale()
         # Another value may take its name meanwhile, so no text may go on spelling that name.
         self._touch_references()
         self._touch()
@@ -216,6 +233,7 @@ class Instruction(User, Local, ReadOnlySlots):
 
         It loses its operands, and so cannot be inserted again: `detach` is for that.
         """
+        self._refuse_if_stale()
         if self._users and any(user is not self for user in self._users):
             self._refuse_if_used()
         if self.type is not VOID:
@@ -239,10 +257,20 @@ class Instruction(User, Local, ReadOnlySlots):
         else:
             super()._set_operands(operands)
 
-    def _block(self) -> Block:
-        if self.parent is None:
-            raise IRError(f"`{self!r}` is in no block")
-        return self.parent
+    @property
+    def _is_erased(self) -> bool:
+        return self._operands is DROPPED
+
+    def _checked(self, field: str, value: Any) -> Any:
+        opcode = self.opcode
+        if field == "flags":
+            allowed, role = FLAGS.get(opcode, ()), f"a flag of `{opcode}`"
+            return tuple([expect_word(flag, allowed, role) for flag in words(value, "a flag")])
+        if field == "operation":
+            return expect_word(value or "", OPERATIONS.get(opcode, ()), f"a kind of `{opcode}`")
+        if field == "subject_type":
+            return expect(value, Type, f"the type in `{opcode}`")
+        return checked_field(field, value, Form._field_defaults[field])
 
     def _loader(self) -> Loader:
         return self.parent.parent._loader  # type: ignore[union-attr,return-value]
@@ -276,6 +304,13 @@ class Instruction(User, Local, ReadOnlySlots):
         self._text = None
         if self.parent is not None:
             self.parent._touch()
+
+
+def _block_of(instruction: Instruction) -> Block:
+    block = expect(instruction, Instruction, "the place to insert at").parent
+    if block is None:
+        raise IRError(f"`{instruction!r}` is in no block")
+    return block
 
 
 read_from_slots(Instruction, "type", "operands", "parent", "next", "previous", "origin")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from optpy.errors import IRError
+from optpy.ir.checks import expect
 from optpy.ir.types import (
     ArrayType,
     FloatType,
@@ -48,11 +49,11 @@ class DataLayout:
     """
 
     def __init__(self, text: str = "") -> None:
-        self.text = text
-        self.is_big_endian = False
-        self.alloca_address_space = 0
-        self.program_address_space = 0
-        self.globals_address_space = 0
+        self._text = expect(text, str, "a data layout")
+        self._is_big_endian = False
+        self._alloca_address_space = 0
+        self._program_address_space = 0
+        self._globals_address_space = 0
         self._non_integral: set[int] = set()
         self._pointers = {0: _Pointer(64, 8, 64)}
         self._alignments = {
@@ -67,15 +68,47 @@ class DataLayout:
         # A type that an edit may have relied on before the alternatives put it in doubt.
         self._wrongly_trusted: Type | None = None
         for specification in filter(None, text.split("-")):
-            self._read(*specification.split(":"))
+            try:
+                self._read(*specification.split(":"))
+            except (ValueError, IndexError):
+                raise IRError(f"{specification!r} is not valid in a data layout") from None
 
     def __repr__(self) -> str:
         return f"DataLayout({self.text!r})"
 
+    @property
+    def text(self) -> str:
+        """The layout string. Assigning one changes all that the layout says."""
+        return self._text
+
+    @text.setter
+    def text(self, text: str) -> None:
+        vars(self).update(vars(DataLayout(text)))
+
+    @property
+    def is_big_endian(self) -> bool:
+        """Whether the most significant byte has the lowest address."""
+        return self._is_big_endian
+
+    @property
+    def alloca_address_space(self) -> int:
+        """The address space of stack slots."""
+        return self._alloca_address_space
+
+    @property
+    def program_address_space(self) -> int:
+        """The address space of functions."""
+        return self._program_address_space
+
+    @property
+    def globals_address_space(self) -> int:
+        """The default address space of global variables."""
+        return self._globals_address_space
+
     def _read(self, head: str, *fields: str) -> None:
         kind = head[0]
         if head in ("e", "E"):
-            self.is_big_endian = head == "E"
+            self._is_big_endian = head == "E"
         elif head == "ni":
             self._non_integral.update(map(int, fields))
         elif kind == "p":
@@ -91,11 +124,11 @@ class DataLayout:
         elif kind == "a":
             self._aggregate_alignment = max(1, int(fields[0]) // 8)
         elif kind == "A":
-            self.alloca_address_space = int(head[1:])
+            self._alloca_address_space = int(head[1:])
         elif kind == "P":
-            self.program_address_space = int(head[1:])
+            self._program_address_space = int(head[1:])
         elif kind == "G":
-            self.globals_address_space = int(head[1:])
+            self._globals_address_space = int(head[1:])
 
     def pointer_bits(self, address_space: int = 0) -> int:
         return self._pointer(address_space).bits

@@ -30,6 +30,9 @@ class ScannedUser(NamedTuple):
 
 
 class Loader(Protocol):
+    # Whether one of LLVM's passes has replaced all that was read from this text.
+    is_stale: bool
+
     def open_header(self, value: GlobalValue) -> None: ...
 
     def open_initializer(self, variable: GlobalVariable) -> None: ...

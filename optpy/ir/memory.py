@@ -8,17 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from optpy.errors import IRError
+from optpy.ir.checks import words
 from optpy.ir.constants import ConstantInt
 from optpy.ir.fields import Field
 from optpy.ir.instruction import Form, Instruction
 from optpy.ir.types import I1, I32, VOID, PointerType, StructType, Type, VectorType
-from optpy.ir.values import Value
+from optpy.ir.values import Value, expect_type, type_of
 
 
 class Alloca(Instruction):
     __slots__ = ()
-    allocated_type = Field[Type]("subject_type")
-    align = Field[int]("align")
+    allocated_type = Field[Type]("subject_type", "The type of each element that it allocates.")
+    align = Field[int]("align", "The alignment in bytes; 0 leaves it to the data layout.")
 
     def __init__(
         self,
@@ -30,7 +32,8 @@ class Alloca(Instruction):
         name: str = "",
     ) -> None:
         form = Form("alloca", subject_type=allocated_type, align=align)
-        super().__init__(PointerType(address_space), form, [count or ConstantInt(I32, 1)], name)
+        count = ConstantInt(I32, 1) if count is None else count
+        super().__init__(PointerType(address_space), form, [count], name)
 
     @property
     def count(self) -> Value:
@@ -39,10 +42,14 @@ class Alloca(Instruction):
 
 class _Access(Instruction):
     __slots__ = ()
-    align = Field[int]("align")
-    is_volatile = Field[bool]("is_volatile")
-    ordering = Field[str]("ordering")
-    sync_scope = Field[str]("sync_scope")
+    align = Field[int]("align", "The alignment in bytes; 0 leaves it to the data layout.")
+    is_volatile = Field[bool]("is_volatile", "Whether the access is `volatile`.")
+    ordering = Field[str](
+        "ordering", "The atomic ordering, such as `acquire`; empty if it is not atomic."
+    )
+    sync_scope = Field[str](
+        "sync_scope", "The name in `syncscope(...)`; empty for the whole system."
+    )
 
     @property
     def address(self) -> Value:
@@ -66,7 +73,7 @@ class Load(_Access):
     ADDRESS = 0
 
     def __init__(self, type: Type, address: Value, *, align: int = 0, name: str = "") -> None:
-        super().__init__(type, Form("load", align=align), [address], name)
+        super().__init__(type, Form("load", align=align), [_pointer(address)], name)
 
 
 class Store(_Access):
@@ -74,7 +81,7 @@ class Store(_Access):
     VALUE, ADDRESS = 0, 1
 
     def __init__(self, value: Value, address: Value, *, align: int = 0) -> None:
-        super().__init__(VOID, Form("store", align=align), [value, address])
+        super().__init__(VOID, Form("store", align=align), [value, _pointer(address)])
 
     @property
     def value(self) -> Value:
@@ -88,13 +95,13 @@ class Store(_Access):
 class AtomicRMW(_Access):
     __slots__ = ()
     ADDRESS, VALUE = 0, 1
-    operation = Field[str]("operation")
+    operation = Field[str]("operation", "What it does to the memory: `xchg`, `add`, `umax`, ...")
 
     def __init__(
         self, operation: str, address: Value, value: Value, ordering: str, *, name: str = ""
     ) -> None:
         form = Form("atomicrmw", operation=operation, ordering=ordering)
-        super().__init__(value.type, form, [address, value], name)
+        super().__init__(type_of(value), form, [_pointer(address), value], name)
 
     @property
     def value(self) -> Value:
@@ -104,7 +111,9 @@ class AtomicRMW(_Access):
 class CmpXchg(_Access):
     __slots__ = ()
     ADDRESS, EXPECTED, VALUE = 0, 1, 2
-    failure_ordering = Field[str]("failure_ordering")
+    failure_ordering = Field[str](
+        "failure_ordering", "The atomic ordering when the comparison fails."
+    )
 
     def __init__(
         self,
@@ -117,7 +126,9 @@ class CmpXchg(_Access):
         name: str = "",
     ) -> None:
         form = Form("cmpxchg", ordering=ordering, failure_ordering=failure_ordering)
-        super().__init__(StructType([value.type, I1]), form, [address, expected, value], name)
+        expect_type(expected, type_of(value), "the expected value")
+        operands = [_pointer(address), expected, value]
+        super().__init__(StructType([value.type, I1]), form, operands, name)
 
     @property
     def value(self) -> Value:
@@ -126,8 +137,12 @@ class CmpXchg(_Access):
 
 class Fence(Instruction):
     __slots__ = ()
-    ordering = Field[str]("ordering")
-    sync_scope = Field[str]("sync_scope")
+    ordering = Field[str](
+        "ordering", "The atomic ordering, such as `acquire`; empty if it is not atomic."
+    )
+    sync_scope = Field[str](
+        "sync_scope", "The name in `syncscope(...)`; empty for the whole system."
+    )
 
     def __init__(self, ordering: str) -> None:
         super().__init__(VOID, Form("fence", ordering=ordering), ())
@@ -137,7 +152,7 @@ class VAArg(Instruction):
     __slots__ = ()
 
     def __init__(self, type: Type, address: Value, *, name: str = "") -> None:
-        super().__init__(type, Form("va_arg"), [address], name)
+        super().__init__(type, Form("va_arg"), [_pointer(address)], name)
 
     @property
     def address(self) -> Value:
@@ -148,7 +163,7 @@ class GetElementPtr(Instruction):
     """The `ConstantExpr` of this opcode has the same `operands`, `flags` and `source_type`."""
 
     __slots__ = ()
-    source_type = Field[Type]("subject_type")
+    source_type = Field[Type]("subject_type", "The type that the indices step through.")
 
     def __init__(
         self,
@@ -159,8 +174,8 @@ class GetElementPtr(Instruction):
         flags: Iterable[str] = (),
         name: str = "",
     ) -> None:
-        operands = [base, *indices]
-        form = Form("getelementptr", tuple(flags), source_type)
+        operands = [_pointer(base), *indices]
+        form = Form("getelementptr", words(flags, "a flag"), source_type)
         super().__init__(address_type(operands), form, operands, name)
 
     @property
@@ -172,10 +187,15 @@ class GetElementPtr(Instruction):
         return self.operands[1:]
 
 
+def _pointer(address: Value) -> Value:
+    if not type_of(address).scalar.is_pointer:
+        raise IRError(f"an address must be a pointer, not a value of type {address.type}")
+    return address
+
+
 def address_type(operands: list[Value]) -> Type:
     """What a `getelementptr` yields: a vector of pointers if any operand is a vector."""
     for operand in operands:
-        if isinstance(operand.type, VectorType):
-            vector = operand.type
+        if isinstance(vector := type_of(operand), VectorType):
             return VectorType(operands[0].type.scalar, vector.count, vector.is_scalable)
     return operands[0].type

@@ -11,10 +11,12 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from optpy.ir.constants import Poison
+from optpy.errors import IRError
+from optpy.ir.checks import describe, expect, stale_error
+from optpy.ir.constants import Constant, Poison
 from optpy.ir.lazy import show
 from optpy.ir.types import METADATA
-from optpy.ir.values import Local, Value, update_metadata_uses
+from optpy.ir.values import Local, Value, check_operand, update_metadata_uses
 
 if TYPE_CHECKING:
     from optpy.ir.lazy import Loader
@@ -67,9 +69,14 @@ class MDNode:
 
     @is_distinct.setter
     def is_distinct(self, is_distinct: bool) -> None:
+        self._refuse_if_stale()
         self._open()
         self._is_distinct = is_distinct
         self._touch()
+
+    def _refuse_if_stale(self) -> None:
+        if self._loader is not None and self._loader.is_stale:
+            raise stale_error(f"!{self.origin}")
 
     def _assign(self, operands: Iterable[DIField]) -> None:
         old, self._operands = self._open(), tuple(operands)
@@ -98,13 +105,41 @@ Metadata: TypeAlias = MDNode | Value | str | None
 DIField: TypeAlias = "Metadata | int | Symbol | tuple[DIField, ...]"
 
 
+def check_metadata(operand: Metadata, values: type[Value] = Constant) -> Metadata:
+    """`values` are those that may stand here: only a debug record or a call may name a local."""
+    if isinstance(operand, values):
+        check_operand(operand)
+    elif not isinstance(operand, MDNode | str | None):
+        kinds = f"an MDNode, a str, a {values.__name__} or None"
+        raise IRError(f"an operand of metadata must be {kinds}, not {describe(operand)}")
+    return operand
+
+
+def check_attachment(kind: str, node: MDNode | None) -> None:
+    expect(kind, str, "the kind of an attachment")
+    if node is not None:
+        expect(node, MDNode, "an attachment")
+
+
+def _checked_operands(operands: Iterable[Metadata]) -> list[Metadata]:
+    if isinstance(operands, str) or not isinstance(operands, Iterable):
+        raise IRError(f"an MDTuple takes a list of operands, not {describe(operands)}")
+    return list(map(check_metadata, operands))
+
+
+def _checked_field(value: DIField) -> DIField:
+    if type(value) is tuple:
+        return tuple(map(_checked_field, value))
+    return value if isinstance(value, int | Symbol) else check_metadata(value)  # type: ignore[arg-type]
+
+
 class MDTuple(MDNode):
     """`!{...}`."""
 
     __slots__ = ()
 
     def __init__(self, operands: Iterable[Metadata] = (), *, is_distinct: bool = False) -> None:
-        super().__init__(operands, is_distinct)
+        super().__init__(_checked_operands(operands), is_distinct)
 
     @property
     def operands(self) -> tuple[Metadata, ...]:
@@ -112,11 +147,13 @@ class MDTuple(MDNode):
 
     @operands.setter
     def operands(self, operands: Iterable[Metadata]) -> None:
-        self._assign(operands)
+        self._refuse_if_stale()
+        self._assign(_checked_operands(operands))
 
     def set_operand(self, index: int, operand: Metadata) -> None:
+        self._refuse_if_stale()
         operands = list(self.operands)
-        operands[index] = operand
+        operands[index] = check_metadata(operand)
         self._assign(operands)
 
     def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
@@ -143,8 +180,8 @@ class DINode(MDNode):
     def __init__(
         self, kind: str, fields: Mapping[str, DIField] | None = None, *, is_distinct: bool = False
     ) -> None:
-        super().__init__((fields or {}).values(), is_distinct)
-        self._kind = kind
+        super().__init__(map(_checked_field, (fields or {}).values()), is_distinct)
+        self._kind = expect(kind, str, "the kind of a node")
         self._names = tuple(fields or ())
 
     @property
@@ -163,7 +200,8 @@ class DINode(MDNode):
         return operands[self._names.index(name)] if name in self._names else None
 
     def set(self, name: str, value: DIField) -> None:
-        fields = {**self.fields, name: value}
+        self._refuse_if_stale()
+        fields = {**self.fields, expect(name, str, "a field's name"): _checked_field(value)}
         self._names = tuple(fields)
         self._assign(fields.values())
 
@@ -183,6 +221,8 @@ class DIExpression(MDNode):
     __slots__ = ()
 
     def __init__(self, elements: Iterable[str | int] = ()) -> None:
+        if isinstance(elements, str):
+            raise IRError(f"a DIExpression takes a list of elements, not {describe(elements)}")
         super().__init__(elements, False)
 
     @property
@@ -197,7 +237,7 @@ class DIArgList(MDNode):
 
     def __init__(self, values: Iterable[Value]) -> None:
         super().__init__((), False)
-        self._operands = tuple(values)
+        self._operands = tuple([expect(value, Value, "an argument") for value in values])
 
     @property
     def values(self) -> tuple[Value, ...]:
@@ -235,7 +275,7 @@ class MetadataAsValue(Value):
         self._type = METADATA
         self._users = {}
         self._metadata_users = None
-        self._metadata = metadata
+        self._metadata = check_metadata(metadata, Value)
         update_metadata_uses(self, (), values_in_metadata([metadata]))
 
     @property
@@ -245,6 +285,9 @@ class MetadataAsValue(Value):
 
     @metadata.setter
     def metadata(self, metadata: Metadata) -> None:
+        self._assign(check_metadata(metadata, Value))
+
+    def _assign(self, metadata: Metadata) -> None:
         old, self._metadata = self._metadata, metadata
         update_metadata_uses(self, values_in_metadata([old]), values_in_metadata([metadata]))
         self._touch()
@@ -252,9 +295,9 @@ class MetadataAsValue(Value):
     def _replace_metadata_use(self, old: Value, new: Value | None) -> None:
         # As in LLVM, an erased instruction leaves poison, and any other value an empty node.
         if new is None and self.metadata is old and not (old.opcode and isinstance(old, Local)):
-            self.metadata = MDTuple()
+            self._assign(MDTuple())
         else:
-            self.metadata = replace_in_location(self.metadata, old, new)
+            self._assign(replace_in_location(self.metadata, old, new))
 
     def _touch(self) -> None:
         for user in self.users():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from optpy.errors import IRError
+from optpy.ir.checks import expect, stale_error
 from optpy.ir.constants import ConstantInt
 from optpy.ir.function import Function
 from optpy.ir.globals import Comdat, GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
     from optpy.ir.types import NamedStructType
 
 AnyGlobal = TypeVar("AnyGlobal", bound=GlobalValue)
+_ATTRIBUTE_CLASSES = {
+    "name": str,
+    "source_filename": str,
+    "triple": str,
+    "inline_asm": str,
+    "data_layout": DataLayout,
+    "named_metadata": dict,
+}
 
 
 class Module:
@@ -44,6 +53,17 @@ class Module:
         # Set once the numbers that unnamed globals were read with no longer ascend.
         self._needs_numbering = False
         self._loader: Loader | None = None
+        # Set on the module that keeps the old contents, once one of LLVM's passes has run.
+        self._is_stale = False
+
+    if not TYPE_CHECKING:
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name == "data_layout" and isinstance(value, str):
+                value = DataLayout(value)
+            if name in _ATTRIBUTE_CLASSES:
+                expect(value, _ATTRIBUTE_CLASSES[name], f"a module's `{name}`")
+            object.__setattr__(self, name, value)
 
     def __str__(self) -> str:
         return show(self)
@@ -102,7 +122,10 @@ class Module:
 
     def add(self, value: AnyGlobal) -> AnyGlobal:
         """Put a new global after the others of its kind, and return it."""
-        if value.module is not None or value.origin is not None:
+        expect(value, GlobalValue, "what is added to a module")._refuse_if_stale()
+        if self._is_stale:
+            raise stale_error("the global that led to this module")
+        if value.module is not None or value.origin is not None or value._is_erased:
             raise IRError(f"{value._spelling} has been in a module already")
         value._module = self
         self._globals[value] = None

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
+from optpy.errors import IRError
+from optpy.ir.checks import expect, expect_count, expect_word, words
 from optpy.ir.fields import Field
 from optpy.ir.instruction import Form, Instruction
-from optpy.ir.types import I1, FloatType, Type, VectorType, element_type
-from optpy.ir.values import Value
+from optpy.ir.types import I1, LABEL, FloatType, Type, VectorType, element_type
+from optpy.ir.values import Value, expect_type, type_of
 
 if TYPE_CHECKING:
     from optpy.ir.block import Block
@@ -28,7 +30,13 @@ class BinaryOp(Instruction):
     def __init__(
         self, opcode: str, left: Value, right: Value, *, flags: Iterable[str] = (), name: str = ""
     ) -> None:
-        super().__init__(left.type, Form(opcode, tuple(flags)), [left, right], name)
+        expect_word(opcode, BINARY_OPCODES, "a binary opcode")
+        _expect_number(opcode, left)
+        super().__init__(left.type, Form(opcode, words(flags, "a flag")), [left, right], name)
+
+    def _check_operand(self, operand: Value) -> None:
+        super()._check_operand(operand)
+        expect_type(operand, self.type, f"each operand of this `{self.opcode}`")
 
 
 class UnaryOp(Instruction):
@@ -37,13 +45,16 @@ class UnaryOp(Instruction):
     __slots__ = ()
 
     def __init__(self, opcode: str, value: Value, *, name: str = "") -> None:
-        super().__init__(value.type, Form(opcode), [value], name)
+        if expect_word(opcode, ("fneg", "freeze"), "a unary opcode") == "fneg":
+            _expect_number(opcode, value)
+        super().__init__(type_of(value), Form(opcode), [value], name)
 
 
 class Cast(Instruction):
     __slots__ = ()
 
     def __init__(self, opcode: str, value: Value, type: Type, *, name: str = "") -> None:
+        expect_word(opcode, CAST_OPCODES, "the opcode of a cast")
         super().__init__(type, Form(opcode), [value], name)
 
 
@@ -51,9 +62,10 @@ class Compare(Instruction):
     """`icmp` or `fcmp`, as the operands' type requires."""
 
     __slots__ = ()
-    predicate = Field[str]("operation")
+    predicate = Field[str]("operation", "The comparison: `eq`, `slt`, `oge`, ...")
 
     def __init__(self, predicate: str, left: Value, right: Value, *, name: str = "") -> None:
+        expect_type(right, type_of(left), "the second operand of a comparison")
         opcode = "fcmp" if isinstance(left.type.scalar, FloatType) else "icmp"
         form = Form(opcode, operation=predicate)
         super().__init__(with_lanes_of(left.type, I1), form, [left, right], name)
@@ -65,6 +77,8 @@ class Select(Instruction):
     def __init__(
         self, condition: Value, if_true: Value, if_false: Value, *, name: str = ""
     ) -> None:
+        expect_type(condition, with_lanes_of(type_of(condition), I1), "a condition")
+        expect_type(if_false, type_of(if_true), "the second choice of a `select`")
         super().__init__(if_true.type, Form("select"), [condition, if_true, if_false], name)
 
 
@@ -76,7 +90,8 @@ class Phi(Instruction):
     def __init__(
         self, type: Type, incoming: Iterable[tuple[Value, Block]] = (), *, name: str = ""
     ) -> None:
-        super().__init__(type, Form("phi"), [part for pair in incoming for part in pair], name)
+        super().__init__(type, Form("phi"), (), name)
+        self.incoming = incoming
 
     @property
     def operands(self) -> tuple[Value, ...]:
@@ -96,11 +111,13 @@ class Phi(Instruction):
 
     @incoming.setter
     def incoming(self, incoming: Iterable[tuple[Value, Block]]) -> None:
-        self._set_operands([part for pair in incoming for part in pair])
+        self._set_operands([part for pair in incoming for part in self._checked_pair(*pair)])
 
     def add_incoming(self, value: Value, block: Block) -> None:
         """Add the value for one more edge, in amortized constant time."""
-        self._check_operands((value, block))
+        self._refuse_if_stale()
+        for operand in self._checked_pair(value, block):
+            self._check_operand(operand)
         if not isinstance(self._operands, list):
             self._operands = list(self.operands)
         self._operands.extend((value, block))
@@ -111,25 +128,36 @@ class Phi(Instruction):
     def value_from(self, block: Block) -> Value:
         return self.operands[self.operands.index(block) - 1]
 
+    def _checked_pair(self, value: Value, block: Block) -> tuple[Value, Block]:
+        expect_type(value, self.type, "an incoming value")
+        expect_type(block, LABEL, "an incoming block")
+        return value, block
+
+    def _check_operand(self, operand: Value) -> None:
+        super()._check_operand(operand)
+        if operand.type is not LABEL:
+            expect_type(operand, self.type, "an incoming value")
+
 
 class ExtractValue(Instruction):
     __slots__ = ()
-    indices = Field[tuple[int, ...]]("indices")
+    indices = Field[tuple[int, ...]]("indices", "The path to the field, outermost first.")
 
     def __init__(self, aggregate: Value, indices: Iterable[int], *, name: str = "") -> None:
-        form = Form("extractvalue", indices=tuple(indices))
-        super().__init__(field_type(aggregate.type, form.indices), form, [aggregate], name)
+        form = Form("extractvalue", indices=_indices(indices))
+        super().__init__(field_type(type_of(aggregate), form.indices), form, [aggregate], name)
 
 
 class InsertValue(Instruction):
     __slots__ = ()
     AGGREGATE, VALUE = 0, 1
-    indices = Field[tuple[int, ...]]("indices")
+    indices = Field[tuple[int, ...]]("indices", "The path to the field, outermost first.")
 
     def __init__(
         self, aggregate: Value, value: Value, indices: Iterable[int], *, name: str = ""
     ) -> None:
-        form = Form("insertvalue", indices=tuple(indices))
+        form = Form("insertvalue", indices=_indices(indices))
+        expect_type(value, field_type(type_of(aggregate), form.indices), "the inserted value")
         super().__init__(aggregate.type, form, [aggregate, value], name)
 
 
@@ -137,13 +165,16 @@ class ExtractElement(Instruction):
     __slots__ = ()
 
     def __init__(self, vector: Value, index: Value, *, name: str = "") -> None:
-        super().__init__(vector.type.scalar, Form("extractelement"), [vector, index], name)
+        super().__init__(
+            _vector_type(vector).element, Form("extractelement"), [vector, index], name
+        )
 
 
 class InsertElement(Instruction):
     __slots__ = ()
 
     def __init__(self, vector: Value, value: Value, index: Value, *, name: str = "") -> None:
+        expect_type(value, _vector_type(vector).element, "the inserted value")
         super().__init__(vector.type, Form("insertelement"), [vector, value, index], name)
 
 
@@ -151,8 +182,23 @@ class ShuffleVector(Instruction):
     __slots__ = ()
 
     def __init__(self, first: Value, second: Value, mask: Value, *, name: str = "") -> None:
-        type = with_lanes_of(mask.type, first.type.scalar)
+        expect_type(second, _vector_type(first), "the second vector")
+        type = with_lanes_of(_vector_type(mask), first.type.scalar)
         super().__init__(type, Form("shufflevector"), [first, second, mask], name)
+
+
+def _expect_number(opcode: str, operand: Value) -> None:
+    scalar = type_of(operand).scalar
+    if not (isinstance(scalar, FloatType) if opcode[0] == "f" else scalar.is_integer):
+        raise IRError(f"`{opcode}` cannot take an operand of type {operand.type}")
+
+
+def _indices(indices: Iterable[int]) -> tuple[int, ...]:
+    return tuple([expect_count(index, "an index") for index in indices])
+
+
+def _vector_type(operand: Value) -> VectorType:
+    return expect(type_of(operand), VectorType, "the type of the operand")
 
 
 def with_lanes_of(model: Type, element: Type) -> Type:

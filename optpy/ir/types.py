@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, ClassVar
 
 from optpy.errors import IRError
+from optpy.ir.checks import expect, expect_count, expect_word
 from optpy.ir.fields import ReadOnlySlots
 from optpy.ir.interning import intern
 from optpy.ir.names import name_of, quote, spell
@@ -62,6 +63,7 @@ class FloatType(Type):
     bits: int
 
     def __new__(cls, name: str) -> FloatType:
+        expect_word(name, FLOAT_BITS, "a floating-point type")
         return intern(cls, name, _text=name, bits=FLOAT_BITS[name])
 
 
@@ -71,6 +73,7 @@ class IntType(Type):
     is_integer = True
 
     def __new__(cls, bits: int) -> IntType:
+        bits = expect_count(bits, "the width of an integer", 1)
         return intern(cls, bits, _text=f"i{bits}", bits=bits)
 
 
@@ -80,6 +83,7 @@ class PointerType(Type):
     is_pointer = True
 
     def __new__(cls, address_space: int = 0) -> PointerType:
+        address_space = expect_count(address_space, "an address space")
         text = f"ptr addrspace({address_space})" if address_space else "ptr"
         return intern(cls, address_space, _text=text, address_space=address_space)
 
@@ -91,6 +95,8 @@ class ArrayType(Type):
     is_aggregate = True
 
     def __new__(cls, element: Type, count: int) -> ArrayType:
+        expect(element, Type, "the element type")
+        count = expect_count(count, "the length of an array")
         text = f"[{count} x {element}]"
         return intern(cls, (id(element), count), _text=text, element=element, count=count)
 
@@ -108,6 +114,8 @@ class VectorType(Type):
     is_scalable: bool
 
     def __new__(cls, element: Type, count: int, is_scalable: bool = False) -> VectorType:
+        expect(element, Type, "the element type")
+        count = expect_count(count, "the length of a vector", 1)
         text = f"<{'vscale x ' if is_scalable else ''}{count} x {element}>"
         key = (id(element), count, is_scalable)
         return intern(cls, key, _text=text, element=element, count=count, is_scalable=is_scalable)
@@ -130,7 +138,7 @@ class StructType(Type):
     is_aggregate = True
 
     def __new__(cls, elements: Iterable[Type], is_packed: bool = False) -> StructType:
-        elements = tuple(elements)
+        elements = _types(elements, "a field")
         text = f"{{ {', '.join(map(str, elements))} }}" if elements else "{}"
         return intern(
             cls,
@@ -174,7 +182,7 @@ class NamedStructType(StructType):
             raise IRError("a named struct needs a name")
         struct = object.__new__(cls)
         struct._text = spell("%", name)
-        struct._elements = None if elements is None else tuple(elements)
+        struct._elements = None if elements is None else _types(elements, "a field")
         struct._is_packed = is_packed
         struct._loader = None
         return struct
@@ -197,7 +205,8 @@ class FunctionType(Type):
     def __new__(
         cls, return_type: Type, parameters: Iterable[Type] = (), is_vararg: bool = False
     ) -> FunctionType:
-        parameters = tuple(parameters)
+        expect(return_type, Type, "the return type")
+        parameters = _types(parameters, "a parameter")
         listed = [parameter._text for parameter in parameters] + ["..."] * is_vararg
         return intern(
             cls,
@@ -224,7 +233,7 @@ class TargetType(Type):
     def __new__(
         cls, name: str, types: Iterable[Type] = (), integers: Iterable[int] = ()
     ) -> TargetType:
-        types, integers = tuple(types), tuple(integers)
+        types, integers = _types(types, "a parameter"), tuple(integers)
         text = f"target({', '.join([quote(name), *map(str, types + integers)])})"
         key = (name, integers, *map(id, types))
         return intern(cls, key, _text=text, name=name, types=types, integers=integers)
@@ -234,9 +243,15 @@ class TargetType(Type):
         return self.types
 
 
+def _types(given: Iterable[Type], role: str) -> tuple[Type, ...]:
+    return tuple([expect(each, Type, role) for each in given])
+
+
 def element_type(aggregate: Type, index: int) -> Type:
     """The type of one field of a struct, or of the elements of an array or a vector."""
     if isinstance(aggregate, StructType):
+        if not 0 <= index < len(aggregate.elements):
+            raise IRError(f"{aggregate} has no field {index}")
         return aggregate.elements[index]
     if isinstance(aggregate, (ArrayType, VectorType)):
         return aggregate.element

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from optpy.errors import IRError
+from optpy.ir.checks import expect
 from optpy.ir.lazy import printer, show
 from optpy.ir.names import name_of, spell
 from optpy.ir.types import VOID, Type
@@ -87,6 +88,8 @@ class Value:
 
     def replace_all_uses_with(self, new: Value, *, in_metadata: bool = True) -> None:
         """Make every user refer to `new`; metadata and debug records too, unless told not to."""
+        self._refuse_if_stale()
+        check_operand(new)
         if new.type is not self.type:
             raise IRError(f"cannot replace a value of type {self.type} by one of type {new.type}")
         if self._users is None:
@@ -103,6 +106,13 @@ class Value:
             for user in list(self._users):
                 if user in self._users:
                     user.replace_operand(self, new)
+
+    @property
+    def _is_erased(self) -> bool:
+        return False
+
+    def _refuse_if_stale(self) -> None:
+        """Raise if it belongs to contents that one of LLVM's passes has replaced."""
 
     def _open_users(self) -> None:
         """Make the list of users complete, if parts of the module are still text."""
@@ -176,7 +186,11 @@ class User(Value):
 
     def _set_operands(self, operands: Iterable[Value]) -> None:
         old, new = self.operands, tuple(operands)
-        self._check_operands(new)
+        self._refuse_if_stale()
+        present = set(map(id, old))
+        for operand in new:
+            if id(operand) not in present:
+                self._check_operand(operand)
         self._operands = new
         for operand in new:
             operand._add_user(self)
@@ -186,10 +200,8 @@ class User(Value):
                 operand._remove_user(self)
         self._touch()
 
-    def _check_operands(self, operands: Iterable[Value]) -> None:
-        for operand in operands:
-            if not isinstance(operand, Value):
-                raise IRError(f"an operand must be an IR value, not {operand!r}")
+    def _check_operand(self, operand: Value) -> None:
+        check_operand(operand)
 
     def _touch(self) -> None:
         """Note that the text that this was read from no longer describes it."""
@@ -216,6 +228,8 @@ class Local(Value):
     def name(self, name: str) -> None:
         if name == self.name:
             return
+        expect(name or "", str, "a name")
+        self._refuse_if_stale()
         if self.type is VOID:
             raise IRError("an instruction without a result cannot have a name")
         self._touch_references()
@@ -234,6 +248,11 @@ class Local(Value):
         self._open_metadata_users()
         return [holder for holder in self._metadata_users or () if isinstance(holder, DebugRecord)]
 
+    def _refuse_if_stale(self) -> None:
+        function = self.function
+        if function is not None:
+            function._refuse_if_stale()
+
     def _open_metadata_users(self) -> None:
         function = self.function
         if function is not None and function._loader is not None:
@@ -241,6 +260,24 @@ class Local(Value):
 
     def _touch(self) -> None:
         raise NotImplementedError
+
+
+def type_of(operand: Value) -> Type:
+    if not isinstance(operand, Value):
+        raise IRError(f"an operand must be an IR value, not {operand!r}")
+    return operand.type
+
+
+def expect_type(operand: Value, type: Type, role: str) -> None:
+    if type_of(operand) is not type:
+        raise IRError(f"{role} must have type {type}, not {operand.type}")
+
+
+def check_operand(operand: Value) -> None:
+    type_of(operand)
+    operand._refuse_if_stale()
+    if operand._is_erased:
+        raise IRError(f"cannot use an erased {type(operand).__name__} as an operand")
 
 
 def update_metadata_uses(

@@ -77,7 +77,7 @@ class ConstantParser(TypeParser):
             elements.append(self.constant(self.type()))
         if is_packed:
             self.expect(">")
-        return ConstantAggregate(type, elements)
+        return ConstantAggregate._make(type, elements)
 
     def _expression(self, opcode: str, type: Type) -> ConstantExpr:
         flags = self.words(OPERATION_FLAGS)

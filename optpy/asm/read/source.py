@@ -66,6 +66,7 @@ class Source:
         # What the user gave us, if LLVM's passes or its linker have made this text of it.
         self.earlier_inputs: tuple[Input, ...] = ()
         self.is_verified = False
+        self.is_stale = False
         self.globals: dict[str, GlobalValue] = {}
         self.lines: dict[GlobalValue, str] = {}
         self.body_spans: dict[Function, tuple[int, int]] = {}
