@@ -4,6 +4,7 @@ from benchmarks import real_modules, small_runs
 
 PARTS = {
     "speed": real_modules.speed,
+    "one-core": real_modules.one_core,
     "syntax": real_modules.syntax,
     "escape": real_modules.escape,
     "small": small_runs.main,

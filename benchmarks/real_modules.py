@@ -65,6 +65,14 @@ def speed() -> None:
         print(f"{'geometric mean':34}{statistics.geometric_mean(ratios):7.2f}x")
 
 
+def one_core() -> None:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    print("\nOn one core:")
+    speed()
+    os.sched_setaffinity(0, cores)
+
+
 def syntax() -> None:
     print(f"\n-output-syntax, with {PIPELINES[-1]}\n{'module':18}{'current':>8}{'input':>8}")
     for path in modules():
