@@ -4,8 +4,7 @@ from optpy.support.exports import export_lazily
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from optpy.analysis.calls import may_read_memory, may_write_memory
-    from optpy.analysis.calls.call_graph import CallGraph
+    from optpy.analysis.calls import CallGraph, may_read_memory, may_write_memory
     from optpy.analysis.cfg import CFG, DominatorTree, PostDominatorTree, Reachability
     from optpy.analysis.loops import Loop, LoopInfo, is_parallel, loop_attributes
     from optpy.analysis.memory import MemoryQueries
@@ -30,8 +29,7 @@ export_lazily(
     {
         "cfg": "CFG DominatorTree PostDominatorTree Reachability",
         "loops": "Loop LoopInfo is_parallel loop_attributes",
-        "calls": "may_read_memory may_write_memory",
-        "calls.call_graph": "CallGraph",
+        "calls": "CallGraph may_read_memory may_write_memory",
         "memory": "MemoryQueries",
     },
 )
