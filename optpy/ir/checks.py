@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import TypeVar
+from typing import NoReturn, TypeVar
 
 from optpy.errors import IRError
 
@@ -39,6 +39,13 @@ def words(given: Iterable[str], role: str) -> tuple[str, ...]:
     if not isinstance(given, Iterable):
         raise IRError(f"expected a list of strings, not {describe(given)}")
     return tuple([expect(word, str, role) for word in given])
+
+
+def refuse_copy(part: object) -> NoReturn:
+    raise IRError(
+        f"a {type(part).__name__} cannot be copied or pickled without its module: "
+        "copy the module, or clone with optpy.transforms"
+    )
 
 
 def stale_error(subject: str) -> IRError:

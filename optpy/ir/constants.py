@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from optpy.errors import IRError
 from optpy.ir.checks import describe, expect, words
-from optpy.ir.fields import ReadOnlySlots
-from optpy.ir.interning import intern
+from optpy.ir.interning import Immutable, intern
 from optpy.ir.types import (
     DOUBLE,
     FLOAT,
@@ -49,7 +48,7 @@ class Constant(Value):
         return False
 
 
-class ConstantInt(Constant, ReadOnlySlots):
+class ConstantInt(Immutable, Constant):
     """`value` is signed, as LLVM prints it (`i1 true` is -1); `unsigned` has the same bits."""
 
     __slots__ = ("__weakref__", "unsigned", "value")
@@ -70,7 +69,7 @@ class ConstantInt(Constant, ReadOnlySlots):
         return not self.value
 
 
-class ConstantFloat(Constant, ReadOnlySlots):
+class ConstantFloat(Immutable, Constant):
     """Made from a Python float (for `float` and `double`), or from LLVM's literal for any type."""
 
     __slots__ = ("__weakref__", "_literal")
@@ -120,7 +119,7 @@ def _float_literal(value: float) -> str:
     return f"0x{int.from_bytes(struct.pack('>d', value)):X}"
 
 
-class _Marker(Constant, ReadOnlySlots):
+class _Marker(Immutable, Constant):
     __slots__ = ("__weakref__",)
 
     def __new__(cls: type[V], type: Type) -> V:
@@ -145,7 +144,7 @@ class Poison(Undef):
     __slots__ = ()
 
 
-class ConstantBytes(Constant, ReadOnlySlots):
+class ConstantBytes(Immutable, Constant):
     """An array of `i8`, written `c"..."`."""
 
     __slots__ = ("__weakref__", "data")
@@ -173,7 +172,7 @@ def zero(type: Type) -> Constant:
     return Null(type)
 
 
-class CompoundConstant(Constant, User, ReadOnlySlots):
+class CompoundConstant(Immutable, Constant, User):
     """A constant made of others.
 
     It counts as a user of its operands only while it has users itself, so a global is never
@@ -357,7 +356,7 @@ class BlockAddress(CompoundConstant):
         return self._make(self.type, operands)
 
 
-class InlineAsm(Value, ReadOnlySlots):
+class InlineAsm(Immutable, Value):
     """The callee of a call to inline assembly. `flags` are `sideeffect` and its kin."""
 
     __slots__ = ("__weakref__", "code", "constraints", "flags")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from optpy.errors import IRError
+from optpy.ir.checks import refuse_copy
 from optpy.ir.lazy import show
 from optpy.ir.metadata import Metadata, check_metadata, replace_in_location, values_in_metadata
 from optpy.ir.values import Value, update_metadata_uses
@@ -36,6 +37,9 @@ class DebugRecord:
 
     def __repr__(self) -> str:
         return show(self)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        refuse_copy(self)
 
     @property
     def instruction(self) -> Instruction | None:

@@ -12,6 +12,7 @@ from optpy.ir.checks import expect
 from optpy.ir.constants import BlockAddress, CompoundConstant, Constant, ConstantExpr, ConstantInt
 from optpy.ir.fields import Field
 from optpy.ir.globals import GlobalObject, Header
+from optpy.ir.lazy import printer
 from optpy.ir.metadata import values_in_metadata
 from optpy.ir.names import spell
 from optpy.ir.types import I32, FunctionType, Type
@@ -321,6 +322,10 @@ class Function(GlobalObject):
         self._cfg_revision += 1
         self._symbols = {k: v for k, v in self._symbols.items() if isinstance(v, Argument)}
         super().drop_references()
+
+    def _repr_svg_(self) -> str | None:
+        """What a notebook shows: the control flow graph."""
+        return printer().picture(self)
 
     def _operand(self, role: str) -> Constant | None:
         roles = self._form.operand_roles

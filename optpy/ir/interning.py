@@ -8,14 +8,33 @@ from __future__ import annotations
 
 from _thread import allocate_lock
 from collections.abc import Hashable
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
+
+from optpy.ir.fields import ReadOnlySlots
 
 T = TypeVar("T")
 
 _table: WeakValueDictionary[tuple[type, Hashable], Any] = WeakValueDictionary()
 _lock = allocate_lock()
 _set_slot = object.__setattr__
+
+
+class Immutable(ReadOnlySlots):
+    """A type or a constant. A copy of it is the object itself."""
+
+    __slots__ = ()
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from optpy.ir.copying import reduce_alone
+
+        return reduce_alone(self)  # type: ignore[arg-type]
 
 
 def intern(cls: type[T], key: Hashable, **fields: object) -> T:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from optpy.ir.globals import GlobalValue, GlobalVariable
     from optpy.ir.instruction import Instruction
     from optpy.ir.metadata import MDNode
+    from optpy.ir.module import Module
     from optpy.ir.types import NamedStructType
     from optpy.ir.values import Local, Value
 
@@ -105,6 +106,10 @@ class Loader(Protocol):
 
 class Printer(Protocol):
     def show(self, part: object) -> str: ...
+
+    def overview(self, module: Module) -> str: ...
+
+    def picture(self, function: Function) -> str | None: ...
 
     def reference(self, value: Value) -> str: ...
 

@@ -12,7 +12,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from optpy.errors import IRError
-from optpy.ir.checks import describe, expect, stale_error
+from optpy.ir.checks import describe, expect, refuse_copy, stale_error
 from optpy.ir.constants import Constant, Poison
 from optpy.ir.lazy import show
 from optpy.ir.types import METADATA
@@ -46,6 +46,9 @@ class MDNode:
 
     def __repr__(self) -> str:
         return show(self)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        refuse_copy(self)
 
     def _open(self) -> tuple[DIField, ...]:
         if self._operands is None:
@@ -224,6 +227,9 @@ class DIExpression(MDNode):
         if isinstance(elements, str):
             raise IRError(f"a DIExpression takes a list of elements, not {describe(elements)}")
         super().__init__(elements, False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return DIExpression, (self.elements,)
 
     @property
     def elements(self) -> tuple[str | int, ...]:

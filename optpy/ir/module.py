@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from optpy.errors import IRError
 from optpy.ir.checks import expect, stale_error
@@ -11,7 +11,7 @@ from optpy.ir.constants import ConstantInt
 from optpy.ir.function import Function
 from optpy.ir.globals import Comdat, GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from optpy.ir.layout import DataLayout
-from optpy.ir.lazy import show
+from optpy.ir.lazy import printer, show
 from optpy.ir.metadata import MDNode, MDTuple, Metadata
 from optpy.ir.names import spell
 
@@ -68,7 +68,22 @@ class Module:
     def __str__(self) -> str:
         return show(self)
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return printer().overview(self)
+
+    def __copy__(self) -> Module:
+        # Two modules cannot share a global, so every copy is deep.
+        return self.__deepcopy__({})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Module:
+        from optpy.ir.copying import copy_module
+
+        return copy_module(self, memo)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from optpy.ir.copying import reduce_module
+
+        return reduce_module(self)
 
     def __iter__(self) -> Iterator[GlobalValue]:
         return iter(self.global_values)
@@ -76,7 +91,8 @@ class Module:
     def __contains__(self, name: str) -> bool:
         return spell("@", name) in self._symbols
 
-    def __getitem__(self, name: str) -> GlobalValue:
+    def __getitem__(self, name: str) -> Any:
+        """The global of this name. Only the caller knows its class, so type checkers allow any."""
         found = self.get(name)
         if found is None:
             raise KeyError(name)

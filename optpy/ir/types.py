@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from optpy.errors import IRError
 from optpy.ir.checks import expect, expect_count, expect_word
-from optpy.ir.fields import ReadOnlySlots
-from optpy.ir.interning import intern
+from optpy.ir.interning import Immutable, intern
 from optpy.ir.names import name_of, quote, spell
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ FLOAT_BITS = {
 }
 
 
-class Type(ReadOnlySlots):
+class Type(Immutable):
     __slots__ = ("__weakref__", "_text")
     _text: str
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from optpy.errors import IRError
-from optpy.ir.checks import expect
+from optpy.ir.checks import expect, refuse_copy
 from optpy.ir.lazy import printer, show
 from optpy.ir.names import name_of, spell
 from optpy.ir.types import VOID, Type
@@ -56,6 +56,9 @@ class Value:
 
     def __repr__(self) -> str:
         return show(self)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        refuse_copy(self)
 
     @property
     def type(self) -> Type:

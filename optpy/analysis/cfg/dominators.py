@@ -11,6 +11,7 @@ from heapq import heapify, heappop, heappush
 from typing import cast
 
 from optpy.analysis.cfg.graph import CFG, Edges, strong_components
+from optpy.analysis.listing import indented, listing
 from optpy.ir import Block, Function, Instruction, Invoke, Phi, Use, Value
 
 # The search for LLVM's choice of roots may visit each block this often, on average.
@@ -56,6 +57,9 @@ class _Tree:
         self._children: list[list[int]] = []
         self._depth: list[int] = []
         self._jump: list[int] = []
+
+    def __repr__(self) -> str:
+        return listing(self, (indented(b.reference(), self.depth(b)) for b in self.preorder()))
 
     def dominates(self, a: Block, b: Block) -> bool:
         """In constant time. A block dominates itself."""

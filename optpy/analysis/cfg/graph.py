@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from optpy.analysis.listing import listing, names
 from optpy.ir import Block, Function
 
 Edges = Mapping[Block, Sequence[Block]]
@@ -31,6 +32,10 @@ class CFG:
                     sources.append(block)
         self.post_order = _post_order(blocks[0], self.successors) if blocks else []
         self.reverse_post_order = self.post_order[::-1]
+
+    def __repr__(self) -> str:
+        edges = self.successors.items()
+        return listing(self, (f"{names([block])} -> {names(targets)}" for block, targets in edges))
 
 
 def _post_order(entry: Block, successors: Edges) -> list[Block]:

@@ -13,6 +13,7 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from optpy.analysis.cfg.graph import CFG, strong_components
+from optpy.analysis.listing import listing, names
 from optpy.ir import Block, Function, Instruction
 
 MAX_RUNS = 32
@@ -38,6 +39,11 @@ class Reachability:
                 bounds = self._bounds[target]
                 runs += zip(bounds[::2], bounds[1::2], strict=True)
             self._bounds.append(_joined(runs))
+
+    def __repr__(self) -> str:
+        blocks = list(self._component)[::-1]
+        reached = ((a, (b for b in blocks if self.block_reaches(a, b))) for a in blocks)
+        return listing(self, (f"{a.reference()} reaches {names(others)}" for a, others in reached))
 
     def block_reaches(self, source: Block, target: Block) -> bool:
         """Whether a path leads from `source` to `target`. A block reaches itself."""

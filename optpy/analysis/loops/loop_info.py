@@ -6,7 +6,10 @@ with several entries is irreducible, and is not a `Loop`. Unreachable blocks are
 
 from __future__ import annotations
 
+from itertools import chain
+
 from optpy.analysis.cfg import CFG, DominatorTree, strong_components
+from optpy.analysis.listing import indented, listing, names
 from optpy.ir import Block, Function
 
 
@@ -118,6 +121,15 @@ class LoopInfo:
         self._arrange()
         if self.has_irreducible_cycles:
             self._find_irreducible(dominators)
+
+    def __repr__(self) -> str:
+        lines = (
+            indented(f"loop at {loop.header.reference()}: {names(loop.blocks)}", loop.depth - 1)
+            for loop in self.loops
+        )
+        irreducible = [block for block in self._position if block in self._irreducible]
+        last = [f"in irreducible cycles: {names(irreducible)}"] if irreducible else []
+        return listing(self, chain(lines, last))
 
     def loop_of(self, block: Block) -> Loop | None:
         """The innermost loop that holds the block."""

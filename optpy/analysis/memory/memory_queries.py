@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from optpy.analysis.listing import listing
 from optpy.analysis.memory.locations import ANYWHERE, EXACT, Location
 from optpy.analysis.memory.memory_ssa import DEFINITION, MemorySSA
 from optpy.analysis.memory.mod_ref import MemoryAnalysis
@@ -26,6 +27,16 @@ class MemoryQueries:
     def __init__(self, function: Function) -> None:
         self._memory = MemoryAnalysis(function)
         self._ssa: MemorySSA | None = None
+
+    def __repr__(self) -> str:
+        return listing(
+            self,
+            (
+                f"{each.summary()}  ; object {self.underlying_object(each.address).reference()}"
+                for each in self._memory.function.instructions()
+                if isinstance(each, (Load, Store, AtomicRMW, CmpXchg))
+            ),
+        )
 
     def alias(self, first: Place, second: Place) -> Overlap:
         """`must` if both start at one address, `partial` if they surely overlap otherwise."""

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import cast
 
 from optpy import ir
-from optpy.asm.read import Source
+from optpy.asm.read import Source, source_of
 from optpy.asm.write.print_globals import GlobalPrinter
 from optpy.asm.write.writer import write_unnumbered
 from optpy.errors import OptpyError
 
 _LARGE_FUNCTION = 100
+_LONGEST_MODULE_REPR = 8000
+_MOST_NAMES = 8
 
 
 class _DisplayPrinter(GlobalPrinter):
@@ -106,6 +108,28 @@ def edited_metadata(module: ir.Module) -> dict[str, str]:
     lines += [printer.node_definition(node) for node in list(read) if node._is_edited]
     lines += [printer.node_definition(node) for node in printer.new_nodes]
     return {line.partition(" = ")[0]: line for line in lines}
+
+
+def overview(module: ir.Module) -> str:
+    """The text of a small module, and the names in a large one."""
+    source = source_of(module)
+    if source is None or len(source.text) <= _LONGEST_MODULE_REPR:
+        text = _module_text(module)
+        if len(text) <= _LONGEST_MODULE_REPR:
+            return text
+    lines = [f"<module {module.name!r}; print() shows its text"]
+    for kind in ("functions", "variables", "aliases", "ifuncs"):
+        if values := getattr(module, kind):
+            names = [value.reference()[:60] for value in values[:_MOST_NAMES]]
+            names += ["..."] * (len(values) > _MOST_NAMES)
+            lines.append(f"  {kind} ({len(values)}): {', '.join(names)}")
+    return "\n".join(lines) + ">"
+
+
+def picture(function: ir.Function) -> str | None:
+    from optpy.asm.write.cfg_picture import cfg_svg
+
+    return cfg_svg(function)
 
 
 def reference(value: ir.Value) -> str:
