@@ -285,9 +285,11 @@ class MemoryAnalysis:
         if effects is None or effects.has_liveoncall:
             return True
         # A replaced `operator new` or a new handler may count calls in a variable, or read one.
-        # Like opt, we assume that one from another module does not read the caller's locals.
+        # Like opt, we assume that one from another module does not read the caller's locals, if
+        # its result is `noalias`. `-fno-assume-sane-operator-new` leaves that attribute out.
         if (
             effects.name in ALLOCATORS
+            and effects.is_noalias
             and access == READ
             and target.is_local
             and cast(Function, instruction.operands[-1]).is_declaration

@@ -101,6 +101,16 @@ define ptr @new_reads_no_local() {
   %a = alloca i32
   call void @keep(ptr %a)
   store i32 1, ptr %a
+  %p = call noalias ptr @_Znwm(i64 4) builtin
+  ret ptr %p
+}
+
+; CHECK-LABEL: @new_without_noalias_reads_a_local(
+; CHECK: store i32 1, ptr %a
+define ptr @new_without_noalias_reads_a_local() {
+  %a = alloca i32
+  call void @keep(ptr %a)
+  store i32 1, ptr %a
   %p = call ptr @_Znwm(i64 4) builtin
   ret ptr %p
 }
