@@ -169,6 +169,8 @@ REASONS = {
     **{each.name: each.reason for each in REASONINGS},
     "several": "Each of several of these would do alone, so the write stays only without them all.",
     "after-simplifying": "opt makes the same edit once instsimplify has folded trivial phis.",
+    "without-merging": "opt makes the same edit if it may not merge stores. Otherwise it folds the "
+    "stores that cover the write into it, even a volatile one, which is a fault of opt.",
     "other-twin": "Of two identical writes, opt removes the first and we the second. It knows, for "
     "example, which of the target's address spaces are disjoint.",
 }
@@ -197,6 +199,8 @@ def _trials(
         yield each.name, differences(_ours_without(comparison, [each]), theirs)
     yield "several", differences(_ours_without(comparison, REASONINGS), theirs)
     yield "after-simplifying", differences(ours, comparison.opts("instsimplify,dse,dse"))
+    unmerged = comparison.opts("dse", "-enable-dse-partial-store-merging=false")
+    yield "without-merging", differences(ours, unmerged)
     writes = comparison.writes
     gone = {(writes[n].parent, writes[n].operands) for n in ours if n not in theirs}
     yield (

@@ -57,9 +57,9 @@ class Comparison:
     def ours(self) -> Outcome:
         return _outcome(self._optimized())
 
-    def opts(self, passes: str = "dse", *, after_ours: bool = False) -> Outcome:
+    def opts(self, passes: str = "dse", *flags: str, after_ours: bool = False) -> Outcome:
         text = str(self._optimized()) if after_ours else self._text
-        command = [llvm_tool("opt"), "-S", f"-passes={passes}"]
+        command = [llvm_tool("opt"), "-S", f"-passes={passes}", *flags]
         command += [f"-{limit}=100000" for limit in _LIMITS]
         done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=120)
         if done.returncode:

@@ -29,6 +29,8 @@ EXAMPLES = {
     "global-alias": "store i8 1, ptr @g; load i8, ptr @inside; store i8 2, ptr @g",
     "smaller-edit": f"""store i32 0, ptr %p; store i8 1, ptr %p; %x = {GEP} %p, i64 1
         store volatile i8 2, ptr %x""",
+    "without-merging": f"""store i16 0, ptr %p; %x = {GEP} %p, i64 1
+        store volatile i8 2, ptr %x; store i8 1, ptr %p""",
     "variable-offsets": f"""%x = {GEP} %p, i64 %i; %y = {GEP} %p, i64 %i
         store i32 0, ptr %x; store i8 1, ptr %y""",
     "merged-offsets": "%x = select i1 %c, ptr %p, ptr %p; store i32 0, ptr %x; store i8 1, ptr %p",
@@ -53,7 +55,9 @@ def module(body):
     return f"{DECLARATIONS}{header} {{\nentry:\n{lines}\nret void\n}}"
 
 
-@pytest.mark.parametrize("name", ["smaller-edit", *(each.name for each in REASONINGS)])
+@pytest.mark.parametrize(
+    "name", ["smaller-edit", "without-merging", *(each.name for each in REASONINGS)]
+)
 def test_each_class_has_an_example(name):
     comparison = Comparison(module(EXAMPLES[name]))
     assert set(classify(comparison, comparison.ours()).values()) == {name}
