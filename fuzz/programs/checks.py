@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import shutil
 import subprocess
+from contextlib import suppress
 from random import Random
 
 import optpy
@@ -109,9 +110,10 @@ class Programs(_Running):
             return None
         if self._run(observed, OTHER_DIRT) != expected:
             return Failure(f"{BAD_PROGRAM}: the program reads what is undefined")
-        if self._opt_miscompiles(before, passes, expected, found):
-            self.tally["programs that opt alone miscompiles too"] += 1
-            return None
+        with suppress(Died):
+            if self._opt_miscompiles(before, passes, expected, found):
+                self.tally["programs that opt alone miscompiles too"] += 1
+                return None
         return changed_behaviour(before, after, expected, found)
 
     def _opt_miscompiles(self, text: str, passes: str, expected: list[int], found: object) -> bool:
