@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from optpy.asm.lexer import NAME, NAME_CHARACTERS
 from optpy.asm.prepare import Input, Rewrite, original_offset
-from optpy.asm.removed_constructs import explain_removed, explain_rule
+from optpy.asm.removed_constructs import explain_crash, explain_removed, explain_rule
 from optpy.errors import InputError, OptpyError, ParseError, VerifyError
 from optpy.native import NativeError
 
@@ -44,7 +44,8 @@ def input_error(
     if failure.stage == "verify":
         return verify_error(given, failure.message)
     if failure.stage == "crash":
-        return InputError(f"LLVM crashed on this input: {abridge(str(failure))}", path=given.name)
+        report = str(failure)
+        return InputError(f"{explain_crash(report)}: {abridge(report)}", path=given.name)
     return InputError(failure.message)
 
 

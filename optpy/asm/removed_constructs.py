@@ -37,13 +37,26 @@ _IN_THE_LINE = (
         "the type `metadata` in a node was removed from LLVM in version 3.6; " + _REWRITE,
     ),
 )
-# For each complaint of the verifier that an older LLVM did not make, what to add to it.
+# For each complaint of the verifier that an older LLVM may not have made, what to add to it.
+_NEW_SIGNATURE = (
+    "if an older LLVM made this, the intrinsic's signature has changed since, and optpy cannot "
+    "convert it; make the IR with a newer compiler"
+)
 _NEWER_RULES = {
+    "Intrinsic has incorrect return type!": _NEW_SIGNATURE,
+    "Intrinsic has incorrect argument type!": _NEW_SIGNATURE,
     "cannot use argument of naked function": "LLVM 19 and earlier allowed that, and optpy reads "
     "it only as an operand of inline assembly; name the argument's register in the assembly",
     "calling convention does not permit calls": "LLVM 20 and earlier allowed calls of a kernel, "
     "and optpy reads only those of a kernel that the module defines; call a plain function",
 }
+
+
+def explain_crash(report: str) -> str:
+    """While LLVM reads a module, only its upgrade of intrinsics builds and replaces calls."""
+    if re.search("new value of different type|function with (a )?bad signature", report):
+        return "LLVM cannot upgrade a call of an intrinsic whose signature is not one that it knows"
+    return "LLVM crashed on this input"
 
 
 def explain_rule(complaint: str) -> str:

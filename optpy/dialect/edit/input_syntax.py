@@ -35,6 +35,8 @@ from optpy.ir.names import quote, unescape
 from optpy.support.caching import cached_property
 
 _HEAD = rf"(?:\s*{TARGET_DIRECTIVE})*"
+# Typed IR, and IR with these words, may turn out to need an upgrade only when it is verified.
+_MAY_FAIL_VERIFIER = (b"@llvm.coro.end", b"naked", b"hidden dllexport")
 
 
 class InputSyntax:
@@ -115,8 +117,7 @@ class InputSyntax:
 
     def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
         try:
-            # Some IR is known to need an upgrade only when the verifier refuses it.
-            may_be_old = self._has_stars or b"@llvm.coro.end" in text or b"naked" in text
+            may_be_old = self._has_stars or any(word in text for word in _MAY_FAIL_VERIFIER)
             return canonicalize(Input(module.name, text), verify and may_be_old)
         except OptpyError as error:
             line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""

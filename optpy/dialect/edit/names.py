@@ -11,6 +11,7 @@ from optpy.asm.read import Source
 from optpy.asm.write import GlobalPrinter
 from optpy.dialect.edit.bodies import Body
 from optpy.dialect.text import UserText, defined_name, normalize, splice
+from optpy.dialect.upgrade import TRANSFER_TARGET
 
 _LOCAL = rf"%{NAME}|{STRING}"
 # The block in a `blockaddress` may be another function's.
@@ -66,7 +67,9 @@ class Names:
         for key in user.indices:
             if not key.startswith(_INTRINSIC):
                 continue
-            if isinstance(same := source.globals.get(key), ir.Function):
+            if key == "@llvm.coro.resume" and TRANSFER_TARGET in source.globals:
+                self.old_intrinsics[key] = None  # The text has calls that the module does not.
+            elif isinstance(same := source.globals.get(key), ir.Function):
                 if len(same.arguments) != len(user.header(key).parameters):
                     self.old_intrinsics[key] = same
             elif same is None:

@@ -39,7 +39,10 @@ def _outline(
 ) -> Iterator[Edit]:
     header, index = old.user.header(name), old.user.indices[name]
     keys = {item.key for item in header.leading}
-    if header.kind != "define" or convention not in keys or not keys.isdisjoint(_INTERPOSABLE):
+    if convention not in keys:  # For NVPTX, only the call has the convention, and it is ignored.
+        yield from ((*site.span(1), "") for site in sites)
+        return
+    if header.kind != "define" or not keys.isdisjoint(_INTERPOSABLE):
         return
     body = name
     while body in old.user.indices:

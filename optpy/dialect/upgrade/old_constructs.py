@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from optpy.asm.lexer import keyword
+from optpy.asm.lexer import NAME, keyword
 from optpy.asm.prepare import Rewrite
 from optpy.dialect.text import Edit, Field, HeaderFields, Scanner, structure
 from optpy.dialect.upgrade.coroutines import upgrade_coroutines
@@ -45,6 +45,7 @@ def find_upgrades(old: OldText) -> list[Rewrite]:
         (keyword("asm") + r'[\w\s]*"[^"]*"\s*,\s*"([^"]*)"\s*(?=\()', _assembly),
         (rf"@llvm\.(?:{'|'.join(_ELEMENT_TYPED)})[\w.]*(?=\()", _intrinsic),
         (r"@llvm\.global_[cd]tors\s*=", _constructors),
+        (keyword("x86_intrcc") + rf"[^@\n]*@{NAME}(?=\()", _interrupt_frame),
     ]
     edits = [*old.edits(rules), *rename(old.text), *fold_expressions(old)]
     return as_rewrites([*edits, *upgrade_coroutines(old), *upgrade_naked_functions(old)])
@@ -78,6 +79,14 @@ def _pointee_attribute(old: OldText, found: re.Match[str]) -> Iterator[Edit]:
     opener = old.opener(found.start())
     field = next(s for s in old.list_at(opener)[0] if opener + s.end >= found.end())
     yield found.end(), found.end(), f"({_pointee(old, field)})"
+
+
+def _interrupt_frame(old: OldText, found: re.Match[str]) -> Iterator[Edit]:
+    """Before LLVM 12, the first parameter of an interrupt handler was `byval` without saying so."""
+    frame = old.list_at(found.end())[0][0]
+    if all(item.key != "byval" for item in frame.items):
+        index = found.end() + frame.type_end
+        yield index, index, f" byval({_pointee(old, frame)})"
 
 
 def _element_type(old: OldText, opener: int, field: Field) -> Iterator[Edit]:

@@ -23,6 +23,8 @@ _FIELDS = rf'\((?:[^")]|{STRING})*?'
 _PATTERNS = {keyword(old): new for old, new in _WORDS.items()} | {
     r"deplibs\s*=\s*\[[^\]]*\]": "",
     rf"!DISubprogram{_FIELDS}\b(variables):": "retainedNodes",
+    # `dllexport` overrode `hidden`. Like it, `protected` makes the symbol `dso_local`.
+    rf"{keyword('hidden')}(?=\s+dllexport\b)": "protected",
     r"gnuPubnames:\s*true": "nameTableKind: GNU",
     r"gnuPubnames:\s*false": "nameTableKind: Default",
     r"!DIGlobalVariableExpression\(var:\s*!\d+()\)": ", expr: !DIExpression()",

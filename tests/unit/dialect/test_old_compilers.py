@@ -71,6 +71,53 @@ def test_coroutines_run(version, form, tmp_path):
     assert run(program).stdout == "1 4 9 caught 7"
 
 
+TRANSFER = """
+@spare = internal global i32 0
+define void @task(i8* %next, i8* %p) "coroutine.presplit"="0" {
+  store i8 0, i8* %p
+  store i8 1, i8* %p
+  %saved = call token @llvm.coro.save(i8* null)
+  call void @llvm.coro.resume(i8* %next)
+  %how = call i8 @llvm.coro.suspend(token %saved, i1 false)
+  switch i8 %how, label %end [
+  ]
+end:
+  %resumed = call i1 @llvm.coro.end(i8* null, i1 false)
+  ret void
+}
+declare token @llvm.coro.save(i8*)
+declare void @llvm.coro.resume(i8*)
+declare i8 @llvm.coro.suspend(token, i1)
+declare i1 @llvm.coro.end(i8*, i1)
+"""
+
+
+def test_symmetric_transfer_stays_a_tail_call():
+    assert "call void @llvm.coro.await.suspend.handle(ptr %next, " in str(optpy.parse(TRANSFER))
+    written = run_optpy(PASSES, "-output-syntax=input", input=TRANSFER).stdout
+    assert written.endswith(TRANSFER[TRANSFER.index("  store i8 1") :])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("end:", "end: store i8 2, i8* %p"),
+        ("  %how =", "store i8 2, i8* %p %how ="),
+        ("(token %saved", "(token none"),
+    ],
+)
+def test_a_resumption_with_work_after_it_is_no_transfer(old, new):
+    assert "await.suspend" not in str(optpy.parse(TRANSFER.replace(old, new)))
+
+
+def test_a_changed_intrinsic_is_named():
+    with pytest.raises(VerifyError, match=r"(?s)llvm\.s390\.vaq.*signature has changed"):
+        optpy.parse(
+            "declare <16 x i8> @llvm.s390.vaq(<16 x i8>, <16 x i8>)\ndefine void @f(<16 x i8> %a) {"
+            "call <16 x i8> @llvm.s390.vaq(<16 x i8> %a, <16 x i8> %a) ret void }"
+        )
+
+
 def naked(triple, parameters="i8* %from, i8* %to", constraints="r,r", before="", convention=""):
     return f"""target triple = "{triple}"
 define {convention} void @switch({parameters}) #0 {{
@@ -120,6 +167,10 @@ define spir_kernel void @outer(i32* %p) {
   ret void
 }
 """
+
+
+def test_a_call_takes_the_convention_of_a_plain_callee():
+    assert "call void @inner(" in str(optpy.parse(KERNELS + "declare void @inner(i32*, i32)"))
 
 
 def test_a_called_kernel_is_outlined():

@@ -4,7 +4,7 @@ import pytest
 from support import run, run_optpy, tool
 
 import optpy
-from optpy.errors import ParseError, VerifyError
+from optpy.errors import InputError, ParseError, VerifyError
 
 TABLES = "%t = type { [3 x i8*], [5 x i8*] }\n@vt = external global %t\n"
 
@@ -51,6 +51,8 @@ def function(*lines):
         ),
         ("declare x86_mmx @f(x86_mmx*)", "declare <1 x i64> @f(ptr)"),
         ("$c = comdat noduplicates\n@c = global i8 0, comdat", "comdat nodeduplicate"),
+        ("@x = hidden dllexport global i8 0", "protected dllexport"),
+        ("declare x86_intrcc void @f([5 x i64]*, i64)", "(ptr byval([5 x i64]), i64)"),
         ('deplibs = ["m"]\n@x = global i8 0', "@x = global i8 0"),
         ("@x = global i32 zext (i8 -1 to i32)", "i32 255"),
         ("@x = global i8 mul nsw (i8 sdiv (i8 -7, i8 2), i8 lshr (i8 -128, i8 6))", "i8 -6"),
@@ -102,6 +104,13 @@ def test_what_has_no_equal(text, words):
     with pytest.raises(ParseError) as raised:
         optpy.parse(text)
     assert words in str(raised.value)
+
+
+def test_a_failed_upgrade_of_an_intrinsic_is_explained():
+    with pytest.raises(InputError, match="cannot upgrade a call of an intrinsic"):
+        optpy.parse(
+            "declare i8 @llvm.ctlz.i32(i32)\n" + function("%n = call i8 @llvm.ctlz.i32(i32 1)")
+        )
 
 
 def test_an_error_after_an_upgrade_points_into_the_users_text():
