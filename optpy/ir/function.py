@@ -265,9 +265,14 @@ class Function(GlobalObject):
         self._refuse_if_stale()
         types = [given.type if isinstance(given, Argument) else given for given in arguments]
         new_type = FunctionType(return_type, types, is_vararg)
-        self._open_body()
         listed = set(arguments)
         dropped = [argument for argument in self.arguments if argument not in listed]
+        old = [given.index for given in arguments if isinstance(given, Argument)]
+        is_rearranged = len(old) < len(arguments) or old != sorted(old)
+        if is_rearranged or any(argument.is_used for argument in dropped):
+            self._open_body()
+        elif self._loader is not None:
+            self._loader.open_lines(self, "")  # The body's text must keep its old numbering.
         for argument in dropped:
             argument._refuse_if_used()
         for argument in dropped:
@@ -275,9 +280,7 @@ class Function(GlobalObject):
             self._unregister(argument)
         # LLVM makes a new function for a new type, and so counts the suffixes of names afresh.
         self._last_suffix = 0
-        old = [given.index for given in arguments if isinstance(given, Argument)]
-        if len(old) < len(arguments) or old != sorted(old):
-            self._needs_numbering = True
+        self._needs_numbering |= is_rearranged
         self._arguments = tuple(
             given if isinstance(given, Argument) else Argument(given, self, -1)
             for given in arguments

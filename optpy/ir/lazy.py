@@ -55,6 +55,9 @@ class Loader(Protocol):
     def open_lines(self, function: Function, spelling: str) -> None:
         """Open the instructions of `function` that name this value, if need be with all others."""
 
+    def open_returns(self, function: Function) -> Iterable[Instruction]:
+        """Some instructions of the unopened body, among them every `ret`."""
+
     def open_metadata_users(self, value: GlobalValue) -> None:
         """Open every metadata node and debug record that names `value`."""
 

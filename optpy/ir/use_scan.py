@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from optpy.ir.calls import edited_calls
 from optpy.ir.constants import InlineAsm
+from optpy.ir.control import Return
 from optpy.ir.function import Argument, Function
 from optpy.ir.globals import GlobalValue
 from optpy.ir.lazy import ScannedUser
@@ -43,6 +44,21 @@ def users_by_line(value: Value) -> list[User]:
     else:
         return value.users()
     return list(value._users or ())
+
+
+def returns_by_line(function: Function) -> list[Return]:
+    """Every `ret`, with the limits that `users_by_line` states."""
+    loader = function._loader if function._is_body_text else None
+    found = loader.open_returns(function) if loader else [block.last for block in function.blocks]
+    return [each for each in found if isinstance(each, Return)]
+
+
+def has_any_use(argument: Argument) -> bool:
+    """Whether it has a use or a metadata use. If it has neither, the body stays text."""
+    if argument.is_used:
+        return True
+    argument._open_metadata_users()
+    return bool(argument._metadata_users)
 
 
 def may_have_word(function: Function, word: str) -> bool:

@@ -31,6 +31,7 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES
+from optpy.ir.use_scan import has_any_use, returns_by_line
 from optpy.transforms.direct_calls import (
     direct_calls,
     result_obstacle,
@@ -156,7 +157,7 @@ class SignatureChange:
 
     def update_function(self) -> None:
         function, new_type = self.function, self._new_type
-        for argument in self.dropped:
+        for argument in filter(has_any_use, self.dropped):
             argument.replace_all_uses_with(Poison(argument.type))
         listed = [new.type if isinstance(new, NewArgument) else new for new in self.arguments]
         function.set_signature(new_type.return_type, listed, new_type.is_vararg)
@@ -167,9 +168,11 @@ class SignatureChange:
         if self.changes_arguments and function.get_metadata("callback"):
             function.set_metadata("callback", None)
         if self.changes_result:
-            for block in function.blocks:
-                if isinstance(block.last, Return):
-                    narrow_return(block.last, new_type.return_type, self.results)
+            # A result that stays in part needs new instructions, and so the whole body.
+            lasts = [b.last for b in function.blocks] if self.results else returns_by_line(function)
+            for last in lasts:
+                if isinstance(last, Return):
+                    narrow_return(last, new_type.return_type, self.results)
         if self.changes_arguments or self.changes_result:
             _mark_nocall(function)
 

@@ -30,6 +30,7 @@ from optpy.ir import (
 from optpy.ir.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
+    from optpy.asm.read.partial_bodies import PartialBody
     from optpy.asm.read.source import Source
 
 # A name, a string, the attachments, a node as an argument, a comment, or a whole debug record.
@@ -151,15 +152,21 @@ def restore_line_breaks(text: str) -> str:
     return text
 
 
+def entry_number(function: Function) -> int:
+    """An entry block without a name has no label either, and is numbered after the arguments."""
+    return sum(not argument.name for argument in function.arguments)
+
+
 def read_body(
-    source: Source, function: Function, body: str, already_read: Mapping[int | None, Instruction]
+    source: Source, function: Function, body: str, partial: PartialBody | None
 ) -> list[DebugRecord]:
     """Fill `function` from the text between its braces. Its debug records stay unread.
 
-    `already_read` has the instructions of its `PartialBody`, by their origins.
+    The instructions of `partial` are put in their places, instead of new ones.
     """
+    already_read = {each.origin: each for each, _ in partial.lines.values()} if partial else {}
     if body.startswith(" "):
-        body = f"{sum(not argument.name for argument in function.arguments)}:\n{body}"
+        body = f"{partial.entry_number if partial else entry_number(function)}:\n{body}"
     body = one_line_each(body, "\r")
     parts = _HOLE.split(body)
     holes = parts[1::2]

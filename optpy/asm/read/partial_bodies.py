@@ -11,7 +11,13 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from optpy.asm.lexer import WORD_END
-from optpy.asm.read.bodies import CONTINUATION, holes_and_template, node_arguments, one_line_each
+from optpy.asm.read.bodies import (
+    CONTINUATION,
+    entry_number,
+    holes_and_template,
+    node_arguments,
+    one_line_each,
+)
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY
 from optpy.ir import Block, Function, Instruction, Local, Type, Value
 
@@ -55,7 +61,8 @@ class PartialBody:
         self._placeholders: dict[str, Placeholder] = {}
         self._block = Block()
         self._block._parent = function
-        _ = function.arguments
+        # Arguments may be removed later, which does not change the number in the text.
+        self.entry_number = entry_number(function)
 
     def has_edited(self, start: int) -> bool:
         return start in self.lines and self.lines[start].instruction._text is None

@@ -32,6 +32,7 @@ from optpy.ir import (
     Function,
     GlobalValue,
     GlobalVariable,
+    Instruction,
     Local,
     MDNode,
     MDTuple,
@@ -170,8 +171,7 @@ class Source:
             function._is_body_text = False
             start, end = self.body_spans[function]
             partial = self.partial_bodies.pop(function, None)
-            read = {each.origin: each for each, _ in partial.lines.values()} if partial else {}
-            self._records[function] = read_body(self, function, self.text[start:end], read)
+            self._records[function] = read_body(self, function, self.text[start:end], partial)
         finally:
             self._is_settling = was_settling
         self._settle()
@@ -233,6 +233,11 @@ class Source:
             self.partial_bodies[function] = PartialBody(self, function)
         if not self.partial_bodies[function].read_lines_naming(spelling):
             function._open_body()
+
+    def open_returns(self, function: Function) -> Iterable[Instruction]:
+        self.open_lines(function, "  ret")
+        partial = self.partial_bodies.get(function)
+        return [each for each, _ in partial.lines.values()] if partial else function.instructions()
 
     def open_metadata_users(self, value: GlobalValue) -> None:
         spelling = value.origin or ""

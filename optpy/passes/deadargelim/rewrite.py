@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from optpy.analysis.globals import named_symbols
-from optpy.ir import CallBase, Function, Instruction, Return
+from optpy.ir import CallBase, Function, Instruction
+from optpy.ir.use_scan import returns_by_line
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase
 from optpy.passes.deadargelim.explain import DeferredRemarks
@@ -71,9 +72,8 @@ class Rewriter:
             liveness.remember_addresses(call.arguments)
             change.update_call(call)
         if change.changes_result:
-            for block in function.blocks:
-                if isinstance(block.last, Return):
-                    liveness.remember_addresses(block.last.operands)
+            for each in returns_by_line(function):
+                liveness.remember_addresses(each.operands)
         change.update_function()
         return True
 

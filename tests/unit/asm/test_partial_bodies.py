@@ -22,6 +22,23 @@ define internal i32 @g(i32 %dead) {
   ret i32 1
 }
 
+define internal i32 @h(i32 %0, i1 %1) {
+  br i1 %1, label %3, label %4
+3:
+  ret i32 %0
+4:
+  %5 = phi i1 [ %1, %2 ]
+  store volatile i1 %5, ptr null
+  ret i32 2
+}
+
+define internal void @k(i32 %0, i1 %1) {
+  br i1 %1, label %3, label %3
+3:
+  %4 = call i32 @h(i32 0, i1 %1)
+  ret void
+}
+
 define i32 @numbered(i32 %0, ptr %1) personality ptr @personality {
   %3 = add i32 %0, 1
   switch i32 %3, label %4 [
@@ -51,6 +68,7 @@ start:
 
 define void @outer() {
   %1 = call i32 @numbered(i32 0, ptr @outer)
+  call void @k(i32 1, i1 true)
   ret void
 }
 """
@@ -94,10 +112,10 @@ def structure(module):
     ]
 
 
-def test_callers_stay_text_while_they_are_edited_and_written():
+def test_bodies_stay_text_while_they_are_edited_and_written():
     module = transformed(MODULE)
     written = write_directly(module, source_of(module))
-    for name in ("numbered", "named", "outer"):
+    for name in ("f", "g", "k", "numbered", "named", "outer"):
         assert module[name]._is_body_text and module[name]._is_body_edited
     assert written == write_module(transformed(MODULE, opens_first=True))
     assert b"@numbered(i32 0, ptr poison)" in written
@@ -133,6 +151,33 @@ def test_only_a_record_of_the_removed_result_opens_the_caller(recorded):
     assert module["caller"]._is_body_text == (recorded == "%x")
     expected = write_module(transformed(text, opens_first=True))
     assert write_directly(module, source_of(module)) == expected
+
+
+def test_an_argument_that_is_only_metadata_becomes_poison():
+    module = transformed("""
+        declare void @llvm.use(metadata)
+        define internal void @f(i32 %dead) {
+          call void @llvm.use(metadata i32 %dead)
+          ret void
+        }
+    """)
+    assert b"@llvm.use(metadata i32 poison)" in write_module(module)
+
+
+def test_the_verifier_sees_the_location_of_an_unread_call_of_an_edited_function():
+    text = DEBUG_INFO.replace("RECORDED", "0").replace(
+        "  ret void",
+        """  store volatile i32 %x, ptr null
+        br label %last
+        pad:
+          landingpad i8 cleanup
+          ret void
+        last:
+          invoke void @caller(i32 0) to label %last unwind label %pad, !dbg !6""",
+    )
+    module = transformed(text.replace(") !dbg !4", ") personality ptr null !dbg !4"))
+    assert module["caller"]._is_body_text
+    assert b"unwind label %pad, !dbg" in write_directly(module, source_of(module))
 
 
 @pytest.mark.filterwarnings("ignore::optpy.OptpyWarning")

@@ -25,18 +25,20 @@ class FunctionPrinter(GlobalPrinter):
     def edited_definition(self, function: ir.Function, source: Source) -> str:
         self.function = function
         if function._is_body_text:
-            text = (function._text or self._function(function)) + self._patched(function, source)
+            body = self._patched_body(function, source)
+            numbers = self._number_text(function, source, body)
+            body = _NUMBERED_LABEL.sub(lambda found: _label(f"%{found[1]}", numbers), body)
         else:
-            text = self._whole(function)
+            numbers = self._number(function)
+            body = self._body(function, numbers)
+        text = restore_line_breaks(f"{function._text or self._function(function)}\n{body}")
         self.function = None
-        return text
+        return renumbered(split_at_numbers("%", text), numbers) if numbers else text
 
-    def _patched(self, function: ir.Function, source: Source) -> str:
+    def _patched_body(self, function: ir.Function, source: Source) -> str:
         """The text of a body of which only single lines were read, with those lines replaced."""
         position, end = source.body_spans[function]
-        pieces = ["\n"]
-        # The entry block has no label if it has no name.
-        first = sum(not each.name for each in function.arguments) + (source.text[position] == " ")
+        pieces: list[str] = []
         for start, (instruction, after) in sorted(source.partial_bodies[function].lines.items()):
             if not instruction._spelling and instruction.type is not ir.VOID:
                 self.numbers[instruction] = f"%0{start}"
@@ -48,21 +50,22 @@ class FunctionPrinter(GlobalPrinter):
             head, *calls = text.split(f"{callee}(")
             marked = [call.replace("\n", f"{CHANGED}\n", 1) for call in calls]
             text = f"{callee}(".join([head, *marked])
-        text = restore_line_breaks(text)
-        defined = enumerate(_NUMBERED_DEFINITION.findall(text), first)
-        numbers = {f"%{old}": f"%{new}" for new, old in defined if old != str(new)}
-        if not numbers:
-            return text
-        text = _NUMBERED_LABEL.sub(lambda found: _label(f"%{found[1]}", numbers), text)
-        return renumbered(split_at_numbers("%", text), numbers)
+        return text
 
-    def _whole(self, function: ir.Function) -> str:
-        blocks, numbers = function.blocks, self._number(function)
+    def _number_text(self, function: ir.Function, source: Source, body: str) -> dict[str, str]:
+        spellings = [each._spelling for each in function.arguments if not each.name]
+        if body.startswith(" "):
+            spellings.append(f"%{source.partial_bodies[function].entry_number}")
+        spellings += [f"%{number}" for number in _NUMBERED_DEFINITION.findall(f"\n{body}")]
+        return _changed_numbers(spellings)
+
+    def _body(self, function: ir.Function, numbers: dict[str, str]) -> str:
+        blocks = function.blocks
         predecessors: dict[ir.Block, list[str]] = {block: [] for block in blocks}
         for block in reversed(blocks):
             for successor in block.successors:
                 predecessors[successor].append(self.name(block))
-        lines = [function._text or self._function(function)]
+        lines: list[str] = []
         for block in blocks:
             if block is not blocks[0]:
                 listed = ", ".join(predecessors[block])
@@ -71,8 +74,7 @@ class FunctionPrinter(GlobalPrinter):
             elif block.name:
                 lines.append(f"{self.name(block)[1:]}:")
             self._add_instructions(block, lines)
-        text = restore_line_breaks("\n".join([*lines, "}"]))
-        return renumbered(split_at_numbers("%", text), numbers) if numbers else text
+        return "\n".join([*lines, "}"])
 
     def _add_instructions(self, block: ir.Block, lines: list[str]) -> None:
         instruction = block.first
@@ -109,8 +111,12 @@ class FunctionPrinter(GlobalPrinter):
                 spelling = self.numbers[value] = f"%0{len(spellings)}"
             if spelling[1:2].isdigit():
                 spellings.append(spelling)
-        numbered = ((spelling, f"%{number}") for number, spelling in enumerate(spellings))
-        return {old: new for old, new in numbered if old != new}
+        return _changed_numbers(spellings)
+
+
+def _changed_numbers(spellings: list[str]) -> dict[str, str]:
+    numbered = ((spelling, f"%{number}") for number, spelling in enumerate(spellings))
+    return {old: new for old, new in numbered if old != new}
 
 
 def _label(spelling: str, numbers: dict[str, str]) -> str:
