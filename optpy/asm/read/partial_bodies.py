@@ -20,6 +20,7 @@ from optpy.asm.read.bodies import (
 )
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY
 from optpy.ir import Block, Function, Instruction, Local, Type, Value
+from optpy.ir.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
@@ -107,10 +108,16 @@ class PartialBody:
             self._value(each, parsed.type) if isinstance(each, str) else each
             for each, parsed in zip(picked, template.operands, strict=True)
         ]
-        instruction = object.__new__(template.cls)
-        Instruction.__init__(instruction, template.type, template.form, operands)
+        instruction: Instruction = object.__new__(UnfinishedInstruction)
+        instruction._type, instruction._form = template.type, template.form
+        instruction._operands, instruction._spelling = tuple(operands), ""
+        instruction._users, instruction._metadata_users = {}, None
+        instruction._previous = instruction._next = instruction._records = None
         instruction._parent, instruction._origin, instruction._text = self._block, origin, line
         instruction._attachments = holes[-1] if template.has_attachments else None
+        instruction.__class__ = template.cls
+        for operand in operands:
+            operand._add_user(instruction)
         if template.has_name:
             self._define(holes[0], instruction)
         self.lines[start] = Line(instruction, found.end())
