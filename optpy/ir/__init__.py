@@ -94,6 +94,11 @@ from optpy.ir.types import (
     VectorType,
 )
 from optpy.ir.values import Local, Use, User, Value
+from optpy.support.exports import export_lazily
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from optpy.ir.builder import Builder
 
 __all__ = [
     "DOUBLE",
@@ -118,6 +123,7 @@ __all__ = [
     "Block",
     "BlockAddress",
     "Branch",
+    "Builder",
     "Call",
     "CallBase",
     "CallBr",
@@ -198,3 +204,5 @@ __all__ = [
     "strip_pointer_casts",
     "zero",
 ]
+
+export_lazily(__name__, {"builder": "Builder"})

@@ -4,11 +4,58 @@ from optpy.support.exports import export_lazily
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from optpy.transforms.cfg_edits import (
+        can_split_edge,
+        delete_unreachable_blocks,
+        ensure_preheader,
+        remove_predecessor,
+        replace_terminator,
+        split_block,
+        split_edge,
+        split_predecessors,
+    )
+    from optpy.transforms.cloning import (
+        can_clone_function,
+        clone_blocks,
+        clone_function,
+        clone_instruction,
+    )
+    from optpy.transforms.dead_code import erase_and_salvage, is_trivially_dead
+    from optpy.transforms.hoisting import hoist, is_safe_to_speculate
     from optpy.transforms.loop_attributes import LoopEditor
     from optpy.transforms.signature import NewArgument, change_signature
 
-__all__ = ["LoopEditor", "NewArgument", "change_signature"]
+__all__ = [
+    "LoopEditor",
+    "NewArgument",
+    "can_clone_function",
+    "can_split_edge",
+    "change_signature",
+    "clone_blocks",
+    "clone_function",
+    "clone_instruction",
+    "delete_unreachable_blocks",
+    "ensure_preheader",
+    "erase_and_salvage",
+    "hoist",
+    "is_safe_to_speculate",
+    "is_trivially_dead",
+    "remove_predecessor",
+    "replace_terminator",
+    "split_block",
+    "split_edge",
+    "split_predecessors",
+]
 
 export_lazily(
-    __name__, {"loop_attributes": "LoopEditor", "signature": "NewArgument change_signature"}
+    __name__,
+    {
+        "cfg_edits": "can_split_edge delete_unreachable_blocks ensure_preheader remove_predecessor "
+        "replace_terminator split_block split_edge split_predecessors",
+        "cloning": "can_clone_function clone_blocks clone_function clone_instruction",
+        "dead_code": "erase_and_salvage is_trivially_dead",
+        "hoisting": "hoist is_safe_to_speculate",
+        "loop_attributes": "LoopEditor",
+        "signature": "NewArgument change_signature",
+    },
 )

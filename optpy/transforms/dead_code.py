@@ -4,18 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from optpy.analysis.calls import WRITE, CallEffects, CallTable, cannot_set_errno
+from optpy.analysis.calls import (
+    WRITE,
+    CallEffects,
+    CallTable,
+    CallTables,
+    cannot_set_errno,
+    remembered_body_facts,
+)
+from optpy.errors import IRError
 from optpy.ir import (
+    VOID,
     Alloca,
     Argument,
     CallBase,
     Constant,
     ConstantInt,
+    Function,
+    FunctionType,
     GlobalValue,
     GlobalVariable,
     Instruction,
     Load,
     MetadataAsValue,
+    Module,
     Undef,
     Value,
     strip_pointer_casts,
@@ -33,11 +45,15 @@ _NEEDED_ONLY_IF_USED = frozenset(
 _LIFETIME_MARKERS = ("llvm.lifetime.start", "llvm.lifetime.end")
 
 
-def is_trivially_dead(instruction: Instruction, calls: CallTable) -> bool:
-    """Whether it has no uses and no effect. A call that may reach `liveoncall` always stays."""
+def is_trivially_dead(instruction: Instruction, calls: CallTable | None = None) -> bool:
+    """Whether it has no uses and no effect. A call that may reach `liveoncall` always stays.
+
+    `calls` is a cache that the built-in passes share. Leave it out.
+    """
     if instruction.is_used or instruction.is_terminator:
         return False
     if isinstance(instruction, CallBase):
+        calls = calls or call_table(instruction.function)
         return _has_no_effect(instruction, calls.effects(instruction))
     if isinstance(instruction, Load) and not instruction.is_unordered:
         source = strip_pointer_casts(instruction.address)
@@ -47,10 +63,18 @@ def is_trivially_dead(instruction: Instruction, calls: CallTable) -> bool:
 
 
 def erase_and_salvage(
-    instruction: Instruction, calls: CallTable, may_create: Callable[[str, Value], bool]
+    instruction: Instruction,
+    calls: CallTable | None = None,
+    may_create: Callable[[str, Value], bool] | None = None,
 ) -> list[Instruction]:
-    """Erase an unused instruction, and return the operands that this leaves trivially dead."""
-    salvage_debug_info(instruction, may_create)
+    """Erase an unused instruction, and return the operands that this leaves trivially dead.
+
+    Debug records that name it are rewritten in terms of its operands, where DWARF can compute it.
+    In a pass, give `may_create=context.may_create`. `calls` is as for `is_trivially_dead`.
+    """
+    if any(user is not instruction for user in instruction.users()):
+        raise IRError(f"cannot erase `{instruction.summary()}`: it is still used")
+    salvage_debug_info(instruction, may_create or (lambda what, subject: True))
     operands = dict.fromkeys(instruction.operands)
     instruction.erase()
     return [
@@ -58,6 +82,13 @@ def erase_and_salvage(
         for operand in operands
         if isinstance(operand, Instruction) and is_trivially_dead(operand, calls)
     ]
+
+
+def call_table(caller: Function | None) -> CallTable:
+    """A table for one query, which does not search the module again."""
+    module = (caller and caller.module) or Module()
+    tables = CallTables(module, remembered_body_facts(module))
+    return tables.of(caller or Function("", FunctionType(VOID)))
 
 
 def _has_no_effect(call: CallBase, effects: CallEffects) -> bool:

@@ -27,7 +27,7 @@ from optpy.analysis.loops import (
     operands_of,
 )
 from optpy.errors import IRError
-from optpy.ir import Block, Branch, Function, Instruction, MDNode, MDTuple, Metadata
+from optpy.ir import Block, Function, Instruction, MDNode, MDTuple, Metadata
 
 _MUST_PROGRESS = "llvm.loop.mustprogress"
 _PADS = ("catchpad", "catchswitch", "cleanuppad", "landingpad")
@@ -160,16 +160,9 @@ class LoopEditor:
         )
 
     def _split(self, latch: Block, loop: Loop) -> None:
-        header = loop.header
-        block = self._function.add_block(f"{header.name or 'loop'}.latch", after=latch)
-        block.append(Branch(header)).set_metadata("dbg", latch.terminator.get_metadata("dbg"))
-        latch.terminator.replace_operand(header, block)
-        for phi in header.phis():
-            # A switch may have had several edges to the header. The new block has one.
-            incoming = phi.incoming
-            first = incoming.index((phi.value_from(latch), latch))
-            incoming[first] = (incoming[first][0], block)
-            phi.incoming = [pair for pair in incoming if pair[1] is not latch]
+        from optpy.transforms.cfg_edits import insert_block_on_edges
+
+        block = insert_block_on_edges([latch], loop.header, f"{loop.header.name or 'loop'}.latch")
         note_split_latch(loop, latch, block)
 
 

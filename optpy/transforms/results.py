@@ -11,13 +11,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from optpy import ir
 from optpy.ir import (
     VOID,
     ArrayType,
-    Branch,
     CallBase,
-    ExtractValue,
-    InsertValue,
     Instruction,
     Invoke,
     Poison,
@@ -49,14 +47,15 @@ def narrowed_type(return_type: Type, kept: Sequence[int]) -> Type:
 
 
 def narrow_return(old: Return, new_type: Type, kept: Sequence[int]) -> None:
-    value: Value | None = Poison(new_type) if kept else None
-    for position, index in enumerate(kept):
-        assert value is not None
-        field = _insert(ExtractValue(old.operands[0], [index], name="oldret"), old)
-        if len(kept) == 1:
-            value = field
-        else:
-            value = _insert(InsertValue(value, field, [position], name="newret"), old)
+    value: Value | None = None
+    if kept:
+        builder, value = ir.Builder(old), Poison(new_type)
+        for position, index in enumerate(kept):
+            field = builder.extractvalue(old.operands[0], index, name="oldret")
+            if len(kept) == 1:
+                value = field
+            else:
+                value = builder.insertvalue(value, field, position, name="newret")
     old.value = value
     for kind in [kind for kind in old.metadata if kind != "dbg"]:
         old.set_metadata(kind, None)
@@ -69,42 +68,22 @@ def widening_result(call: CallBase, kept: Sequence[int]) -> Iterator[None]:
     placeholder = UnaryOp("freeze", value)
     call.replace_all_uses_with(placeholder)
     yield
-    last: Instruction = call
-    branch = _split_normal_edge(call) if isinstance(call, Invoke) else None
-
-    def append(new: Instruction) -> Instruction:
-        new.set_metadata("dbg", call.get_metadata("dbg"))
-        if branch is None:
-            new.insert_after(last)
-        else:
-            new.insert_before(branch)
-        return new
-
+    builder = (
+        ir.Builder(_split_normal_edge(call)) if isinstance(call, Invoke) else ir.Builder.after(call)
+    )
     for position, index in enumerate(kept):
-        field: Value = call
-        if len(kept) > 1:
-            field = last = append(ExtractValue(call, [position], name="newret"))
-        value = last = append(InsertValue(value, field, [index], name="oldret"))
+        field = builder.extractvalue(call, position, name="newret") if len(kept) > 1 else call
+        value = builder.insertvalue(value, field, index, name="oldret")
     placeholder.replace_all_uses_with(value)
 
 
 def _split_normal_edge(invoke: Invoke) -> Instruction:
     """The code after an invoke needs its own block, since a `phi` may use the result directly."""
+    from optpy.transforms.cfg_edits import insert_block_on_edges
+
     source, target = invoke.parent, invoke.normal_destination
     assert source is not None
-    assert source.parent is not None
-    between = source.parent.add_block(f"{source.name}.{target.name}_crit_edge", after=source)
-    branch = between.append(Branch(target))
-    branch.set_metadata("dbg", invoke.get_metadata("dbg"))
+    between = insert_block_on_edges([source], target, f"{source.name}.{target.name}_crit_edge")
     # If the edge closes a loop, the new block is now the latch. The other edge may be one too.
-    branch.set_metadata("llvm.loop", invoke.get_metadata("llvm.loop"))
-    invoke.replace_operand(target, between)
-    for phi in target.phis():
-        phi.replace_operand(source, between)
-    return branch
-
-
-def _insert(new: Instruction, before: Instruction) -> Instruction:
-    new.set_metadata("dbg", before.get_metadata("dbg"))
-    new.insert_before(before)
-    return new
+    between.terminator.set_metadata("llvm.loop", invoke.get_metadata("llvm.loop"))
+    return between.terminator
