@@ -7,16 +7,15 @@ can therefore begin at once, and stands if the canonical text then turns out to 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 
-from optpy.asm.lexer import NAME
+from optpy.asm.lexer import STRING
+from optpy.asm.write.direct import with_predecessors_sorted
 from optpy.native import convert
 
 _GROUPS = re.compile(r"(?:\nattributes #\d+ = .*)+")
 _INTRINSIC = r"(\ndeclare [^@\n]*@llvm\..*)"
 # A comment that has a line to itself. rustc writes one before each call.
 _COMMENT_LINE = re.compile(r"\n;(?! Unknown intrinsic).*")
-_LABEL = re.compile(rf"\n(?:define |({NAME}): *+)(?:; preds = (.*, .*))?")
 
 
 def looks_printed(data: bytes) -> bool:
@@ -34,7 +33,7 @@ def split_text(text: str) -> tuple[str, str, str]:
 
 def guess_canonical(code: str, groups: str) -> tuple[str, str]:
     """The first two parts of a text, with the changes that LLVM's parser makes to its own print."""
-    return _with_intrinsics_reset(_with_predecessors_sorted(_COMMENT_LINE.sub("", code)), groups)
+    return _with_intrinsics_reset(with_predecessors_sorted(_COMMENT_LINE.sub("", code)), groups)
 
 
 def is_equivalent(assumed: tuple[str, str], canonical: tuple[str, str]) -> bool:
@@ -51,26 +50,6 @@ def is_equivalent(assumed: tuple[str, str], canonical: tuple[str, str]) -> bool:
     )
 
 
-def _with_predecessors_sorted(code: str) -> str:
-    """Passes leave a block's predecessors in any order. After parsing, the last comes first."""
-    pieces, position, names = [], 0, re.compile(f"%({NAME})")
-    places: dict[str, int] = {}
-    comments = []
-    for found in _LABEL.finditer(code):
-        label, listed = found.groups()
-        if label is None:
-            places = defaultdict(int)  # An entry block may have no label.
-        else:
-            places[label] = found.start()
-            if listed:
-                comments.append((found, places))
-    for found, places in comments:
-        ordered = sorted(names.findall(found[2]), key=places.__getitem__, reverse=True)
-        pieces += [code[position : found.start(2)], "%", ", %".join(ordered)]
-        position = found.end()
-    return "".join([*pieces, code[position:]])
-
-
 def _with_intrinsics_reset(code: str, groups: str) -> tuple[str, str]:
     """LLVM's parser resets the attributes of intrinsics, so ask it about just their lines."""
     pieces = re.split(_INTRINSIC, code)
@@ -81,6 +60,8 @@ def _with_intrinsics_reset(code: str, groups: str) -> tuple[str, str]:
     types = re.findall(r"\n%.*", code) if "%" in declarations else []
     excerpt = "".join([*target, *types, declarations, groups])
     printed = convert(excerpt.encode("latin-1"), verify=False).value.decode("latin-1")
-    printed = re.sub(r"(?<= #)\d+", lambda number: str(int(number[0]) + count), printed)
+    printed = re.sub(
+        rf"({STRING})|#(\d+)", lambda found: found[1] or f"#{int(found[2]) + count}", printed
+    )
     pieces[1::2] = re.findall(_INTRINSIC, printed)
     return "".join(pieces), "".join([groups, *_GROUPS.findall(printed)])

@@ -74,6 +74,95 @@ def test_numbers_in_strings_stay():
     assert is_written_directly(text, "globaldce,dce")
 
 
+DEAD = "@dead = internal global i8 0\n"
+STRUCTS = '%A = type { i8 }\n%"b c" = type { i8, i8 }\n@e = external global i8\n'
+# The text, the pipeline, and whether the direct writer can do it.
+CORNERS = {
+    "a string that ends in a percent sign": (
+        """@x = global { [1 x i8], ptr }
+             { [1 x i8] c"%", ptr getelementptr (%"b c", ptr @e, i32 1, i32 1) }""",
+        "globaldce",
+        True,
+    ),
+    "a string that looks like a type": (
+        '@s = global [10 x i8] c"global %A "\n@unused = internal global %A zeroinitializer',
+        "globaldce",
+        False,
+    ),
+    "a struct inside a type in an attribute group": (
+        """define void @f() {
+          %t = call token @llvm.call.preallocated.setup(i32 1)
+          %a = call ptr @llvm.call.preallocated.arg(token %t, i32 0) preallocated([2 x %A])
+          ret void
+        }""",
+        "globaldce",
+        False,
+    ),
+    "structs in an attribute and in an operand": (
+        """define void @f(ptr %p) {
+          call void %p(ptr byval(%A) getelementptr (%"b c", ptr @e, i32 1, i32 1))
+          ret void
+        }""",
+        "globaldce",
+        False,
+    ),
+    "a struct in a debug record": (
+        """define void @f() !dbg !2 {
+            #dbg_value([1 x %A] poison, !3, !DIExpression(), !DILocation(scope: !2))
+          %x = alloca %"b c"
+          ret void
+        }
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!1}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !4)
+        !1 = !{i32 2, !"Debug Info Version", i32 3}
+        !2 = distinct !DISubprogram(unit: !0, spFlags: DISPFlagDefinition)
+        !3 = !DILocalVariable(scope: !2)
+        !4 = !DIFile(filename: "a", directory: "b")""",
+        "globaldce",
+        False,
+    ),
+    "a new intrinsic": (
+        """define ptr @f(ptr %v) {
+          %pair = call {ptr, i1} @llvm.type.checked.load.relative(ptr %v, i32 4, metadata !"A")
+          %callee = extractvalue {ptr, i1} %pair, 0
+          ret ptr %callee
+        }""",
+        "lower-virtual-calls",
+        False,
+    ),
+    "a control character that LLVM prints as it is": (
+        'define void @f() gc "a\\01b" {\n%unused = add i8 1, 1\nret void\n}',
+        "dce",
+        False,
+    ),
+    "predecessors out of order": (
+        """define void @f(i1 %c) {
+          br i1 %c, label %a, label %b
+        a:
+          br label %b
+        b:
+          ret void
+          uselistorder label %b, { 1, 0 }
+        }""",
+        "globaldce",
+        True,
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "pipeline", "is_direct"), CORNERS.values(), ids=CORNERS)
+def test_corners(text, pipeline, is_direct):
+    assert is_written_directly(STRUCTS + DEAD + text, pipeline) is is_direct
+
+
+def test_bitcode_that_keeps_the_order_of_uses(tmp_path):
+    text, path = DEAD + CORNERS["predecessors out of order"][0], tmp_path / "ordered.bc"
+    run(tool("opt-22"), "-o", path, input=text)
+    assert "; preds = %0, %a" in str(optpy.load(path))
+    assert "; preds = %a, %0" in run_optpy("-globaldce", path).stdout
+
+
 def test_the_verifier_sees_what_changed():
     module = optpy.parse(
         "define i8 @f(i8 %x) {\n%a = add i8 %x, 1\n%b = add i8 %a, 1\nret i8 %b\n}"

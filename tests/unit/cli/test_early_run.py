@@ -52,6 +52,11 @@ def test_which_text_is_equivalent(old, new, expected):
     assert is_equivalent(assumed, split_text(str(optpy.parse(text)))[:2]) is expected
 
 
+def test_a_string_on_an_intrinsic_keeps_its_number():
+    text = str(optpy.parse('declare void @llvm.trap() section " #0"'))
+    assert 'section " #0"' in guess_canonical(*split_text(text)[:2])[0]
+
+
 def traced(*arguments):
     """The exit status, the output and the messages; and the shortcuts that the run took."""
     done = run_optpy(*arguments, check=False, env={**os.environ, "OPTPY_TRACE": "1"})

@@ -8,8 +8,13 @@ for the edits that our own passes make. For anything that it does not expect, it
     nodes           which metadata nodes are left, and their order
     numbers         giving things their new numbers
     structs         the same for named types
+    predecessors    the order in the comments on blocks
     changed_parts   the excerpt that LLVM verifies
 """
+
+from optpy.asm.write.direct.predecessors import with_predecessors_sorted
+
+__all__ = ["NeedsLLVM", "with_predecessors_sorted"]
 
 
 class NeedsLLVM(Exception):

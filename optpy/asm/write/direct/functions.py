@@ -9,7 +9,7 @@ from optpy.asm.read import Source, restore_line_breaks
 from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
 from optpy.asm.write.print_globals import GlobalPrinter
 
-# It ends each line whose metadata the verifier must see. No canonical text has this character.
+# It ends each line whose metadata the verifier must see.
 CHANGED = "\1"
 _COMMENT_COLUMN = 50
 _NUMBERED_DEFINITION = re.compile(r"\n(?:  %|(?=\d))(\d+)")

@@ -8,7 +8,7 @@ from itertools import chain
 from optpy import ir
 from optpy.asm.lexer import STRING
 from optpy.asm.read import Source
-from optpy.asm.write.direct import NeedsLLVM
+from optpy.asm.write.direct import NeedsLLVM, with_predecessors_sorted
 from optpy.asm.write.direct.changed_parts import (
     excerpt_of_function,
     stub,
@@ -51,8 +51,8 @@ class ModuleText:
         self._groups = {name: line.partition(" = ")[2] for name, line in source.group_lines.items()}
         for attributes, name in printer.new_groups.items():
             self._groups[name] = f"{{ {' '.join(printer.attributes(attributes, True))} }}"
-        if printer.new_structs or any("(%" in group for group in self._groups.values()):
-            raise NeedsLLVM("a struct is new, or stands in an attribute group")
+        if printer.new_structs or any("preallocated(" in group for group in self._groups.values()):
+            raise NeedsLLVM("a struct is new, or a type stands in an attribute group")
         objects = (*module.functions, *module.variables)
         self._comdats = list(map(repr, dict.fromkeys(v._comdat for v in objects if v._comdat)))
 
@@ -77,6 +77,10 @@ class ModuleText:
     def text(self) -> bytes:
         data = "".join(map(_section, self._data))
         code = data + "".join(map(self._function, self._headers))
+        given = self._source.input
+        # Bitcode, the linker and this directive can leave the uses of a block in any order.
+        if given is None or given.is_bitcode or b"uselistorder" in given.data:
+            code = with_predecessors_sorted(code)
         structs = StructOrder(self._source, self._module).definitions(code)
         code, groups = self._number_groups(code, data)
         rest = self._number_nodes(code, data, groups)
@@ -144,6 +148,10 @@ def _check_edits(module: ir.Module, source: Source) -> None:
     is_unknown = source.text.find("\n; Unknown intrinsic", 0, source.node_table.start) >= 0
     if is_unknown or any(name.startswith("@llvm.experimental.gc.relo") for name in source.globals):
         raise NeedsLLVM("LLVM has a comment on an intrinsic")
+    if any(each.origin is None and each.name.startswith("llvm.") for each in module.functions):
+        raise NeedsLLVM("LLVM gives a new intrinsic its attributes")
+    if CHANGED in source.text:
+        raise NeedsLLVM("a string that LLVM does not escape has a control character")
     printer = FunctionPrinter(module)
     for value in (*module.variables, *module.aliases, *module.ifuncs):
         operands = value._operands if value.revision else None

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 
 from optpy import ir
-from optpy.asm.lexer import NAME_CHARACTERS, WORD_END
+from optpy.asm.lexer import NAME, NAME_CHARACTERS, WORD_END
 from optpy.asm.read import Source, parse_type
 from optpy.asm.write.direct import NeedsLLVM
 
@@ -20,6 +20,7 @@ _BEFORE_TYPE = re.compile(
     r"|(?:byval|sret|byref|inalloca|elementtype|inbounds |nuw |getelementptr |\) )\($"
     r"|^(?:define|declare|  (?:%\S+ = )?(?:\w*tail )?(?:call|invoke))(?: [\w()]+)* $"
 )
+_ANY_NAME = re.compile(f"%{NAME}")
 _SHORTEST_PREFIX = 5
 
 
@@ -34,12 +35,14 @@ class StructOrder:
             re.escape(name[1 : 1 + _SHORTEST_PREFIX]) for name in self._lines if name[1] != '"'
         }
         bare = rf"|(?:{'|'.join(sorted(starts))})[{NAME_CHARACTERS}]*+" if starts else ""
-        self._names = re.compile(rf'%(?:"[^"\n]*+"{bare})')
+        # Only the `%` is consumed, or a match in `c"5%", %"a b"` would hide the type after it.
+        self._names = re.compile(rf'%(?=("[^"\n]*+"{bare}))')
 
     def definitions(self, code: str) -> list[str]:
         """`code` is all globals and functions, in their order."""
         position = 0
-        for name in dict.fromkeys(self._names.findall(code)) if self._lines else ():
+        for found in dict.fromkeys(self._names.findall(code)) if self._lines else ():
+            name = "%" + found
             if name in self._lines and name not in self._seen:
                 position = code.index(name, position)
                 while name[1] != '"' and not re.compile(WORD_END).match(code, position + len(name)):
@@ -51,21 +54,18 @@ class StructOrder:
 
     def _types_in(self, line: str) -> Iterator[str]:
         """Each is to be added before the next is asked for."""
-        uses = [each for each in self._names.finditer(line) if each[0] in self._lines]
-        is_several = len({each[0] for each in uses} - self._seen) > 1
+        named = {each.start(): "%" + each[1] for each in self._names.finditer(line)}
+        uses = {start: name for start, name in named.items() if name in self._lines}
+        is_several = len(set(uses.values()) - self._seen) > 1
         if line[0] != " ":
             owner = self._source.globals.get(_defined_name(line))
             if owner is not None and (is_several or isinstance(owner, ir.Function)):
                 yield owner.value_type._text
-        for use in uses:
-            if use[0] not in self._seen:
-                before = line[max(0, use.start() - 200) : use.start()]
-                is_in_literal = before.endswith(("x ", "{ "))
-                if not _BEFORE_TYPE.search(before) or (
-                    is_several and line[0] == " " and (is_in_literal or not before.endswith("("))
-                ):
-                    raise NeedsLLVM(f"it is not plain when LLVM first meets {use[0]}")
-                yield use[0]
+        for start, name in uses.items():
+            if name not in self._seen:
+                if not _is_met_in_place(line, start, is_several):
+                    raise NeedsLLVM(f"it is not plain when LLVM first meets {name}")
+                yield name
 
     def _add(self, root: str) -> None:
         """As in LLVM, a type counts as met when it is put on the work list."""
@@ -83,10 +83,23 @@ class StructOrder:
     def _contained(self, type: str) -> list[str]:
         """The types directly inside, of which those without a struct in them may be left out."""
         text = self._lines[type][len(type) + len(" = type ") :] if type in self._lines else type
-        names = self._names.findall(text)
-        if type in self._lines and not re.search(r"[\[{(].*%", self._names.sub("%", text)[2:]):
+        names = _ANY_NAME.findall(text)
+        if type in self._lines and not re.search(r"[\[{(].*%", _ANY_NAME.sub("%", text)[2:]):
             return names
         return [each._text for each in parse_type(self._source, text).contained] if names else []
+
+
+def _is_met_in_place(line: str, start: int, is_several: bool) -> bool:
+    """Whether a type stands at `start`, and LLVM meets it in the order of the text.
+
+    It visits a debug record after its instruction, and a call's attributes after its operands.
+    """
+    before = line[max(0, start - 200) : start]
+    if line.count('"', 0, start) % 2 or line.startswith("    #dbg"):
+        return False
+    if is_several and line[0] == " " and ("getelementptr" in line or not before.endswith("(")):
+        return False
+    return bool(_BEFORE_TYPE.search(before))
 
 
 def _defined_name(line: str) -> str:
