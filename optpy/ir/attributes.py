@@ -23,6 +23,7 @@ class MemoryEffects(NamedTuple):
     locations: tuple[tuple[str, str], ...] = ()
 
     def access(self, location: str) -> str:
+        """`none`, `read`, `write` or `readwrite`, for one kind of memory."""
         return dict(self.locations).get(location, self.default)
 
 
@@ -116,16 +117,20 @@ class AttributeSet:
         return self._values.get(name)
 
     def adding(self, name: str, value: AttributeValue = None) -> AttributeSet:
+        """A copy that has this attribute, with `value` as its argument."""
         return AttributeSet({**self._values, name: value}, self.strings)
 
     def without(self, *names: str) -> AttributeSet:
+        """A copy that has none of these attributes."""
         kept = {name: value for name, value in self._values.items() if name not in names}
         return self if len(kept) == len(self._values) else AttributeSet(kept, self.strings)
 
     def adding_string(self, key: str, value: str = "") -> AttributeSet:
+        """A copy that has this string attribute."""
         return AttributeSet(self._values, {**self.strings, key: value})
 
     def without_string(self, key: str) -> AttributeSet:
+        """A copy that lacks this string attribute."""
         return AttributeSet(self._values, {k: v for k, v in self.strings.items() if k != key})
 
 
@@ -140,15 +145,19 @@ class Attributes(NamedTuple):
     parameters: tuple[AttributeSet, ...] = ()
 
     def parameter(self, index: int) -> AttributeSet:
+        """The attributes of the parameter at `index`."""
         return self.parameters[index] if index < len(self.parameters) else NO_ATTRIBUTES
 
     def with_function(self, attributes: AttributeSet) -> Attributes:
+        """A copy with other function attributes."""
         return self._replace(function=expect(attributes, AttributeSet, "attributes"))
 
     def with_result(self, attributes: AttributeSet) -> Attributes:
+        """A copy with other attributes for the result."""
         return self._replace(result=expect(attributes, AttributeSet, "attributes"))
 
     def with_parameter(self, index: int, attributes: AttributeSet) -> Attributes:
+        """A copy with other attributes for the parameter at `index`."""
         parameters = [self.parameter(i) for i in range(max(index + 1, len(self.parameters)))]
         parameters[index] = expect(attributes, AttributeSet, "attributes")
         return self._replace(parameters=tuple(parameters))

@@ -23,7 +23,7 @@ _ORDER_GAP = 1 << 20
 
 
 class Block(Local):
-    """Make one with `Function.add_block`. Iterating goes over a snapshot of its instructions."""
+    """A basic block. Make one with `Function.add_block`. Iterating goes over a snapshot."""
 
     __slots__ = (
         "_first",
@@ -90,9 +90,11 @@ class Block(Local):
 
     @property
     def function(self) -> Function | None:
+        """The function that it is in."""
         return self.parent
 
     def instructions(self) -> list[Instruction]:
+        """Its instructions in order, in a list of your own."""
         found = []
         instruction = self.first
         while instruction is not None:
@@ -101,6 +103,7 @@ class Block(Local):
         return found
 
     def phis(self) -> list[Phi]:
+        """The phis at its start."""
         found = []
         instruction = self.first
         while isinstance(instruction, Phi):
@@ -110,12 +113,14 @@ class Block(Local):
 
     @property
     def terminator(self) -> Instruction:
+        """Its last instruction. Raises `IRError` if that is not a terminator."""
         if self.last is None or not self.last.is_terminator:
             raise IRError(f"block {self._spelling or 'without a name'} has no terminator")
         return self.last
 
     @property
     def successors(self) -> tuple[Block, ...]:
+        """The blocks that its terminator may go to, with repeats."""
         return () if self.last is None else self.last.successors
 
     @property

@@ -19,12 +19,16 @@ from optpy.ir.values import Value, expect_type
 
 
 class OperandBundle(NamedTuple):
+    """Values that a call carries besides its arguments: `[ "tag"(inputs) ]`."""
+
     tag: str
     inputs: tuple[Value, ...]
 
 
 class CallBase(Instruction):
-    """Its operands are the arguments, the bundles' inputs, the destinations, and the callee.
+    """A `call`, an `invoke` or a `callbr`.
+
+    Its operands are the arguments, the bundles' inputs, the destinations, and the callee.
 
     `function_type` may be left out when the callee is a function.
     """
@@ -70,10 +74,12 @@ class CallBase(Instruction):
 
     @property
     def function_type(self) -> FunctionType:
+        """The type that the callee is called through, which may not be its own."""
         return self._form.subject_type  # type: ignore[return-value]
 
     @property
     def callee(self) -> Value:
+        """What is called: a function, any other pointer, or inline assembly."""
         return self.operands[-1]
 
     @callee.setter
@@ -96,10 +102,12 @@ class CallBase(Instruction):
 
     @property
     def arguments(self) -> tuple[Value, ...]:
+        """The values that are passed."""
         return self.operands[: self._form.argument_count]
 
     @property
     def bundles(self) -> list[OperandBundle]:
+        """Its operand bundles."""
         bundles, start = [], self._form.argument_count
         for tag, count in self._form.bundles:
             bundles.append(OperandBundle(tag, self.operands[start : start + count]))
@@ -141,7 +149,7 @@ class CallBase(Instruction):
 
 
 class Call(CallBase):
-    """`tail` is empty, `tail`, `musttail` or `notail`."""
+    """`call`: runs the callee, and goes on with the next instruction."""
 
     __slots__ = ()
     tail = Field[str]("operation", "Empty, `tail`, `musttail` or `notail`.")
@@ -159,6 +167,8 @@ class Call(CallBase):
 
 
 class Invoke(CallBase):
+    """`invoke`: a call that goes on at `normal`, or at `unwind` if the callee throws."""
+
     __slots__ = ()
     is_terminator = True
 
@@ -178,19 +188,25 @@ class Invoke(CallBase):
 
     @property
     def successors(self) -> tuple[Block, ...]:
+        """The normal destination, then the unwind destination."""
         return self.operands[-3:-1]  # type: ignore[return-value]
 
     @property
     def normal_destination(self) -> Block:
+        """Where control goes when the callee returns."""
         return self.successors[0]
 
     @property
     def unwind_destination(self) -> Block:
+        """Where control goes when the callee throws."""
         return self.successors[1]
 
 
 class CallBr(CallBase):
-    """The first of its destinations is where it falls through to."""
+    """`callbr`: a call of inline assembly that may jump.
+
+    The first of its destinations is where it falls through to.
+    """
 
     __slots__ = ()
     is_terminator = True
@@ -209,6 +225,7 @@ class CallBr(CallBase):
 
     @property
     def successors(self) -> tuple[Block, ...]:
+        """The fallthrough block, then the indirect destinations."""
         start = self._form.argument_count + sum(count for _, count in self._form.bundles)
         return self.operands[start:-1]  # type: ignore[return-value]
 

@@ -40,6 +40,8 @@ def _untracked(cls: type[V], type: Type, key: object = None, **fields: object) -
 
 
 class Constant(Value):
+    """A value that is fixed before the program runs. The address of a global is one."""
+
     __slots__ = ()
 
     @property
@@ -49,7 +51,10 @@ class Constant(Value):
 
 
 class ConstantInt(Immutable, Constant):
-    """`value` is signed, as LLVM prints it (`i1 true` is -1); `unsigned` has the same bits."""
+    """An integer, wrapped to the width of its type.
+
+    `value` is signed, as LLVM prints it (`i1 true` is -1); `unsigned` has the same bits.
+    """
 
     __slots__ = ("__weakref__", "unsigned", "value")
     type: IntType
@@ -66,6 +71,7 @@ class ConstantInt(Immutable, Constant):
 
     @property
     def is_zero(self) -> bool:
+        """Whether it is 0."""
         return not self.value
 
 
@@ -109,6 +115,7 @@ class ConstantFloat(Immutable, Constant):
 
     @property
     def is_zero(self) -> bool:
+        """Whether it is positive zero."""
         return not self.bits
 
 
@@ -133,14 +140,19 @@ class Null(_Marker):
 
     @property
     def is_zero(self) -> bool:
+        """Always true."""
         return True
 
 
 class Undef(_Marker):
+    """`undef`: any bit pattern, which may differ at each use."""
+
     __slots__ = ()
 
 
 class Poison(Undef):
+    """`poison`: the result of an erroneous operation."""
+
     __slots__ = ()
 
 
@@ -158,6 +170,7 @@ class ConstantBytes(Immutable, Constant):
 
     @property
     def is_zero(self) -> bool:
+        """Whether every byte is zero."""
         return not any(self.data)
 
 
@@ -285,10 +298,12 @@ class ConstantAggregate(CompoundConstant):
         return cls._make(type, elements)
 
     def with_operands(self, operands: Sequence[Value]) -> ConstantAggregate:
+        """The aggregate of the same type with these elements."""
         return ConstantAggregate(self.type, operands)
 
     @property
     def is_zero(self) -> bool:
+        """Whether every element is zero."""
         return all(cast(Constant, element).is_zero for element in self.operands)
 
 
@@ -327,6 +342,7 @@ class ConstantExpr(CompoundConstant):
         )
 
     def with_operands(self, operands: Sequence[Value]) -> ConstantExpr:
+        """The same operation on these operands."""
         return ConstantExpr(
             self.opcode,
             self.type,
@@ -338,6 +354,8 @@ class ConstantExpr(CompoundConstant):
 
 
 class BlockAddress(CompoundConstant):
+    """`blockaddress(@function, %block)`, which an `indirectbr` can jump to."""
+
     __slots__ = ()
 
     def __new__(cls, function: Function, block: Block) -> BlockAddress:
@@ -346,13 +364,16 @@ class BlockAddress(CompoundConstant):
 
     @property
     def function(self) -> Function:
+        """The function that has the block."""
         return cast("Function", self.operands[0])
 
     @property
     def block(self) -> Block:
+        """The block whose address this is."""
         return cast("Block", self.operands[1])
 
     def with_operands(self, operands: Sequence[Value]) -> BlockAddress:
+        """The address of another function and block."""
         return self._make(self.type, operands)
 
 

@@ -24,10 +24,13 @@ class _Terminator(Instruction):
 
     @property
     def successors(self) -> tuple[Block, ...]:
+        """The blocks that it may go to, in LLVM's order and with repeats."""
         return tuple([operand for operand in self.operands if isinstance(operand, Block)])
 
 
 class Return(_Terminator):
+    """`ret`, with a value unless the function returns `void`."""
+
     __slots__ = ()
 
     def __init__(self, value: Value | None = None) -> None:
@@ -35,6 +38,7 @@ class Return(_Terminator):
 
     @property
     def value(self) -> Value | None:
+        """What is returned, or None."""
         return self.operands[0] if self.operands else None
 
     @value.setter
@@ -43,7 +47,10 @@ class Return(_Terminator):
 
 
 class Branch(_Terminator):
-    """`Branch(target)`, or `Branch(condition, if_true, if_false)`."""
+    """`br`, with one target or two.
+
+    `Branch(target)`, or `Branch(condition, if_true, if_false)`.
+    """
 
     __slots__ = ()
 
@@ -57,14 +64,18 @@ class Branch(_Terminator):
 
     @property
     def condition(self) -> Value | None:
+        """The `i1` that chooses the target; None for an unconditional branch."""
         return self.operands[0] if len(self.operands) == 3 else None
 
     @property
     def successors(self) -> tuple[Block, ...]:
+        """The target, or the targets for true and for false."""
         return self.operands[-2:]  # type: ignore[return-value]
 
 
 class Switch(_Terminator):
+    """`switch`: goes to the block of the case that equals `condition`, or to `default`."""
+
     __slots__ = ()
 
     def __init__(
@@ -78,18 +89,23 @@ class Switch(_Terminator):
 
     @property
     def condition(self) -> Value:
+        """The integer that is compared with each case."""
         return self.operands[0]
 
     @property
     def default(self) -> Block:
+        """Where control goes if no case matches."""
         return cast(Block, self.operands[1])
 
     @property
     def cases(self) -> list[tuple[Value, Block]]:
+        """Pairs of a constant and the block for it."""
         return list(zip(self.operands[2::2], self.successors[1:], strict=True))
 
 
 class IndirectBranch(_Terminator):
+    """`indirectbr`: jumps to an address, which must be that of one of `targets`."""
+
     __slots__ = ()
 
     def __init__(self, address: Value, targets: Iterable[Block]) -> None:
@@ -97,6 +113,8 @@ class IndirectBranch(_Terminator):
 
 
 class Unreachable(_Terminator):
+    """`unreachable`: control never gets here."""
+
     __slots__ = ()
 
     def __init__(self) -> None:
@@ -104,6 +122,8 @@ class Unreachable(_Terminator):
 
 
 class Resume(_Terminator):
+    """`resume`: goes on unwinding with the exception that a `landingpad` caught."""
+
     __slots__ = ()
 
     def __init__(self, exception: Value) -> None:
@@ -111,7 +131,10 @@ class Resume(_Terminator):
 
 
 class LandingPad(Instruction):
-    """Its operands are its clauses: one of array type is a `filter`, any other a `catch`."""
+    """`landingpad`: where an exception from an `invoke` arrives.
+
+    Its operands are its clauses: one of array type is a `filter`, any other a `catch`.
+    """
 
     __slots__ = ()
 
@@ -122,6 +145,7 @@ class LandingPad(Instruction):
 
     @property
     def is_cleanup(self) -> bool:
+        """Whether it is entered for every exception, even one that no clause matches."""
         return "cleanup" in self.flags
 
 
@@ -138,7 +162,10 @@ class FuncletPad(Instruction):
 
 
 class CatchSwitch(_Terminator):
-    """Its operands are the enclosing pad, where it unwinds to (if anywhere), and the handlers."""
+    """`catchswitch`: offers an exception to its handlers.
+
+    Its operands are the enclosing pad, where it unwinds to (if anywhere), and the handlers.
+    """
 
     __slots__ = ()
 
@@ -156,14 +183,18 @@ class CatchSwitch(_Terminator):
 
     @property
     def unwind_destination(self) -> Block | None:
+        """Where an exception that no handler takes goes; None for the caller."""
         return self.successors[0] if "unwind" in self.flags else None
 
     @property
     def handlers(self) -> tuple[Block, ...]:
+        """The blocks whose `catchpad`s may take the exception."""
         return self.successors["unwind" in self.flags :]
 
 
 class CatchReturn(_Terminator):
+    """`catchret`: leaves a `catchpad` and goes on at `target`."""
+
     __slots__ = ()
 
     def __init__(self, pad: Value, target: Block) -> None:
@@ -171,6 +202,8 @@ class CatchReturn(_Terminator):
 
 
 class CleanupReturn(_Terminator):
+    """`cleanupret`: leaves a `cleanuppad` and goes on unwinding."""
+
     __slots__ = ()
 
     def __init__(self, pad: Value, unwind: Block | None = None) -> None:
@@ -178,5 +211,6 @@ class CleanupReturn(_Terminator):
 
     @property
     def unwind_destination(self) -> Block | None:
+        """Where the exception goes next; None for the caller."""
         last = self.operands[-1]
         return cast(Block, last) if last.type is LABEL else None

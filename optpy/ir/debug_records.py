@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 class DebugRecord:
-    """`kind` is `dbg_value`, `dbg_declare`, `dbg_declare_value`, `dbg_assign` or `dbg_label`.
+    """A `#dbg_...` line in front of an instruction.
+
+    `kind` is `dbg_value`, `dbg_declare`, `dbg_declare_value`, `dbg_assign` or `dbg_label`.
 
     The constants below index `operands`; the last operand is always the source location.
     """
@@ -53,14 +55,17 @@ class DebugRecord:
 
     @property
     def kind(self) -> str:
+        """The word after the `#`, such as `dbg_value`."""
         self._open()
         return self._kind
 
     @property
     def operands(self) -> tuple[Metadata, ...]:
+        """What stands between its parentheses."""
         return self._open()
 
     def set_operand(self, index: int, operand: Metadata) -> None:
+        """Replace one operand."""
         operands = list(self._open())
         operands[index] = check_metadata(operand, Value)
         self._assign(operands)
@@ -70,11 +75,13 @@ class DebugRecord:
         self._insert(instruction, len(instruction._records or ()))
 
     def insert_after(self, record: DebugRecord) -> None:
+        """Put this record directly after another."""
         if record.instruction is None:
             raise IRError("cannot insert after a debug record that is in no block")
         self._insert(record.instruction, record.instruction.debug_records.index(record) + 1)
 
     def erase(self) -> None:
+        """Take the record out of its block. It may be inserted again."""
         update_metadata_uses(self, values_in_metadata(self._open()), ())
         self._touch()
         if self.instruction is not None and self.instruction._records:

@@ -55,10 +55,12 @@ class Argument(Local):
 
     @property
     def function(self) -> Function:
+        """The function that it belongs to."""
         return self.parent
 
     @property
     def attributes(self) -> AttributeSet:
+        """Its attributes, such as `noundef`. Assign a changed copy to edit them."""
         return self.parent.attributes.parameter(self.index)
 
     @attributes.setter
@@ -69,6 +71,7 @@ class Argument(Local):
 
     @property
     def is_used(self) -> bool:
+        """Whether an instruction has it as an operand."""
         function, loader = self.parent, self.parent._loader
         if function._is_body_text and loader:
             if any(loader.scan_users(self, function)):
@@ -88,7 +91,10 @@ class Argument(Local):
 
 
 class Function(GlobalObject):
-    """A function without blocks is a declaration."""
+    """A function, with its arguments and blocks.
+
+    A function without blocks is a declaration.
+    """
 
     __slots__ = (
         "_arguments",
@@ -148,32 +154,39 @@ class Function(GlobalObject):
 
     @property
     def function_type(self) -> FunctionType:
+        """Its signature. `type` is that of the pointer to it."""
         return (self._header or self._form).value_type  # type: ignore[return-value]
 
     @property
     def return_type(self) -> Type:
+        """The type of its result."""
         return self.function_type.return_type
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
+        """Its parameters, as values."""
         _ = self._form
         return self._arguments
 
     @property
     def is_declaration(self) -> bool:
+        """Whether it has no body."""
         return self._first is None and not self._is_body_text
 
     @property
     def has_exact_definition(self) -> bool:
+        """Whether this body is the one that every call will run, as it stands."""
         # A `builtin` call of a replaced `operator delete` may still act as the library's does.
         return super().has_exact_definition and "nobuiltin" not in self.attributes.function
 
     @property
     def is_intrinsic(self) -> bool:
+        """Whether its name starts with `llvm.`."""
         return self._spelling.startswith(("@llvm.", '@"llvm.'))
 
     @property
     def personality(self) -> Constant | None:
+        """The routine that handles exceptions for it, if any."""
         return self._operand("personality")
 
     @personality.setter
@@ -182,6 +195,7 @@ class Function(GlobalObject):
 
     @property
     def prefix_data(self) -> Constant | None:
+        """The constant that is placed just before its entry point, if any."""
         return self._operand("prefix")
 
     @prefix_data.setter
@@ -190,6 +204,7 @@ class Function(GlobalObject):
 
     @property
     def prologue_data(self) -> Constant | None:
+        """The constant that is placed at its entry point, if any."""
         return self._operand("prologue")
 
     @prologue_data.setter
@@ -198,6 +213,7 @@ class Function(GlobalObject):
 
     @property
     def entry(self) -> Block:
+        """The first block. Raises `IRError` for a declaration."""
         self._open_body()
         if self._first is None:
             raise IRError(f"{self._spelling} is only declared")
@@ -205,7 +221,7 @@ class Function(GlobalObject):
 
     @property
     def blocks(self) -> list[Block]:
-        """A snapshot, in order."""
+        """Its blocks in order, in a list of your own."""
         self._open_body()
         found = []
         block = self._first
@@ -215,7 +231,7 @@ class Function(GlobalObject):
         return found
 
     def instructions(self) -> list[Instruction]:
-        """A snapshot, in order."""
+        """The instructions of all its blocks in order, in a list of your own."""
         return [instruction for block in self.blocks for instruction in block.instructions()]
 
     def may_contain(self, opcode: str) -> bool:
@@ -306,6 +322,7 @@ class Function(GlobalObject):
         self.attachments = ()
 
     def drop_references(self) -> None:
+        """Let go of the body and all operands. The function must be erased afterwards."""
         self._refuse_if_stale()
         if self._is_body_text and self._loader is not None and self._loader.has_opened_parts(self):
             self._open_body()

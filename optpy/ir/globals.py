@@ -41,6 +41,7 @@ class Comdat:
 
     @property
     def name(self) -> str:
+        """Its name, without the `$`."""
         return self._name
 
     @property
@@ -80,7 +81,9 @@ class Header(NamedTuple):
 
 
 class GlobalValue(Constant, User):
-    """A new global belongs to no module until `Module.add`.
+    """A function, a variable, an alias or an ifunc. As a value, it is an address.
+
+    A new global belongs to no module until `Module.add`.
 
     Words such as `visibility` are LLVM's own, and are empty for the default.
     """
@@ -144,6 +147,7 @@ class GlobalValue(Constant, User):
 
     @property
     def operands(self) -> tuple[Value, ...]:
+        """Its initializer, aliasee or resolver, or a function's personality and prefix data."""
         if self._operands is None:
             self._open_operands()
         return self._operands or ()
@@ -168,6 +172,7 @@ class GlobalValue(Constant, User):
 
     @property
     def value_type(self) -> Type:
+        """The type of what it points to."""
         return self._form.value_type
 
     @property
@@ -191,6 +196,7 @@ class GlobalValue(Constant, User):
 
     @property
     def linkage(self) -> str:
+        """`external`, `internal`, `linkonce_odr`, ... A local one also resets the visibility."""
         return self._linkage
 
     @linkage.setter
@@ -205,6 +211,7 @@ class GlobalValue(Constant, User):
 
     @property
     def comdat(self) -> Comdat | None:
+        """The comdat that it is in, if any."""
         return self._comdat
 
     @comdat.setter
@@ -216,14 +223,17 @@ class GlobalValue(Constant, User):
 
     @property
     def is_declaration(self) -> bool:
+        """Whether it is defined in another module."""
         return False
 
     @property
     def has_local_linkage(self) -> bool:
+        """Whether it is `internal` or `private`."""
         return self._linkage in _LOCAL_LINKAGES
 
     @property
     def is_discardable_if_unused(self) -> bool:
+        """Whether its linkage allows removing it once this module does not use it."""
         return self._linkage in _DISCARDABLE_LINKAGES
 
     @property
@@ -338,6 +348,7 @@ class GlobalObject(GlobalValue):
     )
 
     def get_metadata(self, kind: str) -> MDNode | None:
+        """Its first attachment of this kind, or None."""
         return next(iter(self.all_metadata(kind)), None)
 
     def all_metadata(self, kind: str) -> list[MDNode]:
@@ -354,7 +365,10 @@ class GlobalObject(GlobalValue):
 
 
 class GlobalVariable(GlobalObject):
-    """Without an `initializer` it is a declaration. Assigning one also sets `value_type`."""
+    """A global variable.
+
+    Without an `initializer` it is a declaration. Assigning one also sets `value_type`.
+    """
 
     __slots__ = ()
     is_constant = Field[bool]("is_constant", "Whether its contents never change.")
@@ -380,6 +394,7 @@ class GlobalVariable(GlobalObject):
 
     @property
     def attributes(self) -> AttributeSet:
+        """Its attributes. They are immutable, so assign a changed copy."""
         return self._form.attributes.function
 
     @attributes.setter
@@ -388,6 +403,7 @@ class GlobalVariable(GlobalObject):
 
     @property
     def initializer(self) -> Constant | None:
+        """Its first contents; None for a declaration. Assigning one also sets `value_type`."""
         return cast(Constant, self.operands[0]) if self.operands else None
 
     @initializer.setter
@@ -403,6 +419,7 @@ class GlobalVariable(GlobalObject):
 
     @property
     def is_declaration(self) -> bool:
+        """Whether it has no initializer."""
         return self._operands == ()
 
     def _open_operands(self) -> None:
@@ -411,6 +428,8 @@ class GlobalVariable(GlobalObject):
 
 
 class GlobalAlias(GlobalValue):
+    """A second name for a function, a variable, or an address within one."""
+
     __slots__ = ()
 
     def __init__(
@@ -422,6 +441,7 @@ class GlobalAlias(GlobalValue):
 
     @property
     def aliasee(self) -> Constant:
+        """The address that it stands for."""
         return cast(Constant, self.operands[0])
 
     @aliasee.setter
@@ -436,6 +456,7 @@ class GlobalAlias(GlobalValue):
 
     @property
     def comdat(self) -> Comdat | None:
+        """The comdat of what it points to. It cannot be assigned."""
         target = self.aliased_object
         return None if target is None else target.comdat
 
@@ -477,6 +498,8 @@ def _objects_behind(alias: GlobalAlias) -> Iterator[GlobalObject]:
 
 
 class GlobalIFunc(GlobalObject):
+    """A function whose address the `resolver` chooses when the program is loaded."""
+
     __slots__ = ()
 
     def __init__(
@@ -488,4 +511,5 @@ class GlobalIFunc(GlobalObject):
 
     @property
     def resolver(self) -> Constant:
+        """The function that returns the address."""
         return cast(Constant, self.operands[0])

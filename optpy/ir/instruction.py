@@ -63,7 +63,10 @@ class FormerPlace(NamedTuple):
 
 
 class Instruction(User, Local, ReadOnlySlots):
-    """A new instruction belongs to no block until it is inserted."""
+    """One operation in a block. As a value, it is its result.
+
+    A new instruction belongs to no block until it is inserted.
+    """
 
     __slots__ = (
         "_attachments",
@@ -137,6 +140,7 @@ class Instruction(User, Local, ReadOnlySlots):
 
     @property
     def function(self) -> Function | None:
+        """The function that it is in."""
         return None if self.parent is None else self.parent.parent
 
     @property
@@ -153,6 +157,7 @@ class Instruction(User, Local, ReadOnlySlots):
         return MappingProxyType(attachments or {})
 
     def get_metadata(self, kind: str) -> MDNode | None:
+        """The attachment of this kind (`dbg`, `tbaa`, ...), or None."""
         attachments = self._attachments
         if isinstance(attachments, str):
             return self._loader().attachment(attachments, kind)
@@ -195,6 +200,7 @@ class Instruction(User, Local, ReadOnlySlots):
             _block_of(other)._insert(self, other, takes_records=True)
 
     def insert_after(self, other: Instruction) -> None:
+        """Insert or move this instruction to directly after `other`."""
         block = _block_of(other)
         if other is not self and other.next is not self:
             block._insert(self, other.next, takes_records=False)

@@ -39,7 +39,9 @@ class _Measure(NamedTuple):
 
 
 class DataLayout:
-    """Sizes are in bytes unless named otherwise. Those of scalable types are for `vscale` 1.
+    """The sizes and alignments of types on a target.
+
+    Sizes are in bytes unless named otherwise. Those of scalable types are for `vscale` 1.
 
     Asking for the size of an unsized type is an error. That includes target extension types, whose
     layout only their target knows.
@@ -131,6 +133,7 @@ class DataLayout:
             self._globals_address_space = int(head[1:])
 
     def pointer_bits(self, address_space: int = 0) -> int:
+        """The width of a pointer."""
         return self._pointer(address_space).bits
 
     def index_bits(self, address_space: int = 0) -> int:
@@ -138,9 +141,11 @@ class DataLayout:
         return self._pointer(address_space).index_bits
 
     def is_non_integral(self, address_space: int) -> bool:
+        """Whether pointers of this address space have no stable integer value."""
         return address_space in self._non_integral
 
     def is_sized(self, type: Type) -> bool:
+        """Whether the type has a size that can be relied on. Ask this before any size."""
         measure = self._try_measure(type)
         if measure is None or self._alternatives is None:
             return False
@@ -149,9 +154,11 @@ class DataLayout:
         )
 
     def is_scalable(self, type: Type) -> bool:
+        """Whether the size of the type is a multiple of `vscale`."""
         return self._measure(type).is_scalable
 
     def size_in_bits(self, type: Type) -> int:
+        """The width of the type, without padding at its end."""
         return self._measure(type).bits
 
     def store_size(self, type: Type) -> int:
@@ -163,9 +170,11 @@ class DataLayout:
         return self._measure(type).allocated
 
     def alignment(self, type: Type) -> int:
+        """The ABI alignment of the type."""
         return self._measure(type).alignment
 
     def field_offsets(self, struct: StructType) -> tuple[int, ...]:
+        """Where each field of the struct starts."""
         return self._measure(struct).offsets
 
     def _pointer(self, address_space: int) -> _Pointer:

@@ -18,6 +18,8 @@ from optpy.ir.values import Value, expect_type, type_of
 
 
 class Alloca(Instruction):
+    """`alloca`: a stack slot for `count` elements, one by default."""
+
     __slots__ = ()
     allocated_type = Field[Type]("subject_type", "The type of each element that it allocates.")
     align = Field[int]("align", "The alignment in bytes; 0 leaves it to the data layout.")
@@ -37,6 +39,7 @@ class Alloca(Instruction):
 
     @property
     def count(self) -> Value:
+        """The number of elements."""
         return self.operands[0]
 
 
@@ -53,6 +56,7 @@ class _Access(Instruction):
 
     @property
     def address(self) -> Value:
+        """The pointer to the memory that is accessed."""
         return self.operands[0]
 
     @property
@@ -69,6 +73,8 @@ class _Access(Instruction):
 
 
 class Load(_Access):
+    """`load`: reads a value of `type` from `address`."""
+
     __slots__ = ()
     ADDRESS = 0
 
@@ -77,6 +83,8 @@ class Load(_Access):
 
 
 class Store(_Access):
+    """`store`: writes `value` to `address`."""
+
     __slots__ = ()
     VALUE, ADDRESS = 0, 1
 
@@ -85,14 +93,18 @@ class Store(_Access):
 
     @property
     def value(self) -> Value:
+        """What is written."""
         return self.operands[0]
 
     @property
     def address(self) -> Value:
+        """The pointer to the memory that is written."""
         return self.operands[1]
 
 
 class AtomicRMW(_Access):
+    """`atomicrmw`: combines `value` with what is at `address`, and yields the old contents."""
+
     __slots__ = ()
     ADDRESS, VALUE = 0, 1
     operation = Field[str]("operation", "What it does to the memory: `xchg`, `add`, `umax`, ...")
@@ -105,10 +117,13 @@ class AtomicRMW(_Access):
 
     @property
     def value(self) -> Value:
+        """The operand that is combined with the contents of the memory."""
         return self.operands[1]
 
 
 class CmpXchg(_Access):
+    """`cmpxchg`: stores `value` if `expected` is there. Yields the old contents and a flag."""
+
     __slots__ = ()
     ADDRESS, EXPECTED, VALUE = 0, 1, 2
     failure_ordering = Field[str](
@@ -132,10 +147,13 @@ class CmpXchg(_Access):
 
     @property
     def value(self) -> Value:
+        """What is stored if the comparison succeeds."""
         return self.operands[2]
 
 
 class Fence(Instruction):
+    """`fence`: orders the memory accesses around it."""
+
     __slots__ = ()
     ordering = Field[str](
         "ordering", "The atomic ordering, such as `acquire`; empty if it is not atomic."
@@ -149,6 +167,8 @@ class Fence(Instruction):
 
 
 class VAArg(Instruction):
+    """`va_arg`: takes the next variable argument from a `va_list`."""
+
     __slots__ = ()
 
     def __init__(self, type: Type, address: Value, *, name: str = "") -> None:
@@ -156,11 +176,15 @@ class VAArg(Instruction):
 
     @property
     def address(self) -> Value:
+        """The pointer to the `va_list`."""
         return self.operands[0]
 
 
 class GetElementPtr(Instruction):
-    """The `ConstantExpr` of this opcode has the same `operands`, `flags` and `source_type`."""
+    """`getelementptr`: an address at an offset from `base`.
+
+    The `ConstantExpr` of this opcode has the same `operands`, `flags` and `source_type`.
+    """
 
     __slots__ = ()
     source_type = Field[Type]("subject_type", "The type that the indices step through.")
@@ -180,10 +204,12 @@ class GetElementPtr(Instruction):
 
     @property
     def base(self) -> Value:
+        """The pointer that the offset is added to."""
         return self.operands[0]
 
     @property
     def indices(self) -> tuple[Value, ...]:
+        """The operands after the base."""
         return self.operands[1:]
 
 

@@ -67,6 +67,7 @@ class MDNode:
 
     @property
     def is_distinct(self) -> bool:
+        """Whether it stays apart from nodes with the same contents."""
         self._open()
         return self._is_distinct
 
@@ -137,7 +138,7 @@ def _checked_field(value: DIField) -> DIField:
 
 
 class MDTuple(MDNode):
-    """`!{...}`."""
+    """`!{...}`: a list of nodes, strings, constants, and None for `null`."""
 
     __slots__ = ()
 
@@ -146,6 +147,7 @@ class MDTuple(MDNode):
 
     @property
     def operands(self) -> tuple[Metadata, ...]:
+        """What it lists."""
         return self._open()  # type: ignore[return-value]
 
     @operands.setter
@@ -154,6 +156,7 @@ class MDTuple(MDNode):
         self._assign(_checked_operands(operands))
 
     def set_operand(self, index: int, operand: Metadata) -> None:
+        """Replace one operand."""
         self._refuse_if_stale()
         operands = list(self.operands)
         operands[index] = check_metadata(operand)
@@ -194,6 +197,7 @@ class DINode(MDNode):
 
     @property
     def fields(self) -> Mapping[str, DIField]:
+        """The fields that are written out, by name. Change them with `set`."""
         operands = self._open()
         return MappingProxyType(dict(zip(self._names, operands, strict=True)))
 
@@ -203,6 +207,7 @@ class DINode(MDNode):
         return operands[self._names.index(name)] if name in self._names else None
 
     def set(self, name: str, value: DIField) -> None:
+        """Change a field, or add it."""
         self._refuse_if_stale()
         fields = {**self.fields, expect(name, str, "a field's name"): _checked_field(value)}
         self._names = tuple(fields)
@@ -233,6 +238,7 @@ class DIExpression(MDNode):
 
     @property
     def elements(self) -> tuple[str | int, ...]:
+        """The operations and their arguments, in one flat tuple."""
         return self._operands  # type: ignore[return-value]
 
 
@@ -247,6 +253,7 @@ class DIArgList(MDNode):
 
     @property
     def values(self) -> tuple[Value, ...]:
+        """The values that `DW_OP_LLVM_arg` indexes."""
         return self._operands  # type: ignore[return-value]
 
 

@@ -31,7 +31,9 @@ _ATTRIBUTE_CLASSES = {
 
 
 class Module:
-    """The lists of globals are snapshots, so erasing while going through one is safe.
+    """A translation unit: its globals, its target and its named metadata.
+
+    The lists of globals are snapshots, so erasing while going through one is safe.
 
     `name` is where it came from. `named_metadata` maps names such as `llvm.ident` to lists of
     nodes, and may be edited freely.
@@ -103,10 +105,12 @@ class Module:
         return self._symbols.get(spell("@", name))
 
     def get_function(self, name: str) -> Function | None:
+        """The function of this name, or None."""
         found = self.get(name)
         return found if isinstance(found, Function) else None
 
     def get_variable(self, name: str) -> GlobalVariable | None:
+        """The global variable of this name, or None."""
         found = self.get(name)
         return found if isinstance(found, GlobalVariable) else None
 
@@ -117,18 +121,22 @@ class Module:
 
     @property
     def functions(self) -> list[Function]:
+        """Its functions, declared or defined, in order."""
         return self._all(Function)
 
     @property
     def variables(self) -> list[GlobalVariable]:
+        """Its global variables, in order."""
         return self._all(GlobalVariable)
 
     @property
     def aliases(self) -> list[GlobalAlias]:
+        """Its aliases, in order."""
         return self._all(GlobalAlias)
 
     @property
     def ifuncs(self) -> list[GlobalIFunc]:
+        """Its ifuncs, in order."""
         return self._all(GlobalIFunc)
 
     @property

@@ -25,6 +25,8 @@ CAST_OPCODES = frozenset(
 
 
 class BinaryOp(Instruction):
+    """Arithmetic or logic on two operands of one type: `add`, `and`, `fmul`, ..."""
+
     __slots__ = ()
 
     def __init__(
@@ -51,6 +53,8 @@ class UnaryOp(Instruction):
 
 
 class Cast(Instruction):
+    """A conversion of `value` to `type`: `zext`, `bitcast`, `ptrtoint`, ..."""
+
     __slots__ = ()
 
     def __init__(self, opcode: str, value: Value, type: Type, *, name: str = "") -> None:
@@ -72,6 +76,8 @@ class Compare(Instruction):
 
 
 class Select(Instruction):
+    """`select`: one of two values, chosen by a condition."""
+
     __slots__ = ()
 
     def __init__(
@@ -83,7 +89,10 @@ class Select(Instruction):
 
 
 class Phi(Instruction):
-    """Its operands are a value, the block that it comes from, the next value, and so on."""
+    """`phi`: the value that belongs to the edge along which control came.
+
+    Its operands are a value, the block that it comes from, the next value, and so on.
+    """
 
     __slots__ = ()
 
@@ -102,10 +111,12 @@ class Phi(Instruction):
 
     @property
     def values(self) -> tuple[Value, ...]:
+        """The incoming values, without their blocks."""
         return self.operands[::2]
 
     @property
     def incoming(self) -> list[tuple[Value, Block]]:
+        """Pairs of a value and the block that it comes from."""
         blocks = cast("tuple[Block, ...]", self.operands[1::2])
         return list(zip(self.operands[::2], blocks, strict=True))
 
@@ -126,6 +137,7 @@ class Phi(Instruction):
         self._touch()
 
     def value_from(self, block: Block) -> Value:
+        """The value when control comes from `block`."""
         return self.operands[self.operands.index(block) - 1]
 
     def _checked_pair(self, value: Value, block: Block) -> tuple[Value, Block]:
@@ -140,6 +152,8 @@ class Phi(Instruction):
 
 
 class ExtractValue(Instruction):
+    """`extractvalue`: one field of a struct or an array."""
+
     __slots__ = ()
     indices = Field[tuple[int, ...]]("indices", "The path to the field, outermost first.")
 
@@ -149,6 +163,8 @@ class ExtractValue(Instruction):
 
 
 class InsertValue(Instruction):
+    """`insertvalue`: a struct or an array with one field replaced."""
+
     __slots__ = ()
     AGGREGATE, VALUE = 0, 1
     indices = Field[tuple[int, ...]]("indices", "The path to the field, outermost first.")
@@ -162,6 +178,8 @@ class InsertValue(Instruction):
 
 
 class ExtractElement(Instruction):
+    """`extractelement`: one element of a vector."""
+
     __slots__ = ()
 
     def __init__(self, vector: Value, index: Value, *, name: str = "") -> None:
@@ -171,6 +189,8 @@ class ExtractElement(Instruction):
 
 
 class InsertElement(Instruction):
+    """`insertelement`: a vector with one element replaced."""
+
     __slots__ = ()
 
     def __init__(self, vector: Value, value: Value, index: Value, *, name: str = "") -> None:
@@ -179,6 +199,8 @@ class InsertElement(Instruction):
 
 
 class ShuffleVector(Instruction):
+    """`shufflevector`: the elements of two vectors that a constant mask picks."""
+
     __slots__ = ()
 
     def __init__(self, first: Value, second: Value, mask: Value, *, name: str = "") -> None:

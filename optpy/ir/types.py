@@ -25,6 +25,8 @@ FLOAT_BITS = {
 
 
 class Type(Immutable):
+    """The type of a value. All but named structs are interned, so compare them with `is`."""
+
     __slots__ = ("__weakref__", "_text")
     _text: str
 
@@ -58,6 +60,8 @@ class PrimitiveType(Type):
 
 
 class FloatType(Type):
+    """A floating-point type, by its name: `half`, `float`, `double`, `fp128`, ..."""
+
     __slots__ = ("bits",)
     bits: int
 
@@ -67,6 +71,8 @@ class FloatType(Type):
 
 
 class IntType(Type):
+    """An integer type of any width in `bits`."""
+
     __slots__ = ("bits",)
     bits: int
     is_integer = True
@@ -77,6 +83,8 @@ class IntType(Type):
 
 
 class PointerType(Type):
+    """`ptr`, in an address space."""
+
     __slots__ = ("address_space",)
     address_space: int
     is_pointer = True
@@ -88,6 +96,8 @@ class PointerType(Type):
 
 
 class ArrayType(Type):
+    """`[count x element]`."""
+
     __slots__ = ("count", "element")
     element: Type
     count: int
@@ -101,11 +111,15 @@ class ArrayType(Type):
 
     @property
     def contained(self) -> tuple[Type, ...]:
+        """The element type."""
         return (self.element,)
 
 
 class VectorType(Type):
-    """A scalable vector has `count` times `vscale` elements."""
+    """`<count x element>`.
+
+    A scalable vector has `count` times `vscale` elements.
+    """
 
     __slots__ = ("count", "element", "is_scalable")
     element: Type
@@ -121,10 +135,12 @@ class VectorType(Type):
 
     @property
     def scalar(self) -> Type:
+        """The element type."""
         return self.element
 
     @property
     def contained(self) -> tuple[Type, ...]:
+        """The element type."""
         return (self.element,)
 
 
@@ -152,6 +168,7 @@ class StructType(Type):
 
     @property
     def elements(self) -> tuple[Type, ...]:
+        """The types of its fields."""
         self._open()
         return self._elements or ()
 
@@ -159,11 +176,13 @@ class StructType(Type):
 
     @property
     def is_packed(self) -> bool:
+        """Whether its fields are laid out without padding."""
         self._open()
         return self._is_packed
 
     @property
     def is_opaque(self) -> bool:
+        """Whether its fields are unknown."""
         self._open()
         return self._elements is None
 
@@ -192,10 +211,13 @@ class NamedStructType(StructType):
 
     @property
     def name(self) -> str:
+        """Its name without the `%`; empty if it is numbered."""
         return name_of(self._text)
 
 
 class FunctionType(Type):
+    """A signature: a return type, and the types of the parameters."""
+
     __slots__ = ("is_vararg", "parameters", "return_type")
     return_type: Type
     parameters: tuple[Type, ...]
@@ -218,6 +240,7 @@ class FunctionType(Type):
 
     @property
     def contained(self) -> tuple[Type, ...]:
+        """The return type, then the types of the parameters."""
         return (self.return_type, *self.parameters)
 
 
@@ -239,6 +262,7 @@ class TargetType(Type):
 
     @property
     def contained(self) -> tuple[Type, ...]:
+        """Its type parameters."""
         return self.types
 
 

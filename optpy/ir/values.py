@@ -28,6 +28,7 @@ class Use(NamedTuple):
 
     @property
     def value(self) -> Value:
+        """The value that is used."""
         return self.user.operands[self.index]
 
 
@@ -76,6 +77,7 @@ class Value:
 
     @property
     def uses(self) -> list[Use]:
+        """Each place where it is an operand."""
         return [
             Use(user, index)
             for user in self.users()
@@ -85,6 +87,7 @@ class Value:
 
     @property
     def is_used(self) -> bool:
+        """Whether it is an operand of anything. Metadata and debug records do not count."""
         if not self._users:
             self._open_users()
         return bool(self._users)
@@ -179,6 +182,7 @@ class User(Value):
         return self._operands  # type: ignore[return-value]
 
     def set_operand(self, index: int, value: Value) -> None:
+        """Replace one operand."""
         operands = list(self.operands)
         operands[index] = value
         self._set_operands(operands)
@@ -186,6 +190,10 @@ class User(Value):
     def replace_operand(self, old: Value, new: Value) -> None:
         """Put `new` in every place where `old` is an operand."""
         self._set_operands([new if operand is old else operand for operand in self.operands])
+
+    def erase(self) -> None:
+        """Delete an instruction or a global. A constant goes by itself, with its last user."""
+        raise IRError(f"cannot erase the constant {self!r}: erase or change its users")
 
     def _set_operands(self, operands: Iterable[Value]) -> None:
         old, new = self.operands, tuple(operands)
@@ -220,6 +228,7 @@ class Local(Value):
 
     @property
     def function(self) -> Function | None:
+        """The function that it belongs to, if any."""
         raise NotImplementedError
 
     @property

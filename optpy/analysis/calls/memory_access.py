@@ -21,10 +21,12 @@ _READS_AND_WRITES = frozenset(["atomicrmw", "catchpad", "catchret", "cmpxchg", "
 
 
 def may_read_memory(instruction: Instruction) -> bool:
+    """Whether the instruction may read any memory, itself or in what it calls."""
     return bool(_access(instruction) & READ)
 
 
 def may_write_memory(instruction: Instruction) -> bool:
+    """Whether the instruction may write any memory, itself or in what it calls."""
     return bool(_access(instruction) & WRITE)
 
 

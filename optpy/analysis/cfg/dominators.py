@@ -62,7 +62,7 @@ class _Tree:
         return listing(self, (indented(b.reference(), self.depth(b)) for b in self.preorder()))
 
     def dominates(self, a: Block, b: Block) -> bool:
-        """In constant time. A block dominates itself."""
+        """Whether `a` dominates `b`, in constant time. A block dominates itself."""
         below = self._number.get(b)
         if below is None:
             return True
@@ -70,6 +70,7 @@ class _Tree:
         return above is not None and self._start[above] <= self._start[below] < self._end[above]
 
     def strictly_dominates(self, a: Block, b: Block) -> bool:
+        """Whether `a` dominates `b`, and is another block."""
         return a is not b and self.dominates(a, b)
 
     def immediate_dominator(self, block: Block) -> Block | None:
@@ -77,6 +78,7 @@ class _Tree:
         return self._blocks[self._parent[self._number.get(block, 0)]]
 
     def children(self, block: Block) -> list[Block]:
+        """The blocks whose immediate dominator is `block`."""
         node = self._number.get(block)
         if node is None:
             return []
@@ -165,6 +167,7 @@ class DominatorTree(_Tree):
         super().__init__(cfg, cfg.blocks[:1], cfg.successors, cfg.predecessors)
 
     def is_reachable(self, block: Block) -> bool:
+        """Whether a path leads from the entry to `block`."""
         return block in self._number
 
     def edge_dominates(self, source: Block, target: Block, block: Block) -> bool:

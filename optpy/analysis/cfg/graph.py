@@ -13,7 +13,9 @@ Node = TypeVar("Node")
 
 
 class CFG:
-    """A snapshot, which stays true until a block or a terminator is edited.
+    """The control flow graph of a function.
+
+    A snapshot, which stays true until a block or a terminator is edited.
 
     `successors` has repeats, as the terminator does. `predecessors` names each block once, in the
     order of the function. Both cover unreachable blocks too; the two orders do not.

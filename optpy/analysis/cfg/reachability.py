@@ -20,6 +20,8 @@ MAX_RUNS = 32
 
 
 class Reachability:
+    """Whether control can get from one block or instruction to another. "No" is always true."""
+
     __slots__ = ("_bounds", "_component", "_is_cycle")
 
     def __init__(self, function: Function, cfg: CFG | None = None) -> None:

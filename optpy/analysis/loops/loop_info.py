@@ -14,7 +14,9 @@ from optpy.ir import Block, Function
 
 
 class Loop:
-    """`children` are the loops directly inside, and `own_blocks` the blocks outside all of them.
+    """A natural loop, with its `header` and its `latches`.
+
+    `children` are the loops directly inside, and `own_blocks` the blocks outside all of them.
 
     Lists are in reverse post order, as in LLVM. The outermost loops have `depth` 1.
     Only `LoopInfo` makes loops.
@@ -58,12 +60,12 @@ class Loop:
         return sorted(blocks, key=self._info._position.__getitem__)
 
     def contains(self, block: Block) -> bool:
-        """This takes constant time."""
+        """Whether the block is in this loop or in one inside it, in constant time."""
         inner = self._info._innermost.get(block)
         return inner is not None and self._start <= inner._start < self._end
 
     def contains_loop(self, other: Loop) -> bool:
-        """A loop contains itself."""
+        """Whether `other` is this loop or one inside it."""
         return self._start <= other._start < self._end
 
     def is_exiting(self, block: Block) -> bool:
@@ -72,6 +74,7 @@ class Loop:
 
     @property
     def exiting_blocks(self) -> list[Block]:
+        """The blocks of the loop that may branch out of it."""
         return [block for block in self.blocks if self.is_exiting(block)]
 
     @property
@@ -82,7 +85,10 @@ class Loop:
 
 
 class LoopInfo:
-    """`loops` lists every loop in program order, outer before inner; `top_level` the outermost."""
+    """The natural loops of a function.
+
+    `loops` lists every loop in program order, outer before inner; `top_level` the outermost.
+    """
 
     __slots__ = (
         "_innermost",
@@ -136,10 +142,12 @@ class LoopInfo:
         return self._innermost.get(block)
 
     def depth(self, block: Block) -> int:
+        """How many loops hold the block."""
         loop = self._innermost.get(block)
         return 0 if loop is None else loop.depth
 
     def is_header(self, block: Block) -> bool:
+        """Whether the block is the header of a loop."""
         loop = self._innermost.get(block)
         return loop is not None and loop.header is block
 

@@ -17,7 +17,9 @@ _OVERLAPS: tuple[Overlap, ...] = ("no", "may", "partial", "must")
 
 
 class MemoryQueries:
-    """A *place* is a load, a store or an atomic operation, for the bytes that it touches, or a
+    """What a function's instructions may do to memory.
+
+    A *place* is a load, a store or an atomic operation, for the bytes that it touches, or a
     `(pointer, size)` pair. With a size of None, it is all that the pointer leads to.
 
     Two places are compared at one moment: an address that varies in a loop is the same only
@@ -43,9 +45,11 @@ class MemoryQueries:
         return _OVERLAPS[self._memory.aliasing.alias(*map(self._location, (first, second)))]
 
     def may_read(self, instruction: Instruction, place: Place) -> bool:
+        """Whether the instruction may read any byte of the place."""
         return self._memory.may_read(instruction, self._location(place))
 
     def may_write(self, instruction: Instruction, place: Place) -> bool:
+        """Whether the instruction may write any byte of the place."""
         return self._memory.may_write(instruction, self._location(place))
 
     def underlying_object(self, pointer: Value) -> Value:
