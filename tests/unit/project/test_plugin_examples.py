@@ -1,10 +1,11 @@
 """The tutorial's passes, run on what clang and Numba emit, with and without debug info."""
 
 import os
+import re
 import sys
 
 import pytest
-from support import EXAMPLES, run, run_optpy, tool
+from support import EXAMPLES, ROOT, run, run_optpy, tool
 
 import optpy
 from optpy.analysis import LoopInfo
@@ -36,6 +37,14 @@ def output_of(text, folder):
 )
 def test_the_passes_are_short(name, limit):
     assert len((PLUGIN / name).read_text().splitlines()) <= limit
+
+
+def test_the_tutorial_shows_them_as_they_are():
+    page = (ROOT / "docs/writing-a-pass.md").read_text()
+    counter, licm, recipe = re.findall(r"^```py\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    assert counter == (PLUGIN / "count_blocks.py").read_text()
+    assert licm == (PLUGIN / "licm.py").read_text()
+    assert recipe in (PLUGIN / "numba_pass.py").read_text()
 
 
 @with_and_without_g
