@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from optpy.analysis.globals import code_generator_may_call, is_defined_elsewhere, listed_globals
 from optpy.asm.diagnostics import abridge
 from optpy.asm.exchange import scratch_copy, text_for_llvm
 from optpy.asm.prepare import names_architecture
@@ -20,6 +21,7 @@ from optpy.ir.names import quote
 from optpy.native import NativeError, helpers
 from optpy.passapi import Context
 from optpy.passes import lower_virtual_calls
+from optpy.pipeline.llvm.dependencies import set_used_list
 from optpy.pipeline.llvm.processor import apply_processor, chosen_processor, shared_processor
 from optpy.pipeline.llvm.structors import STRUCTOR_LISTS, lower_structors
 from optpy.pipeline.llvm.unsupported import unsupported_construct
@@ -38,6 +40,14 @@ class Target(NamedTuple):
     cpu: str = ""
     features: str = ""
     relocation_model: str = ""
+
+
+def keep_runtime_definitions(module: Module) -> None:
+    """A program's own `memcpy` or `__udivti3` may have no use until the code generator calls it."""
+    public = (v for v in module if not v.has_local_linkage and not is_defined_elsewhere(v))
+    if needed := [*filter(code_generator_may_call, public)]:
+        members = dict.fromkeys([*listed_globals(module, "llvm.compiler.used"), *needed])
+        set_used_list(module, "llvm.compiler.used", [*members])
 
 
 def generate_code(

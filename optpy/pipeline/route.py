@@ -13,10 +13,12 @@ from optpy.asm.read import has_thin_lto_summary
 from optpy.asm.write import verify_with_llvm
 from optpy.dialect.loading import load_module
 from optpy.dialect.syntax import OutputSyntax
+from optpy.errors import InputError
 from optpy.ir import Module
 from optpy.passes.verify import check_module
 from optpy.pipeline.checks import PassBlame, check_input
 from optpy.pipeline.driver import Driver
+from optpy.pipeline.layouts import moved_by_upgrade
 from optpy.pipeline.plan import Stage
 
 
@@ -60,6 +62,15 @@ class Route:
         )
         if self._verifies:
             check_input(module)
+        if given.is_bitcode and (cause := moved_by_upgrade(module, given.data)):
+            if self._filetype is not None:
+                raise InputError(cause, path=given.name)
+            self._warn(f"{given.name}: {cause}")
+        if self._filetype is not None:
+            from optpy.pipeline.codegen import keep_runtime_definitions
+
+            # This comes before linking, since `-only-needed` would leave them behind too.
+            keep_runtime_definitions(module)
         return module
 
     def link(self, files: Sequence[Sequence[Module]], only_needed: bool = False) -> Module:

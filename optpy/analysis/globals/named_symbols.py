@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 from optpy.asm.read import source_of
-from optpy.ir import AttributeSet, FloatType, Function, GlobalValue, Module
+from optpy.ir import AttributeSet, FloatType, Function, FunctionType, GlobalValue, Module
 from optpy.ir.use_scan import inline_assembly, string_attribute_values
 
 # Each of these names a replacement for the function that has the attribute, and "modular-format"
@@ -33,7 +33,10 @@ _NAMING_ATTRIBUTES = (
 # Those end in a machine mode: `udiv i128` becomes a call of `__udivti3`.
 _MACHINE_MODES = tuple("qi hi si di ti bf hf sf df xf tf kf sc dc xc tc".split())
 _RUNTIME_PREFIXES = ("__aeabi_", "__atomic_", "__sync_", "__aarch64_", "__gnu_", "__emutls_")
-_RUNTIME_CALLS = "memcpy memmove memset memcmp bcmp bzero tls_get_addr Unwind_Resume".split()
+_RUNTIME_CALLS = (
+    "memcpy memmove memset memcmp bcmp bzero tls_get_addr Unwind_Resume stack_chk_fail "
+    "stack_chk_guard chkstk chkstk_ms"
+).split()
 _LOWERED_MATH = (
     "acos asin atan atan2 cbrt ceil copysign cos cosh exp exp10 exp2 floor fma fmax fmin fmod "
     "frexp ldexp llrint llround log log10 log2 lrint lround modf nearbyint pow rint round "
@@ -91,12 +94,13 @@ def remembered_named_symbols(function: Function) -> dict[GlobalValue, list[Namin
     return cast("dict[GlobalValue, list[Naming]]", named)
 
 
-def code_generator_may_call(function: Function) -> bool:
+def code_generator_may_call(value: GlobalValue) -> bool:
     """Such a call goes by name, so it reaches a definition in the module even if that is local."""
-    name, types = function.name, function.function_type.parameters
+    name, type = value.name, value.value_type
     if name.startswith("__") and name[2:].isalnum() and name.rstrip("234").endswith(_MACHINE_MODES):
         return True
     if name in _LOWERED_MATH or (name.endswith(("f", "l")) and name[:-1] in _LOWERED_MATH):
+        types = type.parameters if isinstance(type, FunctionType) else ()
         return bool(types) and isinstance(types[0], FloatType)
     return name.startswith(_RUNTIME_PREFIXES) or name.lstrip("_") in _RUNTIME_CALLS
 

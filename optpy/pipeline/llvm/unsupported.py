@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from optpy.ir import PTR, DataLayout, Function, Module, StructType, Type, strip_pointer_casts
+from optpy.ir import Function, Module, strip_pointer_casts
+from optpy.pipeline.layouts import laid_out_differently
 
 # Each prefix, with the pass of opt's that must lower it before code generation.
 _UNLOWERED_INTRINSICS = {
@@ -20,7 +21,7 @@ _ADVICE = "write IR and compile it with clang"
 
 def unsupported_construct(module: Module, triple: str, layout: str) -> str:
     """Why the module cannot be compiled for a target with this data layout, or the empty string."""
-    if subject := _laid_out_differently(module, DataLayout(layout)):
+    if subject := laid_out_differently(module, layout):
         return (
             f"its data layout and LLVM 22's for {triple}, '{layout}', disagree on {subject}; "
             f"{_ADVICE}"
@@ -47,29 +48,6 @@ def unsupported_construct(module: Module, triple: str, layout: str) -> str:
                     f"which llvmlite cannot turn on; {_ADVICE}"
                 )
     return ""
-
-
-def _laid_out_differently(module: Module, target: DataLayout) -> str:
-    """The code generator uses the target's layout, while sizes and offsets in the IR are constants.
-
-    Most differences are harmless. LLVM 18 raised the alignment of `i128` on x86, but clang had
-    always padded `__int128` explicitly. It had not padded `_BitInt(128)`.
-    """
-    if module.data_layout.text in ("", target.text):
-        return ""
-    stated = DataLayout(module.data_layout.text)
-    if stated.is_big_endian != target.is_big_endian:
-        return "the byte order"
-    types = [PTR, *module.struct_types, *(variable.value_type for variable in module.variables)]
-    for type in filter(stated.is_sized, dict.fromkeys(types)):
-        if _size_and_offsets(type, stated) != _size_and_offsets(type, target):
-            return f"the type {type}"
-    return ""
-
-
-def _size_and_offsets(type: Type, layout: DataLayout) -> tuple[int, ...]:
-    offsets = layout.field_offsets(type) if isinstance(type, StructType) else ()
-    return layout.alloc_size(type), *offsets
 
 
 def _missing_exception_model(function: Function, triple: str) -> str:
