@@ -1,4 +1,4 @@
-"""Files that hold IR among other things: archives, and object files with embedded bitcode."""
+"""Files that hold IR among other things: archives, object files, and multi-module bitcode."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _NOT_CODE = (b"/SYM64/", b"/<", b"__.SYMDEF", b"lib.rmeta")
 _BITCODE_SECTIONS = (b".llvmbc", b".llvm.lto", b"__bitcode")
 # The magic number, and the word that opens the identification block.
 _BITCODE_START = b"BC\xc0\xde\x35\x14\0\0"
-_STRING_TABLE_BLOCK = 23
+_MODULE_BLOCK, _IDENTIFICATION_BLOCK, _STRING_TABLE_BLOCK = 8, 13, 23
 
 
 def archive_members(path: str, data: bytes, max_size: int) -> Iterator[tuple[str, bytes]]:
@@ -54,11 +54,26 @@ def embedded_bitcode(data: bytes) -> bytes | None:
     if data.count(_BITCODE_START) != 1 or not any(name in data for name in _BITCODE_SECTIONS):
         return None
     start = data.index(_BITCODE_START)
-    end = start + 4
+    ends = (end for block, _, end in _blocks(data, start) if block == _STRING_TABLE_BLOCK)
+    return next((data[start:end] for end in ends), None)
+
+
+def bitcode_modules(data: bytes) -> list[bytes]:
+    """Each module as a file of its own. For ThinLTO, clang puts vtables in a second module."""
+    blocks = list(_blocks(data, 0)) if data.startswith(_BITCODE_START) else []
+    starts = [start for block, start, _ in blocks if block == _IDENTIFICATION_BLOCK]
+    ends = [end for block, _, end in blocks if block == _MODULE_BLOCK]
+    tables = [data[start:end] for block, start, end in blocks if block == _STRING_TABLE_BLOCK]
+    if not (len(starts) == len(ends) > 1 and len(tables) == 1):
+        return [data]
+    return [data[:4] + data[start:end] + tables[0] for start, end in zip(starts, ends, strict=True)]
+
+
+def _blocks(data: bytes, magic: int) -> Iterator[tuple[int, int, int]]:
+    """The number, start and end of each top-level block after the magic number at this offset."""
+    start = magic + 4
     # A block starts with a word that has its number, and another with its length in words.
-    while end + 8 <= len(data) and data[end] & 3 == 1:
-        block = int.from_bytes(data[end : end + 2], "little") >> 2 & 0xFF
-        end += 8 + 4 * int.from_bytes(data[end + 4 : end + 8], "little")
-        if block == _STRING_TABLE_BLOCK:
-            return data[start:end]
-    return None
+    while start + 8 <= len(data) and data[start] & 3 == 1:
+        end = start + 8 + 4 * int.from_bytes(data[start + 4 : start + 8], "little")
+        yield int.from_bytes(data[start : start + 2], "little") >> 2 & 0xFF, start, end
+        start = end

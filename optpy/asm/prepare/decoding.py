@@ -6,7 +6,12 @@ import codecs
 import json
 from typing import NamedTuple, TypeVar
 
-from optpy.asm.prepare.containers import ARCHIVE_MAGIC, archive_members, embedded_bitcode
+from optpy.asm.prepare.containers import (
+    ARCHIVE_MAGIC,
+    archive_members,
+    bitcode_modules,
+    embedded_bitcode,
+)
 from optpy.errors import OptpyError, ParseError
 
 Error = TypeVar("Error", bound=OptpyError)
@@ -40,11 +45,19 @@ class Input(NamedTuple):
 
 
 def decode_input(name: str, data: bytes) -> Input:
+    first, *others = _decode_modules(name, data)
+    if others:
+        message = "this bitcode holds several modules, as from -fsplit-lto-unit; -link joins them"
+        raise ParseError(message, path=name)
+    return first
+
+
+def _decode_modules(name: str, data: bytes) -> list[Input]:
     if data.startswith(_BITCODE_MAGIC):
-        return Input(name, data, is_bitcode=True)
+        return [Input(name, module, is_bitcode=True) for module in bitcode_modules(data)]
     if data.startswith(_OBJECT_MAGIC):
         if bitcode := embedded_bitcode(data):
-            return Input(name, bitcode, is_bitcode=True)
+            return _decode_modules(name, bitcode)
         message = "this is an object file or a program, not LLVM IR; compile it with -flto"
         raise ParseError(message, path=name)
     if data.startswith(ARCHIVE_MAGIC):
@@ -52,17 +65,17 @@ def decode_input(name: str, data: bytes) -> Input:
     for magic, description in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise ParseError(f"this is {description}, not LLVM IR", path=name)
-    return decode_text(name, data)
+    return [decode_text(name, data)]
 
 
 def decode_members(name: str, data: bytes, max_size: int, skips_others: bool) -> list[Input]:
-    """The members of an archive, or else the one file. `skips_others` is for what is not IR."""
+    """The modules in an archive or another file. `skips_others` is for what is not IR."""
     if not data.startswith(ARCHIVE_MAGIC):
-        return [decode_input(name, data)]
+        return _decode_modules(name, data)
     inputs = []
     for member, contents in archive_members(name, data, max_size):
         try:
-            inputs.append(decode_input(member, contents))
+            inputs += _decode_modules(member, contents)
         except ParseError as error:
             if not skips_others:
                 cure = "or give -ignore-non-bitcode, and the archive to the final link too"
