@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from optpy.analysis.globals import code_generator_may_call, is_defined_elsewhere, listed_globals
 from optpy.asm.diagnostics import abridge
-from optpy.asm.exchange import scratch_copy, text_for_llvm
+from optpy.asm.exchange import scratch_copy, text_for_llvm, title_of
 from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
 from optpy.errors import OutputError, PassError, PipelineError
@@ -62,7 +62,7 @@ def generate_code(
     try:
         return _generate(module, filetype, target, warn)
     except (NativeError, PassError) as failure:
-        raise OutputError(f"cannot generate code for {module.name}: {failure}") from None
+        raise OutputError(f"cannot generate code for {title_of(module)}: {failure}") from None
 
 
 def _generate(

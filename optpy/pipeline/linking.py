@@ -28,13 +28,14 @@ from optpy.asm.exchange import (
 )
 from optpy.asm.read import text_has_string_attribute
 from optpy.errors import InputError
-from optpy.ir import CallBase, Function, GlobalValue, GlobalVariable, Module
+from optpy.ir import CallBase, ConstantInt, Function, GlobalValue, GlobalVariable, MDTuple, Module
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.ir.calls import function_behind
 from optpy.native import NativeError, helpers
 from optpy.transforms.pin_globals import named_by_entries, pointer_array
 
 _HOLDER = "optpy.held"
+_SPLIT_FLAG = "EnableSplitLTOUnit"
 # The linker leaves such a definition behind unless something that it has seen refers to it.
 _LAZY_LINKAGES = ("linkonce", "linkonce_odr", "available_externally")
 # (linkage in the result, linkage of the same name in an input) -> the correct linkage.
@@ -57,6 +58,7 @@ def link_modules(
     only_needed: bool = False,
 ) -> Module:
     """A new module. A file is one module, or the members of an archive. All stay as they are."""
+    files = _agree_on_split_lto_unit(files)
     modules = [module for members in files for module in members]
     _compare_targets(modules, warn)
     _warn_of_renamed_symbols(modules, warn)
@@ -91,6 +93,25 @@ def _link_only_needed(files: Sequence[Sequence[Module]], verify: bool) -> Module
     whole = _call_linker(modules, texts, verify, in_order=True)
     restore_linkages(whole)
     return whole
+
+
+def _agree_on_split_lto_unit(files: Sequence[Sequence[Module]]) -> Sequence[Sequence[Module]]:
+    """`-flto` sets this flag to 1, `-flto=thin` to 0, and LLVM refuses to merge them. 0 wins."""
+
+    def is_split(module: Module) -> bool | None:
+        value = module.flag(_SPLIT_FLAG)
+        return not value.is_zero if isinstance(value, ConstantInt) else None
+
+    def without_flag(module: Module) -> Module:
+        copy = scratch_copy(module)
+        inherit_inputs(copy, [module])
+        flags = copy.named_metadata["llvm.module.flags"]
+        flags[:] = [f for f in flags if isinstance(f, MDTuple) and f.operands[1] != _SPLIT_FLAG]
+        return copy
+
+    if not any(is_split(module) is False for members in files for module in members):
+        return files
+    return [[without_flag(m) if is_split(m) else m for m in members] for members in files]
 
 
 def _compare_targets(modules: Sequence[Module], warn: Callable[[str], object]) -> None:

@@ -33,16 +33,21 @@ def archive_members(path: str, data: bytes, max_size: int) -> Iterator[tuple[str
         member, position = data[position : position + size], position + size + size % 2
         if len(member) < size:
             raise ParseError("the archive is cut short", path=path)
+        # GNU ar gives a member of an archive that a thin one lists as `/name:offset of its header`.
+        index, _, nested_at = name[1:].partition(b":")
+        is_long = name[:1] == b"/" and index.isdigit()
         if name == b"//":
             long_names = member.replace(b"\0", b"\n")
-        elif name[:1] == b"/" and name[1:].isdigit():
-            name = long_names[int(name[1:]) :].partition(b"\n")[0]
+        elif is_long:
+            name = long_names[int(index) :].partition(b"\n")[0]
         elif name[:3] == b"#1/" and name[3:].isdigit():
             name, member = member[: int(name[3:])].rstrip(b"\0"), member[int(name[3:]) :]
         if not is_table and not name.startswith(_NOT_CODE):
             file = os.fsdecode(name.removesuffix(b"/"))
             if data.startswith(_THIN):
                 member = read_file(os.path.join(os.path.dirname(path), file), max_size)
+                if is_long and nested_at.isdigit():
+                    member = member[int(nested_at) + _HEADER_BYTES :][: int(digits)]
             yield f"{path}({file})", member
 
 

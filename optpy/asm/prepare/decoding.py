@@ -58,7 +58,7 @@ def _decode_modules(name: str, data: bytes) -> list[Input]:
     if data.startswith(_OBJECT_MAGIC):
         if bitcode := embedded_bitcode(data):
             return _decode_modules(name, bitcode)
-        message = "this is an object file or a program, not LLVM IR; compile it with -flto"
+        message = "this is an object file or a program, not LLVM IR; compile it with clang -flto"
         raise ParseError(message, path=name)
     if data.startswith(ARCHIVE_MAGIC):
         raise ParseError("this is an archive, not LLVM IR; -link takes archives", path=name)
@@ -75,7 +75,10 @@ def decode_members(name: str, data: bytes, max_size: int, skips_others: bool) ->
     inputs = []
     for member, contents in archive_members(name, data, max_size):
         try:
-            inputs += _decode_modules(member, contents)
+            modules = _decode_modules(member, contents)
+            if not (modules[0].is_bitcode or member.endswith(".ll)")):
+                raise ParseError("this is not bitcode; remove it")
+            inputs += modules
         except ParseError as error:
             if not skips_others:
                 cure = "or give -ignore-non-bitcode, and the archive to the final link too"

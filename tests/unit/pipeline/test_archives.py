@@ -87,3 +87,34 @@ def test_messages_name_optpy():
     assert "-link takes" in run_optpy(archive("lib.a", *MEMBERS), check=False).stderr
     done = run_optpy("-link", "lib.a", "-internalize", "-fail-if-changed", check=False)
     assert done.stderr.startswith("optpy: error: the pipeline would change")
+
+
+def test_a_text_member_is_ir_only_if_it_is_named_so():
+    run(tool("clang-22"), "-S", "-emit-llvm", "spare.c")
+    archive("text.a", "helper.c", "spare.ll")
+    with pytest.raises(optpy.ParseError, match=r"(?s)text.a\(helper.c\).*-ignore-non-bitcode"):
+        optpy.link(["text.a"])
+    assert definitions(optpy.link(["text.a"], ignore_non_bitcode=True)) == [("spare", "external")]
+
+
+def test_a_thin_archive_that_lists_another_archive():
+    run(tool("ar"), "rcST", "outer.a", archive("inner.a", *MEMBERS))
+    assert definitions(optpy.link(["outer.a"])) == definitions(optpy.link(MEMBERS))
+
+
+def test_full_and_thin_lto_objects_link_together():
+    run(tool("clang-22"), "-flto=thin", "-c", "spare.c", "-o", "thin.o")
+    for inputs in (["helper.o", "thin.o"], ["thin.o", "helper.o"]):
+        whole = optpy.link(inputs)
+        assert ("helper" in whole, "spare" in whole) == (True, True)
+        assert whole.flag("EnableSplitLTOUnit").is_zero
+
+
+def test_both_modules_of_a_split_lto_unit_are_linked():
+    source = "struct S { virtual int f(); }; int S::f() { return 1; }"
+    flags = "-flto=thin -fwhole-program-vtables -c -xc++ - -o split.o".split()
+    run(tool("clang-22"), *flags, input=source)
+    for given in ("split.o", archive("split.a", "split.o")):
+        assert {"_ZN1S1fEv", "_ZTV1S"} <= dict(definitions(optpy.link([given]))).keys()
+    with pytest.raises(optpy.ParseError, match=r"several modules.*-link"):
+        optpy.load("split.o")
