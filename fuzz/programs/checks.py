@@ -201,7 +201,10 @@ def optimize(text: str, passes: str) -> tuple[str, str, dict[str, int]]:
         for name, statistics in result.statistics.items()
         for what, count in statistics.items()
     }
-    return before, write_module(module).decode(), counts
+    after = write_module(module)
+    if not pipelines.has_llvm_passes(passes) and write_module(module, is_ours=True) != after:
+        raise AssertionError("the direct writer differs from LLVM's printer")
+    return before, after.decode(), counts
 
 
 def changed_behaviour(

@@ -136,6 +136,11 @@ CORNERS = {
         "dce",
         False,
     ),
+    "a carriage return that LLVM prints as it is": (
+        'define void @f() gc "a\\0D b" {\n%unused = add i8 1, 1\nret void\n}',
+        "dce",
+        False,
+    ),
     "predecessors out of order": (
         """define void @f(i1 %c) {
           br i1 %c, label %a, label %b
@@ -171,6 +176,15 @@ def test_the_verifier_sees_what_changed():
     first.set_operand(0, second)
     with pytest.raises(optpy.VerifyError, match="does not dominate"):
         write_directly(module, source_of(module))
+
+
+def test_a_forgotten_use_is_not_given_to_another_value():
+    module = optpy.parse("define i8 @f(i8) {\n%2 = add i8 %0, 1\n%3 = add i8 %0, 2\nret i8 %2\n}")
+    first, _, _ = module["f"].instructions()
+    first._users.clear()  # As if a scan of the text had missed the use.
+    first.erase()
+    with pytest.raises(optpy.VerifyError, match="undefined value"):
+        write_module(module, is_ours=True)
 
 
 def test_the_verifier_sees_changed_debug_info():

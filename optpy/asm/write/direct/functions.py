@@ -6,6 +6,7 @@ import re
 
 from optpy import ir
 from optpy.asm.read import Source, restore_line_breaks
+from optpy.asm.write.direct import NeedsLLVM
 from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
 from optpy.asm.write.print_globals import GlobalPrinter
 
@@ -33,7 +34,13 @@ class FunctionPrinter(GlobalPrinter):
             body = self._body(function, numbers)
         text = restore_line_breaks(f"{function._text or self._function(function)}\n{body}")
         self.function = None
-        return renumbered(split_at_numbers("%", text), numbers) if numbers else text
+        if all(old == new for old, new in numbers.items()):
+            return text
+        pieces = split_at_numbers("%", text)
+        # Another value would take the number of a removed one, and the verifier would not notice.
+        if any(piece[0] == "%" for piece in set(pieces[1::2]).difference(numbers)):
+            raise NeedsLLVM(f"{function._spelling} uses a value that it does not define")
+        return renumbered(pieces, numbers)
 
     def _patched_body(self, function: ir.Function, source: Source) -> str:
         """The text of a body of which only single lines were read, with those lines replaced."""
@@ -57,7 +64,7 @@ class FunctionPrinter(GlobalPrinter):
         if body.startswith(" "):
             spellings.append(f"%{source.partial_bodies[function].entry_number}")
         spellings += [f"%{number}" for number in _NUMBERED_DEFINITION.findall(f"\n{body}")]
-        return _changed_numbers(spellings)
+        return _new_numbers(spellings)
 
     def _body(self, function: ir.Function, numbers: dict[str, str]) -> str:
         blocks = function.blocks
@@ -98,7 +105,7 @@ class FunctionPrinter(GlobalPrinter):
         return text
 
     def _number(self, function: ir.Function) -> dict[str, str]:
-        """The new spelling of each unnamed value whose number changes."""
+        """The new spelling of each unnamed value."""
         values: list[ir.Local] = list(function.arguments)
         for block in function.blocks:
             values.append(block)
@@ -111,12 +118,11 @@ class FunctionPrinter(GlobalPrinter):
                 spelling = self.numbers[value] = f"%0{len(spellings)}"
             if spelling[1:2].isdigit():
                 spellings.append(spelling)
-        return _changed_numbers(spellings)
+        return _new_numbers(spellings)
 
 
-def _changed_numbers(spellings: list[str]) -> dict[str, str]:
-    numbered = ((spelling, f"%{number}") for number, spelling in enumerate(spellings))
-    return {old: new for old, new in numbered if old != new}
+def _new_numbers(spellings: list[str]) -> dict[str, str]:
+    return {spelling: f"%{number}" for number, spelling in enumerate(spellings)}
 
 
 def _label(spelling: str, numbers: dict[str, str]) -> str:

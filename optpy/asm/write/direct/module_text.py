@@ -150,7 +150,7 @@ def _check_edits(module: ir.Module, source: Source) -> None:
         raise NeedsLLVM("LLVM has a comment on an intrinsic")
     if any(each.origin is None and each.name.startswith("llvm.") for each in module.functions):
         raise NeedsLLVM("LLVM gives a new intrinsic its attributes")
-    if CHANGED in source.text:
+    if CHANGED in source.text or "\r" in source.text:
         raise NeedsLLVM("a string that LLVM does not escape has a control character")
     printer = FunctionPrinter(module)
     for value in (*module.variables, *module.aliases, *module.ifuncs):
