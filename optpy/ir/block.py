@@ -91,12 +91,12 @@ class Block(Local):
     @property
     def function(self) -> Function | None:
         """The function that it is in."""
-        return self.parent
+        return self._parent
 
     def instructions(self) -> list[Instruction]:
         """Its instructions in order, in a list of your own."""
         found = []
-        instruction = self.first
+        instruction = self._first
         while instruction is not None:
             found.append(instruction)
             instruction = instruction.next
@@ -105,7 +105,7 @@ class Block(Local):
     def phis(self) -> list[Phi]:
         """The phis at its start."""
         found = []
-        instruction = self.first
+        instruction = self._first
         while isinstance(instruction, Phi):
             found.append(instruction)
             instruction = instruction.next
@@ -114,14 +114,14 @@ class Block(Local):
     @property
     def terminator(self) -> Instruction:
         """Its last instruction. Raises `IRError` if that is not a terminator."""
-        if self.last is None or not self.last.is_terminator:
+        if self._last is None or not self._last.is_terminator:
             raise IRError(f"block {self._spelling or 'without a name'} has no terminator")
-        return self.last
+        return self._last
 
     @property
     def successors(self) -> tuple[Block, ...]:
         """The blocks that its terminator may go to, with repeats."""
-        return () if self.last is None else self.last.successors
+        return () if self._last is None else self._last.successors
 
     @property
     def predecessors(self) -> list[Block]:
@@ -151,8 +151,8 @@ class Block(Local):
         for instruction in instructions:
             instruction.erase()
         self._replace_metadata_uses(None)
-        if self.parent is not None:
-            self.parent._unlink(self)
+        if self._parent is not None:
+            self._parent._unlink(self)
         self._is_erased = True
 
     def _insert(self, new: Instruction, before: Instruction | None, takes_records: bool) -> None:
@@ -166,14 +166,14 @@ class Block(Local):
                 "take an instruction out with `detach` to put it back"
             )
         old_function, place = new.function, None if new.parent else new._former_place
-        if place is not None and place.function is not self.parent:
+        if place is not None and place.function is not self._parent:
             new._origin = None
         if new.parent is not None:
-            if old_function is not self.parent:
+            if old_function is not self._parent:
                 new._touch_references()
                 new._text = new._origin = None
-            new.parent._unlink(new, stays_in_function=old_function is self.parent)
-        after = self.last if before is None else before.previous
+            new.parent._unlink(new, stays_in_function=old_function is self._parent)
+        after = self._last if before is None else before.previous
         new._parent, new._previous, new._next = self, after, before
         if after is None:
             self._first = new
@@ -194,16 +194,16 @@ class Block(Local):
             _number_inserted(new)
         if new.is_terminator or (before is None and after is not None and after.is_terminator):
             self._touch_cfg()
-        if self.parent is not None and new.type is not VOID:
-            self.parent._register(new)
+        if self._parent is not None and new.type is not VOID:
+            self._parent._register(new)
         self._touch()
 
     def _unlink(self, old: Instruction, stays_in_function: bool = False) -> None:
         if not stays_in_function:
             if isinstance(old._attachments, str):
                 old._attachments = dict(old.metadata)
-            if self.parent is not None:
-                self.parent._unregister(old)
+            if self._parent is not None:
+                self._parent._unregister(old)
         after, before = old.previous, old.next
         if after is None:
             self._first = before
@@ -229,12 +229,12 @@ class Block(Local):
         self._is_ordered = True
 
     def _touch(self) -> None:
-        if self.parent is not None:
-            self.parent._touch_body()
+        if self._parent is not None:
+            self._parent._touch_body()
 
     def _touch_cfg(self) -> None:
-        if self.parent is not None:
-            self.parent._cfg_revision += 1
+        if self._parent is not None:
+            self._parent._cfg_revision += 1
 
 
 def _number_inserted(new: Instruction) -> None:

@@ -227,7 +227,7 @@ class Function(GlobalObject):
         block = self._first
         while block is not None:
             found.append(block)
-            block = block.next
+            block = block._next
         return found
 
     def instructions(self) -> list[Instruction]:

@@ -141,7 +141,7 @@ class Instruction(User, Local, ReadOnlySlots):
     @property
     def function(self) -> Function | None:
         """The function that it is in."""
-        return None if self.parent is None else self.parent.parent
+        return None if self.parent is None else self.parent._parent
 
     @property
     def successors(self) -> tuple[Block, ...]:
@@ -279,7 +279,7 @@ class Instruction(User, Local, ReadOnlySlots):
         return checked_field(field, value, Form._field_defaults[field])
 
     def _loader(self) -> Loader:
-        return self.parent.parent._loader  # type: ignore[union-attr,return-value]
+        return self.parent._parent._loader  # type: ignore[union-attr,return-value]
 
     def _open_users(self) -> None:
         function = self.function
