@@ -246,7 +246,12 @@ def calls_in(function: Function) -> list[CallBase]:
 
 def edited_calls(function: Function) -> list[CallBase]:
     """At least the calls that differ from the text that was read. It opens no body."""
-    return calls_in(function) if function._is_body_edited else []
+    if not function._is_body_edited:
+        return []
+    if function._is_body_text and function._loader is not None:
+        opened = function._loader.opened_instructions(function)
+        return [each for each in opened if isinstance(each, CallBase)]
+    return calls_in(function)
 
 
 def function_behind(callee: Value) -> Function | None:

@@ -53,10 +53,10 @@ class Loader(Protocol):
         """Like `open_users`, but of a body it opens only the instructions that name `value`."""
 
     def open_lines(self, function: Function, spelling: str) -> None:
-        """Open the instructions of `function` that name this value, if need be with all others."""
+        """Open the instructions of `function` that have this word, if need be with all others."""
 
-    def open_returns(self, function: Function) -> Iterable[Instruction]:
-        """Some instructions of the unopened body, among them every `ret`."""
+    def opened_instructions(self, function: Function) -> Iterable[Instruction]:
+        """Those that `open_lines` has opened, which may be all."""
 
     def open_metadata_users(self, value: GlobalValue) -> None:
         """Open every metadata node and debug record that names `value`."""

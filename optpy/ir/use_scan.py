@@ -48,9 +48,11 @@ def users_by_line(value: Value) -> list[User]:
 
 def returns_by_line(function: Function) -> list[Return]:
     """Every `ret`, with the limits that `users_by_line` states."""
-    loader = function._loader if function._is_body_text else None
-    found = loader.open_returns(function) if loader else [block.last for block in function.blocks]
-    return [each for each in found if isinstance(each, Return)]
+    loader = function._loader
+    if loader is None or not function._is_body_text:
+        return [block.last for block in function.blocks if isinstance(block.last, Return)]
+    loader.open_lines(function, "  ret")
+    return [each for each in loader.opened_instructions(function) if isinstance(each, Return)]
 
 
 def has_any_use(argument: Argument) -> bool:
@@ -101,7 +103,9 @@ def revision_of(module: Module) -> int:
 def inline_assembly(module: Module) -> Iterator[tuple[Function, str]]:
     """The code of each piece of inline assembly, with the function that has it."""
     for function, code in module._loader.inline_assembly() if module._loader else ():
-        if function.module is module and not (function._is_body_edited or function.is_declaration):
+        # Edits to single lines of an unopened body remove no call.
+        is_current = function._is_body_text or not function._is_body_edited
+        if function.module is module and is_current and not function.is_declaration:
             yield function, code
     for function in module.functions:
         callees = (call.callee for call in edited_calls(function))

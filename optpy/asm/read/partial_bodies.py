@@ -18,8 +18,9 @@ from optpy.asm.read.bodies import (
     node_arguments,
     one_line_each,
 )
+from optpy.asm.read.scanning import globals_in
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY
-from optpy.ir import Block, Function, Instruction, Local, Type, Value
+from optpy.ir import Block, Function, GlobalValue, Instruction, Local, Type, Value
 from optpy.ir.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
@@ -67,6 +68,16 @@ class PartialBody:
 
     def has_edited(self, start: int) -> bool:
         return start in self.lines and self.lines[start].instruction._text is None
+
+    def has_changed_globals(self) -> bool:
+        """Whether an edited instruction has other globals for operands than its text names."""
+        for start, (instruction, end) in self.lines.items():
+            if instruction._text is None:
+                leaves = (leaf for operand in instruction.operands for leaf in operand._leaves())
+                named = {leaf.origin for leaf in leaves if isinstance(leaf, GlobalValue)}
+                if named != set(globals_in(self._source.text[start:end])):
+                    return True
+        return False
 
     def read_lines_naming(self, spelling: str) -> bool:
         """Read each instruction that has this name in it. False if the body has to be opened."""

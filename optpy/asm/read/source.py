@@ -234,8 +234,7 @@ class Source:
         if not self.partial_bodies[function].read_lines_naming(spelling):
             function._open_body()
 
-    def open_returns(self, function: Function) -> Iterable[Instruction]:
-        self.open_lines(function, "  ret")
+    def opened_instructions(self, function: Function) -> Iterable[Instruction]:
         partial = self.partial_bodies.get(function)
         return [each for each, _ in partial.lines.values()] if partial else function.instructions()
 
@@ -255,8 +254,10 @@ class Source:
         self._open_records_naming(value._spelling, function)
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
-        if isinstance(value, Function) and value._is_body_edited:
-            value._open_body()  # An edited line may have lost an operand that its text has.
+        if isinstance(value, Function):
+            partial = self.partial_bodies.get(value)
+            if partial is not None and partial.has_changed_globals():
+                value._open_body()
         named = list(map(self.globals.__getitem__, self._unopened_operands(value)))
         addressed = self.addressed_blocks
         if addressed and any(each in addressed and each is not value for each in named):

@@ -137,6 +137,14 @@ def test_later_passes_see_the_edits(later):
     assert ("only_passed" in lazy) == (later == "deadargelim")
 
 
+def test_globaldce_opens_only_a_body_that_lost_a_global():
+    text = MODULE.replace("start:", 'start:\n  call void asm "call in_assembly", ""()')
+    text += "define internal void @in_assembly() { ret void }"
+    module = transformed(text, "deadargelim,globaldce")
+    assert module["named"]._is_body_text and not module["numbered"]._is_body_text
+    assert "in_assembly" in module
+
+
 def test_a_deleted_body_leaves_no_users_behind():
     module = optpy.parse(MODULE)
     assert len(users_by_line(module["numbered"])) == 1
