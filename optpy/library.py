@@ -168,7 +168,7 @@ def save(
 
 
 def to_llvmlite(module: Module, context: Any = None) -> Any:
-    """A verified `llvmlite.binding.ModuleRef`, in a new context unless you give one."""
+    """A `llvmlite.binding.ModuleRef`, in llvmlite's global context unless you give one."""
     from optpy.native.host import parse_in_this_process
 
     # Only what has passed the verifier is safe to parse here: LLVM aborts on some faults.

@@ -293,6 +293,9 @@ class ConstantAggregate(CompoundConstant):
         elements = [expect(each, Constant, "an element of a constant") for each in elements]
         if not isinstance(type, StructType | ArrayType | VectorType):
             raise IRError(f"expected a struct, array or vector type, not {describe(type)}")
+        count = len(type.elements) if isinstance(type, StructType) else type.count
+        if len(elements) != count:
+            raise IRError(f"a constant of type {type} has {count} elements, not {len(elements)}")
         for element, wanted in zip(elements, cycle(type.contained)):
             expect_type(element, wanted, "an element of the constant")
         return cls._make(type, elements)

@@ -24,5 +24,6 @@ def _edges_of_empty_constructors(module: Module) -> set[tuple[GlobalValue, Globa
         return set()
     assert isinstance(variable.initializer, ConstantAggregate)
     staying = [entry for entry in variable.initializer.operands if entry not in empty]
-    needed = set(ConstantAggregate(variable.value_type, staying).referenced_globals())
+    entries = [entry for entry in staying if isinstance(entry, ConstantAggregate)]
+    needed = {named for entry in entries for named in entry.referenced_globals()}
     return {(variable, named) for named in variable.referenced_globals() if named not in needed}

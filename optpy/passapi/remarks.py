@@ -47,6 +47,7 @@ class Remark(NamedTuple):
 
     @property
     def message(self) -> str:
+        """The remark's text, as one string."""
         return "".join(
             phrase.text if phrase.location is None else f"{phrase.text} at {phrase.location}"
             for phrase in self.phrases
