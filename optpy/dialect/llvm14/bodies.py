@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from optpy.dialect import Unwritable
 from optpy.dialect.llvm14.attributes import Attributes, is_attribute
 from optpy.dialect.llvm14.intrinsics import upgraded_arguments
@@ -47,10 +49,22 @@ def keywords(items: list[Item]) -> list[str]:
 
 class Bodies:
     def __init__(
-        self, user: UserText, operands: Operands, attributes: Attributes, queries: Queries
+        self,
+        user: UserText,
+        operands: Operands,
+        attributes: Attributes,
+        queries: Queries,
+        layout: str,
     ) -> None:
         self._user, self._operands = user, operands
         self._attributes, self._queries = attributes, queries
+        self._program_space = ["0", *re.findall(r'["-]P(\d+)', layout)][-1]
+
+    def address_space(self, items: list[Item]) -> list[str]:
+        """That of a function or a call. It is left out only if it and the default are both 0."""
+        stated = [tokens_of(item.text)[2] for item in items if item.key == "addrspace"]
+        space = stated[0] if stated else self._program_space
+        return [] if space == self._program_space == "0" else [f"addrspace({space})"]
 
     def text(self, body: str, number: int) -> str:
         """`body` is what stands between the braces. `number` follows those of the arguments."""
@@ -131,7 +145,7 @@ class Bodies:
             call.opcode,
             *keywords([item for item in call.leading if item.key != "addrspace"]),
             *attributes.listed(filter(is_attribute, call.leading)),
-            *keywords([item for item in call.leading if item.key == "addrspace"]),
+            *self.address_space(call.leading),
             self._operands.type(callee.type if is_vararg else result_of(callee.type)),
             f"{self._operands.value(callee._replace(type=''))}({', '.join(arguments)})",
             *attributes.group(attributes.listed(call.trailing)),

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from optpy.dialect.text import Field, Item
+from optpy.dialect.text import Field, Item, show
 
 _RETURNS = "nofree nosync nounwind willreturn"
 _ARGMEM, _INACCESSIBLE = f"argmemonly {_RETURNS}", f"inaccessiblememonly {_RETURNS}"
@@ -52,9 +52,9 @@ def intrinsic_attributes(name: str) -> tuple[list[str], dict[int, list[str]]] | 
     return None
 
 
-def upgraded_name(name: str) -> str:
+def upgraded_name(name: str, parameters: list[Field]) -> str:
     is_old = re.fullmatch(r"@llvm\.(lifetime|invariant)\.(start|end)", name)
-    return f"{name}.p0i8" if is_old else name
+    return f"{name}.p0i8" if is_old and show(parameters[-1].type) == "i8*" else name
 
 
 def upgraded_arguments(name: str, fields: list[Field]) -> list[Field] | None:

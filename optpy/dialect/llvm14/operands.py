@@ -92,10 +92,17 @@ class Operands:
             return " ".join([self.type(field.type), *attributes])
         return " ".join([_shown(field.type), *attributes, self.value(field)])
 
+    def aliasee(self, field: Field) -> str:
+        """A global has its type in front of it, and an expression does not."""
+        value = self.value(field)
+        if field.value.startswith("bitcast"):  # It may have been folded to a global.
+            field = constant_fields(self._user.scan(field.value))[1]
+        return f"{_shown(field.type)} {value}" if value[0] == "@" else value
+
     def value(self, field: Field) -> str:
         type, text = field.type, field.value
         if text[0] == "@":  # A global's type counts only where it is defined.
-            return self.renamed.get(text) or normalize(text)
+            return self._global(text)
         self.meet(type)
         if text[0] == "%":
             return normalize(text)
@@ -104,8 +111,12 @@ class Operands:
         if text[-1] == ")":
             return self._expression(field)
         if text.startswith(("asm", "dso_local_equivalent", "no_cfi")):
-            return joined([self.renamed.get(token, token) for token in tokens_of(text)])
+            return joined([self._global(t) if t[0] == "@" else t for t in tokens_of(text)])
         return _scalar(type, text)
+
+    def _global(self, name: str) -> str:
+        name = normalize(name)
+        return self.renamed.get(name, name)
 
     def _aggregate(self, type: TypeExpr, text: str) -> str:
         if text[0] == "c":
@@ -131,8 +142,7 @@ class Operands:
         scanner = self._user.scan(field.value)
         if scanner.peek() == "blockaddress":
             _, _, function, _, block, _ = TOKEN.findall(field.value)
-            function = self.renamed.get(function) or normalize(function)
-            return f"blockaddress({function}, {normalize(block)})"
+            return f"blockaddress({self._global(function)}, {normalize(block)})"
         if scanner.peek() == "bitcast":
             return self._bitcast(field)
         words = []
@@ -173,7 +183,7 @@ class Operands:
         if source.type == target.type or source.value in ("null", "undef", "poison"):
             return self.value(source._replace(type=target.type))
         operand, outer, inner = self.typed(source), structure(source.type), structure(target.type)
-        if outer[0] == inner[0] == "*":
+        if outer[0] == inner[0] == "*" and not source.value.startswith("inttoptr"):
             # A pointer to an aggregate's first element becomes a `getelementptr`.
             element: TypeExpr | None = outer[2]
             indices = ", i32 0"

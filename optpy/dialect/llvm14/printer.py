@@ -10,10 +10,10 @@ from optpy.dialect.llvm14.intrinsics import intrinsic_attributes, upgraded_argum
 from optpy.dialect.llvm14.operands import Operands, tokens_of
 from optpy.dialect.llvm14.queries import Queries
 from optpy.dialect.text import OPERAND_ROLES, HeaderFields, Item, UserText, normalize
-from optpy.ir.names import quote
+from optpy.ir.names import quote, quote_bytes, unescape_bytes
 
 _KINDS = {"global": 0, "constant": 0, "alias": 1, "ifunc": 2, "declare": 3, "define": 3}
-_BEFORE_GROUP = ("unnamed_addr", "local_unnamed_addr", "addrspace")
+_UNNAMED_ADDR = ("unnamed_addr", "local_unnamed_addr")
 _PROPERTIES = ("section", "partition", "comdat", "align", "gc", *OPERAND_ROLES)
 _IMPLY_DSO_LOCAL = frozenset(("private", "internal", "hidden", "protected"))
 
@@ -36,7 +36,9 @@ class _Printer:
         self._operands = Operands(user)
         self._attributes = Attributes(user, self._operands)
         self._queries = Queries(user, self._operands)
-        self._bodies = Bodies(user, self._operands, self._attributes, self._queries)
+        self._bodies = Bodies(
+            user, self._operands, self._attributes, self._queries, self._target("datalayout")
+        )
 
     def text(self, head: str) -> str:
         """Types, groups and nodes are numbered by first use, so the order of the steps matters."""
@@ -65,7 +67,8 @@ class _Printer:
 
     def _upgrade(self, key: str) -> bool:
         """Returns whether this is an old intrinsic. Its new declaration goes last."""
-        header, name = self._user.header(key), upgraded_name(key)
+        header = self._user.header(key)
+        name = upgraded_name(key, header.parameters)
         if name not in self._user.indices:
             self._operands.renamed[key] = name
             return True
@@ -79,9 +82,12 @@ class _Printer:
         return f"target {key} = {value}\n" if value != '""' else ""
 
     def _module_assembly(self) -> list[str]:
-        texts = [tokens_of(each.text)[-1] for each in self._user.entities if each.key == "asm"]
-        lines = [line for text in texts for line in text[1:-1].removesuffix("\\0A").split("\\0A")]
-        return [f'module asm "{line}"' for line in lines]
+        code = b""
+        for entity in self._user.entities:
+            if entity.key == "asm":
+                code += unescape_bytes(tokens_of(entity.text)[-1][1:-1])
+                code += b"\n" if code and not code.endswith(b"\n") else b""
+        return [f"module asm {quote_bytes(line)}" for line in code.split(b"\n")[:-1]]
 
     def _comdats(self, keys: list[str]) -> list[str]:
         names = [self._comdat(key) for key in keys]
@@ -116,8 +122,7 @@ class _Printer:
         operands.meet(header.subject.type)
         parts = [" ".join([*words, operands.typed(header.subject)])]
         if target := header.target:
-            is_plain = target.value[0] == "@"
-            parts.append(operands.typed(target) if is_plain else operands.value(target))
+            parts.append(operands.aliasee(target))
         parts += self._properties(key, header.trailing) + self._queries.attachments(header.trailing)
         group = self._attributes.group(self._attributes.listed(_attributes_of(header)))
         return " ".join([operands.renamed.get(key, key), "=", ", ".join(parts), *group])
@@ -154,7 +159,8 @@ class _Printer:
             *attributes.listed(filter(is_attribute, header.leading)),
             operands.type(header.subject.type),
             f"{operands.renamed.get(key, key)}({parameters})",
-            *keywords([item for item in header.trailing if item.key in _BEFORE_GROUP]),
+            *keywords([item for item in header.trailing if item.key in _UNNAMED_ADDR]),
+            *self._bodies.address_space(header.trailing),
             *attributes.group(listed),
             *self._properties(key, in_groups + header.trailing),
             *self._queries.attachments(header.trailing),
@@ -182,7 +188,7 @@ class _Printer:
 
 def _attributes_of(header: HeaderFields) -> list[Item]:
     """All that follows a header and has no place of its own. An unknown word is refused later."""
-    placed = _BEFORE_GROUP + _PROPERTIES
+    placed = (*_UNNAMED_ADDR, "addrspace", *_PROPERTIES)
     return [item for item in header.trailing if item.key not in placed and item.key[0] != "!"]
 
 

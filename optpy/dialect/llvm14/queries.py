@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from optpy.asm.lexer import STRING
+from optpy.asm.lexer import STRING, keyword
 from optpy.dialect import Unwritable
 from optpy.dialect.llvm14.operands import Operands, refuse_newer
 from optpy.dialect.text import Field, Item, UserText, in_code, show, splice
@@ -23,7 +23,9 @@ _FIXED_KINDS = (
 ).split()
 # A string has its control characters escaped, so these cannot occur in the text by themselves.
 _PLACEHOLDER = re.compile(r"\x01([!a])(\d+)")
-_HIDDEN_CONSTANT = re.compile(r'!"\\01(\d+)\\01"')
+_HIDDEN_CONSTANT = re.compile(r'!"\\01optpy.constant.(\d+)"')
+# LLVM 22 has other spellings for these. The type has the same alignment.
+_RESPELLED = {"x86_mmx": "<1 x i64>", "DW_CC_LLVM_OpenCLKernel": "DW_CC_LLVM_DeviceKernel"}
 _INTEGER = re.compile(r"i\d+ -?\d+")
 _MAY_HAVE_CONSTANT = re.compile(r"[{*%<\[]")
 
@@ -65,10 +67,11 @@ class Queries:
         if not self._nodes and not self._accesses:
             return ""
         try:
-            reply = convert(self._module(layout).encode("latin-1"), verify=False)
+            reply = convert(_respelled(self._module(layout)).encode("latin-1"), verify=False)
         except NativeError as error:
             raise Unwritable(f"LLVM would refuse the metadata: {error}") from None
         code, _, metadata = reply.value.decode("latin-1").partition("\n!roots = !{")
+        metadata = metadata.replace("(cc: DW_CC_LLVM_DeviceKernel", "(cc: DW_CC_LLVM_OpenCLKernel")
         roots, _, definitions = metadata.partition("}\n")
         refuse_newer(dict.fromkeys(re.findall(r"[A-Za-z]\w+", re.sub(STRING, "", metadata))))
         self._answers["a"] = re.findall(r", align (\d+)", code.rpartition("\ndefine ")[2])
@@ -106,8 +109,15 @@ class Queries:
                 tokens = tuple(self._user.scan(field.text).tokens)
                 number = self._constant_numbers.setdefault(tokens, len(self._constants))
                 self._constants.append(field)
-                edits.append((field.start, field.end, f'!"\\01{number}\\01"'))
+                edits.append((field.start, field.end, f'!"\\01optpy.constant.{number}"'))
         return splice(node, edits)
+
+
+def _respelled(text: str) -> str:
+    for old, new in _RESPELLED.items():
+        if old in text:
+            text = splice(text, [(*found.span(), new) for found in in_code(keyword(old), text)])
+    return text
 
 
 def _as_in_opt(node: str) -> str:

@@ -108,6 +108,58 @@ def test_passes_give_undef_and_the_input_keeps_its_poison(written):
     assert "@ignores(i32 poison, i32 poison)" in written(text, "deadargelim", "input")
 
 
+UNUSUAL = {
+    "backslashes in assembly": r"""
+        module asm ""
+        module asm ".ascii \22a\5C0Ab\22\0A\0Anop"
+        module asm ""
+    """,
+    "a program address space": """
+        target datalayout = "P1"
+        define void @f(void ()* %p, void () addrspace(1)* %q) addrspace(0) {
+          call addrspace(0) void %p()
+          call void %q()
+          ret void
+        }
+        declare void @g() unnamed_addr
+    """,
+    "casts that fold": """
+        @g = global i8 0
+        @p = global i8* bitcast (i8* @"g" to i8*)
+        @a = alias i8, bitcast (i8* @g to i8*)
+    """,
+    "a quoted name that is upgraded": """
+        declare void @llvm.lifetime.start(i64, i8*)
+        define void @f(i8* %p) { call void @"llvm.lifetime.start"(i64 1, i8* %p) ret void }
+    """,
+    "a type that LLVM 22 lacks": """
+        %x86_mmx = type {x86_mmx}
+        define void @f(x86_mmx* %p) { alloca %x86_mmx load x86_mmx, x86_mmx* %p ret void }
+    """,
+    "a renamed debug constant": """
+        @g = global i8* null
+        !n = !{!0}
+        !0 = !DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)
+    """,
+    "control characters in metadata": r"""
+        @g = global i8* null
+        !n = !{!0, !1}
+        !0 = !{!"\010\01"}
+        !1 = !{i8** @g}
+    """,
+}
+
+
+@pytest.mark.parametrize("case", UNUSUAL)
+def test_unusual_text(written, case):
+    assert written(UNUSUAL[case]) == opt_14(UNUSUAL[case])
+
+
+def test_an_old_lifetime_marker_is_not_given_the_name_for_another_type(written):
+    text = "declare void @llvm.lifetime.start(i64, i32*)"
+    assert opt_14(written(text)) == opt_14(text)
+
+
 def test_a_truncated_zero_is_folded(written):
     assert "@g = global i32 0\n" in written("@g = global i32 trunc (i64 0 to i32)")
 
