@@ -81,13 +81,13 @@ def read_words(
             raise UsageError(f"unknown flag or pass '-{name}'{hint}")
         if name is not None and value is not None:
             is_list = flags[name].kind == TEXTS
-            given[name] = (
-                (*given.get(name, ()), value) if is_list else _convert(name, value, flags[name])
-            )
+            given[name] = (*given.get(name, ()), value) if is_list else value
+    # Only the last value of a flag counts, so an earlier one may be invalid.
+    given = {name: _convert(name, value, flags[name]) for name, value in given.items()}
     return given, [value or "" for name, value in words if name is None]
 
 
-def _convert(name: str, value: str, flag: Flag) -> object:
+def _convert(name: str, value: Any, flag: Flag) -> object:
     if (flag.kind, value) == (SWITCH, "true"):
         return True
     if flag.kind not in (SWITCH, NUMBER) and value in (flag.choices or [value]):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from optpy.cli.arguments import expand_response_files, read_words, split_words
 from optpy.cli.console import Console
-from optpy.cli.flags import FLAGS, plugin_flags
+from optpy.cli.flags import ALIASES, FLAGS, plugin_flags
 from optpy.cli.job import Job, JobRunner
 from optpy.cli.outputs import destinations
 from optpy.cli.reports import Reports
@@ -83,6 +83,9 @@ def _read_command_line(argv: Sequence[str]) -> Settings:
     # A word that is no flag of ours is a pass or a plugin's option. Asking loads installed plugins.
     for name in (name for name, value in words if name and value is None):
         is_pass_name(name)
+    for name in plugin_flags():
+        if name in FLAGS or name in ALIASES or is_pass_name(name):
+            raise PipelineError(f"a plugin declares the option '{name}', but -{name} is taken")
     flags = FLAGS | plugin_flags()
     program = os.path.basename(argv[0]).removesuffix(".exe")
     is_opt = program == "opt" or program.removeprefix("opt-").isdigit()

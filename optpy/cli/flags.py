@@ -164,4 +164,8 @@ ALIASES = {alias: name for name, flag in FLAGS.items() for alias in flag.aliases
 def plugin_flags() -> dict[str, Flag]:
     """Those of the plugins that have been loaded so far."""
     options = known_options().items()
-    return {name: option_flag(option) for name, option in options if name not in FLAGS}
+    return {
+        name: option_flag(option)._replace(minimum=None)
+        for name, option in options
+        if name not in OPTIONS
+    }

@@ -57,6 +57,22 @@ def test_an_option_of_ours_cannot_be_declared_again():
         optpy.module_pass("clash", options={"enable-vfe": optpy.Option(True)})(print)
 
 
+@pytest.mark.parametrize("name", ["stats", "p", "dse", "instcombine", "show"])
+def test_an_option_cannot_take_the_name_of_a_flag_or_a_pass(with_plugin, name):
+    done = with_plugin("-show", source=PLUGIN.replace("show-word", name), check=False)
+    assert (done.returncode, f"-{name} is taken" in done.stderr) == (2, True)
+
+
+def test_a_number_may_be_negative(with_plugin):
+    assert with_plugin("-show", "-show-limit", "-1").stderr.startswith("f False -1 ")
+
+
+def test_fail_if_changed_names_a_pass_that_returns_nothing(with_plugin):
+    source = "import optpy\noptpy.module_pass('quiet-edit')(lambda m, c: m['g'].erase())"
+    done = with_plugin("-quiet-edit", "-fail-if-changed", source=source, check=False)
+    assert (done.returncode, "quiet-edit: changed the module" in done.stderr) == (1, True)
+
+
 def test_a_plugin_wins_over_a_pass_that_we_added_later(with_plugin):
     source = "import optpy\noptpy.module_pass('lower-virtual-calls')(lambda m, c: print('theirs'))"
     assert with_plugin("-lower-virtual-calls", source=source).stderr == "theirs\n"
