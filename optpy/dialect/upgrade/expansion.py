@@ -14,13 +14,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from optpy.dialect.text import Edit, Field, Statement, constant_fields, splice
+from optpy.dialect.text import Edit, Field, Statement, constant_fields, normalize, splice
 from optpy.dialect.upgrade.expressions import folded, removed_expressions, split_expression
 from optpy.dialect.upgrade.old_text import PARSE_FAILURES, OldText
 from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES
 
 # These must come first in their block, and most of their operands must be constants.
 _PADS = ("landingpad", "catchpad", "cleanuppad", "catchswitch")
+_BRANCHES = ("br", "switch", "indirectbr", "invoke", "callbr", "catchret", "cleanupret")
 _DIVISIONS = ("udiv", "urem", "sdiv", "srem")
 _DEBUG_RECORD = re.compile(r"#dbg_|[^@]*@llvm\.dbg\.")
 
@@ -33,6 +34,31 @@ def expand_expressions(old: OldText) -> Iterator[Edit]:
             yield from list(expander.function(body))
 
 
+def _is_positive(type: str, value: str) -> bool:
+    """A literal wraps, so `i8 255` is -1."""
+    return value.isdigit() and 0 < int(value).bit_length() < int(type[1:])
+
+
+def _branches(body: dict[int, Statement]) -> dict[str, int]:
+    """For each label, the offset of its block's branch, before which phi operands are computed.
+
+    No earlier place will do: a coroutine may resume on another thread, where a thread-local
+    variable has another address. The key "" has the entry block's branch, which dominates every
+    edge. It serves the blocks that have no label in the text, or that end in a `catchswitch`.
+    """
+    branches: dict[str, int] = {}
+    block = ""
+    for start, (_, _, label, _, opcode) in body.items():
+        if label:
+            block = normalize(f"%{label}")
+        elif opcode == "catchswitch":
+            block = ""
+        elif opcode in _BRANCHES:
+            branches.setdefault("", start)
+            branches.setdefault(block, start)
+    return branches
+
+
 class _Expander:
     def __init__(self, old: OldText) -> None:
         self._old = old
@@ -43,25 +69,27 @@ class _Expander:
         self._pending: list[str] = []
 
     def function(self, body: dict[int, Statement]) -> Iterator[Edit]:
-        """An operand of a phi is computed at the function's entry, which dominates every edge."""
         self._count = 0
-        ahead: dict[int, list[str]] = {start: [] for start, each in body.items() if not each[2]}
-        entry = ahead[min(ahead)]
-        # A phi must have one value for all the edges from one block.
-        hoisted: dict[str, str] = {}
+        ahead: dict[int, list[str]] = {start: [] for start in body}
+        branches = _branches(body)
         for start, (_, text, _, _, opcode) in body.items():
             spans = self._unfoldable(text)
             if spans and _DEBUG_RECORD.match(text):  # Debug info must not change the code.
                 yield from ((start + low, start + high, "undef") for low, high in spans)
             elif spans and opcode not in _PADS:
-                self._pending = entry if opcode == "phi" else ahead[start]
-                for field in self._old.user.instruction(text).fields:
-                    if opcode != "phi":
-                        value = self._value(field, is_speculated=False)
-                    elif not (value := hoisted.get(field.value, "")):
-                        value = hoisted[field.value] = self._value(field, is_speculated=True)
-                    if value != field.value:
-                        yield start + field.value_start, start + field.end, value
+                fields = self._old.user.instruction(text).fields
+                # A phi must have one value for all the edges from one block.
+                values: dict[tuple[int, str], str] = {}
+                for index, field in enumerate(fields):
+                    if not self._unfoldable(field.value):
+                        continue
+                    place = start
+                    if opcode == "phi":
+                        place = branches.get(normalize(fields[index + 1].value), branches[""])
+                    self._pending, key = ahead[place], (place, field.value)
+                    if opcode != "phi" or key not in values:
+                        values[key] = self._value(field, is_speculated=opcode == "phi")
+                    yield start + field.value_start, start + field.end, values[key]
         for start, lines in ahead.items():
             if lines:
                 yield start, start, "".join(f"{line}\n  " for line in lines)
@@ -88,9 +116,11 @@ class _Expander:
             return self._aggregate(field, is_speculated)
         words, fields = split_expression(self._old, field.value)
         opcode, head = words[0], " ".join(words)
+        if opcode == "splat":  # It is no instruction.
+            raise ValueError(field.value)
         types = [each.text[: each.type_end - each.start] for each in fields]
         values = [self._value(each, is_speculated) for each in fields]
-        if opcode in _DIVISIONS and is_speculated and not re.fullmatch(r"[1-9]\d*", values[1]):
+        if opcode in _DIVISIONS and is_speculated and not _is_positive(types[1], values[1]):
             return self._safe_division(opcode, types[0], *values)
         if opcode in BINARY_OPCODES or opcode in ("icmp", "fcmp"):
             types[1] = ""

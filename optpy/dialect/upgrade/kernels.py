@@ -23,6 +23,7 @@ from optpy.dialect.upgrade.old_text import PARSE_FAILURES, OldText
 _CALL = rf"call\s+((?:spir|amdgpu|ptx)_kernel)\s+void\s+(@{NAME})\s*\("
 # The linker may choose another definition than this one.
 _INTERPOSABLE = ("weak", "linkonce", "available_externally")
+_OF_THE_SYMBOL = ("comdat", "section", "partition", "prefix", "prologue")
 
 
 def outline_called_kernels(old: OldText) -> Iterator[Edit]:
@@ -32,6 +33,11 @@ def outline_called_kernels(old: OldText) -> Iterator[Edit]:
     for (name, convention), sites in calls.items():
         with suppress(*PARSE_FAILURES):
             yield from list(_outline(old, name, convention, sites))
+
+
+def _moves_to_body(key: str) -> bool:
+    """Attributes such as `convergent` describe the code. The rest describes the kernel's symbol."""
+    return key == "!dbg" or not (key.startswith("!") or key in _OF_THE_SYMBOL)
 
 
 def _outline(
@@ -62,7 +68,7 @@ def _outline(
     kernel = header.text
     for item in header.trailing:
         kernel = kernel.replace(f" {item.text}", "") if item.key == "!dbg" else kernel
-    kept = "".join(f"{item.text} " for item in header.trailing if item.key in ("#", "!dbg"))
+    kept = "".join(f"{item.text} " for item in header.trailing if _moves_to_body(item.key))
     start = old.entity_starts[index]
     yield (
         start,

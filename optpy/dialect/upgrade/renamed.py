@@ -12,7 +12,7 @@ _WORDS = {
     "noduplicates": "nodeduplicate",
     "DW_CC_LLVM_OpenCLKernel": "DW_CC_LLVM_DeviceKernel",
     "DIFlagFixedEnum": "DIFlagEnumClass",
-    # These have no equal. Without them, the debug info says less, but nothing false.
+    # Without these, the debug info says less, but nothing false.
     "DIFlagArgumentNotModified": "0",
     "DIFlagBlockByrefStruct": "0",
     "DIFlagMainSubprogram": "0",

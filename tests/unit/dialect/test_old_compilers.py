@@ -184,6 +184,24 @@ def test_a_called_kernel_is_outlined():
     ) in text
 
 
+def test_a_kernels_body_keeps_its_attributes():
+    inner = "define spir_kernel void @inner(i32*, i32) convergent comdat !arg !{} { ret void }"
+    text = str(optpy.parse(f"{KERNELS}$inner = comdat any\n{inner}"))
+    assert "@inner.body(ptr %0, i32 %1) #0 {" in text
+    assert "#0 = { convergent }" in text
+
+
+def test_a_statepoint_gets_the_type_of_its_callee():
+    name = "@llvm.experimental.gc.statepoint.p0f_isVoidi8f"
+    parameters = "(i64, i32, void (i8)*, i32, i32, ...)"
+    text = f"""declare token {name}{parameters}
+    define void @f(void (i8)* %p) gc "statepoint-example" {{
+      call token {parameters} {name}(i64 0, i32 0, void (i8)* %p, i32 1, i32 0, i8 7, i32 0, i32 0)
+      ret void
+    }}"""
+    assert "ptr elementtype(void (i8)) %p" in str(optpy.parse(text))
+
+
 @pytest.mark.parametrize(
     "inner",
     [

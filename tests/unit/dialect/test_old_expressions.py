@@ -110,6 +110,56 @@ def test_the_input_syntax_has_the_instructions():
     )
 
 
+def test_a_phis_operand_is_computed_in_the_incoming_block():
+    """A coroutine may resume on another thread, where `@local` has another address."""
+    text = """@local = thread_local global i8 0
+    declare void @suspend()
+    define i64 @f(i1 %c) {
+      br i1 %c, label %"a b", label %end
+    "a b":
+      call void @suspend()
+      br label %end
+    end:
+      %v = phi i64 [ 0, %0 ], [ or (i64 ptrtoint (i8* @local to i64), i64 1), %"a b" ]
+      ret i64 %v
+    }"""
+    assert "call void @suspend()\n  %constexpr.0 = or i64" in current(text)
+
+
+def test_nothing_is_computed_in_the_block_of_a_catchswitch():
+    text = f"""declare void @g.throws()
+    define void @f() personality void ()* @g.throws {{
+      invoke void @g.throws() to label %end unwind label %dispatch
+    dispatch:
+      %switch = catchswitch within none [label %catch] unwind to caller
+      br label %end
+    catch:
+      %v = phi i64 [ {LOW_BITS[4:]}, %dispatch ]
+      %pad = catchpad within %switch []
+      catchret from %pad to label %end
+    end:
+      ret void
+    }}"""
+    assert ", 63\n  invoke void" in current(GLOBALS + text)
+
+
+def test_phis_of_different_types_do_not_share_an_operand():
+    phis = [f"%{name} = phi %{name.upper()} [ {{ {LOW_BITS} }}, %0 ]" for name in "ab"]
+    text = "%A = type { i64 }\n%B = type { i64 }\n" + main("br label %1", *phis, "ret i64 0")
+    assert "insertvalue %B undef" in current(text)
+
+
+@pytest.mark.parametrize(("divisor", "is_guarded"), [(127, False), (255, True), (256, True)])
+def test_a_divisor_that_wraps_is_guarded(divisor, is_guarded):
+    phi = f"%v = phi i8 [ sdiv (i8 ptrtoint (i8* @g to i8), i8 {divisor}), %0 ]"
+    assert ("freeze" in current(main("br label %1", phi, "ret i64 0"))) == is_guarded
+
+
+def test_an_expression_in_a_splat_is_named():
+    with pytest.raises(ParseError, match="`and` was removed"):
+        optpy.parse(main(f"%v = extractelement <2 x i64> splat ({LOW_BITS}), i32 0", "ret i64 %v"))
+
+
 def test_new_names_avoid_those_of_the_text():
     text = main("%constexpr.0 = add i64 1, 1", f"ret i64 or ({ADDRESS}, i64 1)")
     assert "ret i64 %constexpr.x.0" in current(text)
