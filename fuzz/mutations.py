@@ -239,9 +239,9 @@ MUTATIONS = (
     Mutation(
         "old-comparison",
         "dialect",
-        "dialect/text/vocabulary.py",
-        " DW_OP_eq DW_OP_ge DW_OP_gt DW_OP_le DW_OP_lt DW_OP_ne",
-        "",
+        "dialect/text/versions.py",
+        '"eq ge gt le lt ne"',
+        '""',
         "dialects",
     ),
     Mutation(

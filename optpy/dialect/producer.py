@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 
+from optpy.asm.lexer import BARE_NAME, STRING
 from optpy.asm.prepare import Input
-from optpy.dialect.text import UserText, Vocabulary, stated_version, without_comments
+from optpy.dialect import LAST_TYPED
+from optpy.dialect.loading import canonicalize
+from optpy.dialect.text import SINCE, UserText, Vocabulary, stated_version, without_comments
 
 _CHAR6 = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._"
 # The magic number, and the header of the identification block that opens all bitcode since 3.8.
@@ -22,11 +25,20 @@ def named_version(given: Input) -> int:
     return int(found[1]) - bool(found[2]) if found else 0
 
 
-def proved_version(given: Input, is_typed: bool) -> int:
+def proved_version(given: Input, has_stars: bool) -> int:
     """The newest LLVM version for which the input has evidence, or 0."""
     if given.is_bitcode:
-        return named_version(given)
-    return Vocabulary(UserText(without_comments(given.data.decode("latin-1")), is_typed)).version
+        # Apple's tools do not name an LLVM version there, but the metadata names their clang.
+        return named_version(given) or stated_version(canonicalize(given, False).decode("latin-1"))
+    text = without_comments(given.data.decode("latin-1"))
+    is_typed = has_stars or 0 < stated_version(text) <= LAST_TYPED
+    version = Vocabulary(UserText(text, is_typed)).version
+    if is_typed or stated_version(text):
+        return version
+    # rustc, which distributions build with their own LLVM, shows its version only by its keywords.
+    words = set(re.findall(rf"{STRING}|[%@$!]?{BARE_NAME}:?", text))
+    has_aligned_i128 = re.search(r'target datalayout = "[^"]*-i128:128[^"]*-f80', text) is not None
+    return max(version, LAST_TYPED + 1, 18 * has_aligned_i128, *(SINCE.get(w, 0) for w in words))
 
 
 def _identification(bitcode: bytes) -> str:

@@ -121,9 +121,8 @@ class OutputSyntax:
                 from optpy.dialect.llvm14 import write_as_llvm_14
 
                 return write_as_llvm_14(self._module, self._edited(verify, states_layout))
-            from optpy.dialect.downgrade import downgrade
-
-            return downgrade(current(), int(str(self._syntax).removeprefix("llvm-")))
+            version = int(str(self._syntax).removeprefix("llvm-"))
+            return _downgraded(current(), version, states_layout)
         except Unwritable as cause:
             fallback = current()  # If the module is invalid, that error takes precedence.
             owner = "the input" if self._syntax == "input" else f"LLVM {str(self._syntax)[-2:]}"
@@ -141,8 +140,28 @@ class OutputSyntax:
         raise Unwritable("LLVM's own passes, or -link, have rewritten the whole module")
 
     def _as_input(self, current: Callable[[], bytes], verify: bool, states_layout: bool) -> bytes:
-        return (
-            self._edited(verify, states_layout)
-            if self._input_syntax or not all(given.is_bitcode for given in self._inputs)
-            else current()
-        )
+        try:
+            return self._edited(verify, states_layout)
+        except Unwritable:
+            if not self._is_chosen or self._module.data_layout._wrongly_trusted is not None:
+                raise
+            from optpy.dialect.producer import proved_version
+
+            # The user's compiler can read each of the inputs, so the newest one tells the most.
+            versions = [
+                proved_version(given, not given.is_bitcode and has_typed_pointers(given.data))
+                for given in self._inputs
+            ]
+            if not any(versions):
+                raise Unwritable("the bitcode does not tell which LLVM wrote it") from None
+            if max(versions) <= LAST_TYPED:
+                raise
+        return _downgraded(current(), max(versions), states_layout)
+
+
+def _downgraded(canonical: bytes, version: int, keeps_layout: bool) -> bytes:
+    if version >= CURRENT:
+        return canonical
+    from optpy.dialect.downgrade import downgrade
+
+    return downgrade(canonical, version, keeps_layout)

@@ -1,5 +1,6 @@
 """Reading the user's text in any dialect, and telling which LLVM it is for."""
 
+from optpy.dialect import CURRENT, LAST_TYPED
 from optpy.dialect.text.entities import (
     Edit,
     Statement,
@@ -31,4 +32,5 @@ from optpy.dialect.text.type_variables import (
     unify,
 )
 from optpy.dialect.text.user_text import UserText, defined_name, group_items
-from optpy.dialect.text.vocabulary import CURRENT, LAST_TYPED, Vocabulary, stated_version
+from optpy.dialect.text.versions import SINCE, added_after, intrinsic_since
+from optpy.dialect.text.vocabulary import Vocabulary, stated_version

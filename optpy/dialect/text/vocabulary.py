@@ -9,62 +9,13 @@ from __future__ import annotations
 import re
 
 from optpy.asm.lexer import BARE_NAME, STRING, keyword
-from optpy.dialect import CURRENT, LAST_TYPED, Unwritable
+from optpy.dialect import LAST_TYPED, Unwritable
 from optpy.dialect.text.entities import in_code
 from optpy.dialect.text.user_text import UserText
+from optpy.dialect.text.versions import SINCE, intrinsic_since
 from optpy.support.caching import cached_property
 
-__all__ = ["CURRENT", "LAST_TYPED", "Vocabulary", "stated_version"]
-
 _FIRST_OPAQUE = 15
-_NEW_WORDS = {
-    8: "fneg speculative_load_hardening",
-    9: "atomicrmw-fadd atomicrmw-fsub callbr immarg nofree nosync vscale willreturn "
-    "DW_OP_LLVM_convert DW_OP_LLVM_tag_offset",
-    10: "cfguard_checkcc freeze tailcc DW_OP_LLVM_entry_value",
-    11: "bfloat nomerge noundef null_pointer_is_valid preallocated DW_OP_push_object_address",
-    12: "poison byref dso_local_equivalent hot mustprogress nocallback noprofile x86_amx "
-    "DW_OP_LLVM_implicit_pointer DW_OP_over",
-    13: "DIArgList DW_OP_LLVM_arg atomicrmw-align cmpxchg-align elementtype nodeduplicate "
-    "nosanitize_coverage swiftasync swifttailcc vscale_range",
-    14: "annotations disable_sanitizer_instrumentation no_cfi",
-    15: "allocalign allockind allocptr fmax fmin fn_ret_thunk_extern no_sanitize_address "
-    "no_sanitize_hwaddress nosanitize_bounds presplitcoroutine sanitize_address_dyninit "
-    "sanitize_memtag targetFuncName uwtable(",
-    16: "DIAssignID memory skipprofile target udec_wrap uinc_wrap",
-    17: "nofpclass DW_OP_eq DW_OP_ge DW_OP_gt DW_OP_le DW_OP_lt DW_OP_ne",
-    18: "code_model coro_only_destroy_when_complete dead_on_unwind disjoint nneg optdebug "
-    "graalcc m68k_rtdcc splat writable",
-    19: "hybrid_patchable initializes inrange( nusw ptrauth range sanitize_numerical_stability "
-    "getelementptr-nuw trunc-nsw trunc-nuw DW_OP_LLVM_extract_bits_sext "
-    "DW_OP_LLVM_extract_bits_zext preserve_nonecc riscv_vector_cc uitofp-nneg",
-    20: "coro_elide_safe nodivergencesource noext num_extra_inhabitants samesign "
-    "sanitize_realtime sanitize_realtime_blocking sanitize_type specification usub_cond usub_sat",
-    21: "DIFixedPointType DISubrangeType atomGroup atomRank bitStride captures dead_on_return "
-    "enumKind errnomem fmaximum fminimum keyInstructions",
-    22: "dataSize nocreateundeforpoison ptrtoaddr sanitize_alloc_token sourceLanguageName "
-    "sourceLanguageVersion target_mem0 target_mem1 DW_OP_abs DW_OP_neg DW_OP_rot",
-}
-_SINCE = {word: version for version, words in _NEW_WORDS.items() for word in words.split()}
-_SINCE |= {
-    f"{opcode}-{flag}": 20
-    for opcode in ("fpext", "fptrunc")
-    for flag in "afn arcp contract fast ninf nnan nsz reassoc".split()
-}
-_NEW_INTRINSICS = {
-    10: "ptrmask",
-    11: "expect.with memcpy.inline roundeven vscale",
-    12: "abs experimental.noalias fptosi fptoui smax smin sshl ubsantrap umax umin ushl vector",
-    15: "is.fpclass memset.inline",
-    16: "threadlocal",
-    17: "frexp ldexp stackrestore stacksave",
-    18: "exp10",
-    19: "acos asin atan cosh scmp sinh tan tanh ucmp va_copy va_end va_start",
-    20: "atan2 experimental.memset fake maximumnum minimumnum sincos stepvector",
-    21: "modf sincospi",
-    22: "lifetime masked",
-}
-_INTRINSICS_SINCE = {name: v for v, names in _NEW_INTRINSICS.items() for name in names.split()}
 _NEW_SYNTAX = (
     (22, r"@llvm\.lifetime\.(?:start|end)\.p\d+\(ptr"),
     (21, keyword("captures")),
@@ -104,7 +55,7 @@ class Vocabulary:
         return min(stated, 16) or aged
 
     def supports(self, word: str) -> bool:
-        if word not in _SINCE or _SINCE[word] <= self.version:
+        if word not in SINCE or SINCE[word] <= self.version:
             return True
         if word not in self._is_used:
             pattern = re.escape(word) if word[-1] == "(" else keyword(word)
@@ -118,14 +69,12 @@ class Vocabulary:
         for word, bracket in found:
             for form in (word, word + bracket, f"{found[0][0]}-{word}"):
                 if not self.supports(form):
-                    self.require_version(_SINCE[form], f"`{word}`")
+                    self.require_version(SINCE[form], f"`{word}`")
         return text
 
     def require_intrinsic(self, name: str) -> None:
         """Check an intrinsic that we add. An older LLVM would call it as an undefined symbol."""
-        words = name.split(".")
-        since = max(_INTRINSICS_SINCE.get(".".join(words[1:end]), 0) for end in (2, 3))
-        self.require_version(since, f"@{name}")
+        self.require_version(intrinsic_since(name), f"@{name}")
 
     def require_version(self, version: int, what: str) -> None:
         if version > self.version:
