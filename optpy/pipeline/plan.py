@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 from optpy.errors import PipelineError
 from optpy.passapi import Pass
 from optpy.passapi.definition import defined, is_ours
+from optpy.passapi.options import known_options
 from optpy.pipeline.no_ops import is_no_op
 from optpy.pipeline.plugins import installed_pass, plugin_summaries
 from optpy.pipeline.text import Element, check_parameters, parse_pipeline
-from optpy.registry import OPTIONS, PASSES, RESERVED_NAMES, Row
+from optpy.registry import PASSES, RESERVED_NAMES, Row
 from optpy.support.suggestions import did_you_mean
 
 if TYPE_CHECKING:
@@ -74,8 +75,9 @@ def plan(texts: Iterable[str | Pass[Any]]) -> list[Stage]:
 
 def implied_stages(stages: Iterable[Stage], options: Iterable[str]) -> list[Stage]:
     """The passes that must be added, because none of `stages` acts on one of the options."""
-    served = {name for stage in stages for step in stage for name in step.row.options}
-    return plan([OPTIONS[name].implies for name in options if name in OPTIONS.keys() - served])
+    steps, known = [step for stage in stages for step in stage], known_options()
+    served = {name for step in steps for name in (*step.row.options, *step.definition.options)}
+    return plan([known[name].implies for name in options if name in known.keys() - served])
 
 
 def our_pass(name: str) -> Pass[Any] | None:

@@ -15,7 +15,7 @@ from optpy.asm.exchange import (
 )
 from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
-from optpy.errors import OptpyError, PassError, VerifyError
+from optpy.errors import OptpyError, PassError, PipelineError, VerifyError
 from optpy.ir import Function, Module
 from optpy.native import NativeError, helpers
 from optpy.passapi import Context
@@ -88,7 +88,12 @@ def _apply_processor_flags(module: Module, context: Context) -> bool:
     if not names_architecture(module.triple):
         context.warn("LLVM's passes ignore -mcpu and -mattr without a target; give -mtriple")
         return False
-    return apply_processor(module, chosen_processor(module.triple, cpu, features))
+    try:
+        processor = chosen_processor(module.triple, cpu, features)
+    except PipelineError as error:
+        context.warn(f"{error}; it is ignored")
+        processor = chosen_processor(module.triple, "", features)
+    return apply_processor(module, processor)
 
 
 def _call(

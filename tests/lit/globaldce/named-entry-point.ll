@@ -1,4 +1,6 @@
-; RUN: optpy -globaldce %s | FileCheck %s --implicit-check-not=@unnamed
+; RUN: optpy -globaldce %s | FileCheck %s
+; RUN: optpy -globaldce %s | FileCheck %s --check-prefix=GONE
+; GONE-NOT: @unnamed
 ; On AIX, assembly calls a function through its entry point, whose name starts with a dot.
 
 target triple = "powerpc64-ibm-aix"

@@ -1,4 +1,6 @@
-; RUN: optpy -lower-virtual-calls %s | FileCheck %s --implicit-check-not=type.test
+; RUN: optpy -lower-virtual-calls %s | FileCheck %s
+; RUN: optpy -lower-virtual-calls %s | FileCheck %s --check-prefix=GONE
+; GONE-NOT: type.test
 ; Type tests that are only assumed go with their assumptions. Other assumptions stay.
 
 ; CHECK-LABEL: @assumed(

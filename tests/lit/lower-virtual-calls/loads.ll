@@ -1,4 +1,6 @@
-; RUN: optpy -lower-virtual-calls %s | FileCheck %s --implicit-check-not=llvm.type
+; RUN: optpy -lower-virtual-calls %s | FileCheck %s
+; RUN: optpy -lower-virtual-calls %s | FileCheck %s --check-prefix=GONE
+; GONE-NOT: llvm.type
 ; Checked loads become plain ones, in optnone functions too.
 
 ; CHECK-LABEL: @plain(

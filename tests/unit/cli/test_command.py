@@ -229,3 +229,9 @@ def test_the_old_spelling_of_debug_counters(counter, left):
     text = f"define void @f() {{\n{unused}ret void\n}}"
     result = run_optpy("-dce", f"-debug-counter={counter}", input=text).stdout
     assert "".join(name for name in "abcdef" if f"%{name}" in result) == left
+
+
+def test_an_unknown_processor_is_only_a_warning_for_llvms_passes(path):
+    done = run_optpy("-mcpu=bogus", "-mtriple=x86_64", "-instcombine", path)
+    assert "knows no processor 'bogus'" in done.stderr
+    assert "@live" in done.stdout and "bogus" not in done.stdout.partition("@live")[2]

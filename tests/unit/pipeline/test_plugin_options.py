@@ -123,3 +123,10 @@ def test_an_edit_that_leaves_the_cfg_alone_keeps_its_analyses():
     function.entry.terminator.erase()
     function.entry.append(ir.Unreachable())
     assert not context.analysis(DominatorTree, function).is_reachable(function.blocks[1])
+
+
+@pytest.mark.parametrize("flags", [(), ("-show",)])
+def test_an_option_may_imply_its_pass(with_plugin, flags):
+    source = PLUGIN.replace('"Shout."', 'implies="show"')
+    assert with_plugin(*flags, "-show-loud", source=source).stderr.count("True") == 2
+    assert with_plugin("-show-limit=1", source=source).stderr == ""
