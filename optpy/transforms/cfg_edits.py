@@ -8,15 +8,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from optpy.analysis.cfg import CFG
+from optpy.analysis.loops import Loop, note_preheader
 from optpy.errors import IRError
 from optpy.ir import (
     I32,
     Block,
     BlockAddress,
     Branch,
+    Call,
     ConstantExpr,
     ConstantInt,
     Function,
@@ -27,10 +28,8 @@ from optpy.ir import (
 )
 from optpy.ir.insertion import PADS, first_non_phi, must_precede_return
 
-if TYPE_CHECKING:
-    from optpy.analysis.loops import Loop
-
 _LOOP = "llvm.loop"
+_ENTRY_ONLY = ("llvm.localescape", "llvm.experimental.convergence.entry")
 
 
 def split_block(before: Instruction, name: str = "") -> Block:
@@ -41,11 +40,16 @@ def split_block(before: Instruction, name: str = "") -> Block:
     head = before.parent
     if head is None or isinstance(before, (Phi, *PADS)) or must_precede_return(before.previous):
         raise IRError(f"cannot split a block before `{before.summary()}`")
-    moved = head.instructions()
+    moved = [before]
+    while (following := moved[-1].next) is not None:
+        moved.append(following)
+    for call in moved:
+        if isinstance(call, Call) and call.intrinsic in _ENTRY_ONLY:
+            raise IRError(f"cannot split a block before `{call.summary()}`, which must stay in it")
     tail = function_of(head).add_block(name, after=head)
     # The branch comes first, so that the debug records always have an instruction to wait on.
     head.append(Branch(tail)).set_metadata("dbg", before.get_metadata("dbg"))
-    for instruction in moved[moved.index(before) :]:
+    for instruction in moved:
         records = instruction.debug_records
         tail.append(instruction)
         for record in records:
@@ -128,16 +132,8 @@ def ensure_preheader(loop: Loop) -> Block | None:
         return entering[0]
     if not all(can_split_edge(block, header) for block in entering):
         return None
-    info = loop._info
     preheader = insert_block_on_edges(entering, header, header.name and f"{header.name}.preheader")
-    # `Loop.blocks` sorts stably, outer loops first, so it puts the preheader before the header.
-    info._position[preheader] = info._position[header]
-    if header in info._irreducible:
-        info._irreducible.add(preheader)
-    if loop.parent is not None:
-        info._innermost[preheader] = loop.parent
-        loop.parent.own_blocks.append(preheader)
-        loop.parent.own_blocks.sort(key=info._position.__getitem__)
+    note_preheader(loop, preheader)
     return preheader
 
 

@@ -6,7 +6,7 @@ copies, also inside constants and debug records, and each copy is added to it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TypeAlias, TypeVar, cast
 
 from optpy.analysis.loops import (
@@ -19,6 +19,7 @@ from optpy.analysis.loops import (
 )
 from optpy.errors import IRError
 from optpy.ir import (
+    TOKEN,
     Argument,
     Block,
     BlockAddress,
@@ -39,7 +40,7 @@ from optpy.ir import (
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.ir.blank_copy import blank_copy, fill_operands
 from optpy.ir.insertion import line_zero
-from optpy.transforms.cfg_edits import drop_incoming, function_of
+from optpy.transforms.cfg_edits import function_of
 from optpy.transforms.metadata_mapper import MetadataMapper
 from optpy.transforms.signature import SignatureChange
 
@@ -99,7 +100,8 @@ def clone_blocks(
     for instruction in (instruction for block in originals for instruction in block):
         # The address of a block leads to the original, which a copied `indirectbr` would not list.
         jumps_inside = instruction.opcode == "indirectbr" and region & {*instruction.successors}
-        if jumps_inside or _is_unique(instruction):
+        is_tied = entering and _is_tied_to_its_paths(instruction, region)
+        if jumps_inside or is_tied or _is_unique(instruction):
             raise IRError(f"`{instruction.summary()}` cannot be duplicated")
     if inlined_at is None:
         after, location = originals[-1], None
@@ -114,13 +116,8 @@ def clone_blocks(
     if inlined_at is None:
         _extend_phis_of_exits(originals, cloner)
     if predecessors is not None:
-        kept = {*entering, *copies}
         for original, copy in zip(originals, copies, strict=True):
-            drop_incoming(copy, set(original.predecessors) - kept)
-            for source in original.predecessors:
-                if source in entering:
-                    source.terminator.replace_operand(original, copy)
-            drop_incoming(original, entering)
+            _redirect(original, copy, entering.keys(), region)
     return copies
 
 
@@ -229,6 +226,31 @@ class _Cloner:
         return self.map_value(operand) if isinstance(operand, Value) else operand
 
 
+def _redirect(
+    original: Block, copy: Block, entering: Collection[Block], region: set[Block]
+) -> None:
+    """Make `entering` branch to `copy`.
+
+    A phi stays even without entries, since the caller may yet have to rewrite its uses.
+    """
+    for source in original.predecessors:
+        if source in entering:
+            source.terminator.replace_operand(original, copy)
+    for old, new in zip(original.phis(), copy.phis(), strict=True):
+        incoming = []
+        for (value, source), (mapped, mapped_source) in zip(
+            old.incoming, new.incoming, strict=True
+        ):
+            if source in region:
+                incoming.append((mapped, mapped_source))
+            elif source in entering:
+                # This use is at the end of `source`, and so outside the copied blocks.
+                is_copied = isinstance(value, Instruction) and value.parent in region
+                incoming.append((value if is_copied else mapped, source))
+        new.incoming = incoming
+        old.incoming = [pair for pair in old.incoming if pair[1] not in entering]
+
+
 def _extend_phis_of_exits(originals: Sequence[Block], cloner: _Cloner) -> None:
     region = set(originals)
     for target in dict.fromkeys(target for block in originals for target in block.successors):
@@ -289,6 +311,14 @@ def _is_unique(call: Instruction) -> bool:
     return isinstance(call, CallBase) and (
         call.has_attribute("noduplicate") or call.intrinsic == "llvm.localescape"
     )
+
+
+def _is_tied_to_its_paths(instruction: Instruction, region: set[Block]) -> bool:
+    """Threads in two copies of a convergent call do not meet, and no phi can merge tokens."""
+    if isinstance(instruction, CallBase) and instruction.has_attribute("convergent"):
+        return True
+    users = instruction.users() if instruction.type is TOKEN else ()
+    return any(isinstance(user, Instruction) and user.parent not in region for user in users)
 
 
 def _cloning_obstacle(function: Function) -> str | None:

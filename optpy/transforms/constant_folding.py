@@ -72,7 +72,8 @@ def _fold_scalar(
         chosen = operands[2 if first.is_zero else 1] if isinstance(first, ConstantInt) else None
         return chosen if isinstance(chosen, Constant) and chosen.type is type else None
     if any(isinstance(each, Poison) for each in operands):
-        return Poison(type)
+        # `x86_amx` has no constants.
+        return None if str(type) == "x86_amx" else Poison(type)
     predicate = instruction.predicate if isinstance(instruction, ir.Compare) else ""
     integers = [each for each in operands if isinstance(each, ConstantInt)]
     if len(integers) == len(operands):

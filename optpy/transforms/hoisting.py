@@ -101,7 +101,8 @@ def _is_safe_call(call: Call, caller: Function) -> bool:
     effects = call_table(caller).effects(call)
     return (
         "speculatable" in own
-        and not call.has_attribute("convergent")
+        and call.calling_convention == callee.calling_convention
+        and not (call.has_attribute("convergent") or call.has_attribute("noreturn"))
         and not (effects.has_liveoncall or effects.access(call))
         and not any(name in each for each in (result, *parameters) for name in _UB_ATTRIBUTES)
         # A coroutine may resume on another thread, where `llvm.threadlocal.address` differs.

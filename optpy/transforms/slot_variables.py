@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from optpy import ir
 from optpy.ir import Alloca, DebugRecord, DINode, Instruction, Phi, Store, Value
+from optpy.ir.insertion import PADS
 from optpy.transforms.salvage import FRAGMENT, operations_of
 
 
@@ -11,24 +12,25 @@ class SlotVariables:
     """A `#dbg_declare` or `#dbg_assign` on the slot becomes a `#dbg_value` at each assignment."""
 
     def __init__(self, slot: Alloca) -> None:
-        self._records = slot.debug_users()
         self._is_one_value = slot.count is ir.ConstantInt(ir.I32, 1)
-        described = [each for each in self._records if each.kind in ("dbg_declare", "dbg_assign")]
+        # The slot may also be the value of a pointer variable, which does not live in it.
+        self._records = [each for each in slot.debug_users() if _address_of(each) is slot]
         # A variable has one `#dbg_assign` for each store, which all say the same of it.
-        self._variables = {_variable_of(record): record for record in described}
+        self._variables = {_variable_of(record): record for record in self._records}
 
     def describe_store(self, store: Store) -> None:
-        """A `#dbg_assign` already stands at each store that it is about."""
+        """A `#dbg_assign` already stands at each store that has an assignment ID."""
         for record in self._variables.values():
-            if record.kind == "dbg_declare":
+            if record.kind == "dbg_declare" or store.get_metadata("DIAssignID") is None:
                 self._describe(record, store.value, store)
 
     def describe_phi(self, phi: Phi) -> None:
         place: Instruction | None = phi
-        while self._variables and isinstance(place, (Phi, ir.LandingPad, ir.FuncletPad)):
+        while self._variables and isinstance(place, (Phi, *PADS)):
             place = place.next
-        for record in self._variables.values():
-            if place is not None and not isinstance(place, ir.CatchSwitch):
+        # Nothing follows a `catchswitch`, so a phi in its block is not described.
+        if place is not None:
+            for record in self._variables.values():
                 self._describe(record, phi, place)
 
     def finish(self) -> None:
@@ -36,12 +38,13 @@ class SlotVariables:
             operands = record.operands
             if record.kind == "dbg_assign":
                 DebugRecord("dbg_value", [*operands[:3], operands[-1]]).insert_after(record)
-            if record.kind != "dbg_value":
-                record.erase()
+            record.erase()
 
     def _describe(self, record: DebugRecord, value: Value, place: Instruction) -> None:
         _, variable, expression, *_, location = record.operands
         operations = operations_of(expression)
+        if record.kind == "dbg_assign":
+            operations = [*operations, *operations_of(record.operands[record.ADDRESS_EXPRESSION])]
         # Any other expression is about the address, or a variable that is not all in the slot.
         if not self._is_one_value or any(each[0] != FRAGMENT for each in operations):
             value = ir.Poison(value.type)
@@ -51,6 +54,11 @@ class SlotVariables:
         }
         nowhere = DINode("DILocation", {"line": 0, **scope})
         DebugRecord("dbg_value", [value, variable, expression, nowhere]).insert_before(place)
+
+
+def _address_of(record: DebugRecord) -> object:
+    index = {"dbg_declare": record.VALUE, "dbg_assign": record.ADDRESS}.get(record.kind)
+    return None if index is None else record.operands[index]
 
 
 def _variable_of(record: DebugRecord) -> object:

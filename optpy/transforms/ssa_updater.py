@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from typing import cast
+
 from optpy.errors import IRError
 from optpy.ir import Block, Instruction, Phi, Poison, Type, Use, Value
 
@@ -17,6 +20,7 @@ class SSAUpdater:
         self._type, self._name = type, name
         self._definitions: dict[Block, Value] = {}
         self._at_start: dict[Block, Value] = {}
+        self._edge_counts: dict[Block, Counter[Block]] = {}
 
     def add_available_value(self, block: Block, value: Value) -> None:
         """The variable has this value at the end of `block`."""
@@ -44,7 +48,7 @@ class SSAUpdater:
         if not isinstance(user, Instruction) or user.parent is None:
             raise IRError("only an operand of an instruction in a block can be rewritten")
         if isinstance(user, Phi):
-            value = self.value_at_end(user.incoming[use.index // 2][1])
+            value = self.value_at_end(cast(Block, user.operands[use.index + 1]))
         else:
             own = self._definitions.get(user.parent)
             is_passed = (
@@ -55,6 +59,12 @@ class SSAUpdater:
             value = own if own and is_passed else self.value_at_start(user.parent)
         user.set_operand(use.index, value)
 
+    def _edges(self, source: Block) -> Counter[Block]:
+        """A phi has an entry for each edge, and a `switch` may have several to one block."""
+        if source not in self._edge_counts:
+            self._edge_counts[source] = Counter(source.successors)
+        return self._edge_counts[source]
+
     def _resolve(self, block: Block) -> None:
         """Every block on the way gets a candidate phi. Those that merge one value fall away."""
         sources: dict[Block, list[Block]] = {}
@@ -62,7 +72,7 @@ class SSAUpdater:
         while pending:
             each = pending.pop()
             if each not in sources and each not in self._at_start:
-                sources[each] = [p for p in each.predecessors for s in p.successors if s is each]
+                sources[each] = [p for p in each.predecessors for _ in range(self._edges(p)[each])]
                 pending += [source for source in sources[each] if source not in self._definitions]
         # A block stands for its own phi, until that is found to be the same as another value.
         same_as: dict[Value, Value] = {}

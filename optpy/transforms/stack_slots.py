@@ -13,8 +13,12 @@ from optpy import ir
 from optpy.analysis.cfg import DominatorTree
 from optpy.errors import IRError
 from optpy.ir import Alloca, Block, Function, Instruction, Load, Phi, Store, Value
+from optpy.ir.insertion import must_precede_return
 from optpy.transforms.cfg_edits import split_edge
 from optpy.transforms.slot_variables import SlotVariables
+
+# The verifier demands that the operand of these is the `alloca` itself.
+_NEED_ALLOCA = ("llvm.lifetime.", "llvm.localescape", "llvm.gcroot", "llvm.coro.id")
 
 
 def is_promotable(alloca: Alloca) -> bool:
@@ -27,7 +31,7 @@ def is_promotable(alloca: Alloca) -> bool:
         if isinstance(user, Store):
             return user.value is not alloca and user.value.type is type and not user.is_volatile
         is_marker = isinstance(user, ir.Call) and user.intrinsic.startswith("llvm.lifetime.")
-        return is_marker and isinstance(user, ir.Call) and not user.is_live_on_call(0)
+        return is_marker and not cast(ir.Call, user).is_live_on_call(0)
 
     function = alloca.function
     # In a loop, each iteration would get a new slot.
@@ -64,14 +68,10 @@ class _Promotion:
                 self._phis.setdefault(block, {})[slot] = phi
         self._rename()
         for block, phis in self._phis.items():
-            cut_off = [
-                each for each in block.predecessors if not self._dominators.is_reachable(each)
-            ]
-            for source in (
-                each for each in cut_off for target in each.successors if target is block
-            ):
-                for phi in phis.values():
-                    phi.add_incoming(ir.Poison(phi.type), source)
+            for source in block.predecessors:
+                if not self._dominators.is_reachable(source):
+                    for phi in [*phis.values()] * source.successors.count(block):
+                        phi.add_incoming(ir.Poison(phi.type), source)
         self._remove_trivial_phis()
         for slot, variables in self._variables.items():
             variables.finish()
@@ -154,31 +154,28 @@ def demote_to_stack(value: Instruction) -> Alloca:
     A phi goes, and its incoming values are stored instead. An edge out of an `invoke` may be split.
     """
     function, block = value.function, value.parent
-    if function is None or block is None or not _can_be_stored(value, function):
+    if function is None or block is None or not _can_be_stored(value):
         raise IRError(f"`{value!r}` cannot be kept in a stack slot")
     space = function.module.data_layout.alloca_address_space if function.module else 0
     slot = Alloca(value.type, address_space=space, name=f"{value.name}.reg2mem")
     slot.insert_before(function.entry.first or function.entry.terminator)
     if isinstance(value, Phi):
-        for source in dict.fromkeys(block.predecessors):
-            incoming = value.value_from(source)
+        for source, incoming in {source: each for each, source in value.incoming}.items():
             source = split_edge(source, block) if incoming is source.last else source
             Store(incoming, slot).insert_before(source.terminator)
-        load = Load(value.type, slot, name=f"{value.name}.reload")
-        load.insert_before(_first_ordinary(block))
+        load = ir.Builder.at_start(block).load(value.type, slot, name=f"{value.name}.reload")
         value.replace_all_uses_with(load)
         value.erase()
         return slot
     if isinstance(value, ir.Invoke):
-        place = split_edge(block, value.normal_destination).terminator
+        builder = ir.Builder.at_start(split_edge(block, value.normal_destination))
     else:
-        place = _first_ordinary(block) if value.opcode == "landingpad" else value.next or value
+        builder = ir.Builder.after(value)
     uses, loads = value.uses, dict[Instruction, Load]()
-    store = Store(value, slot)
-    store.insert_before(place)
+    builder.store(value, slot)
     for user, index in uses:
         assert isinstance(user, Instruction)
-        before = user.incoming[index // 2][1].terminator if isinstance(user, Phi) else user
+        before = cast(Block, user.operands[index + 1]).terminator if isinstance(user, Phi) else user
         if before not in loads:
             loads[before] = Load(value.type, slot, name=f"{value.name}.reload")
             loads[before].insert_before(before)
@@ -186,25 +183,20 @@ def demote_to_stack(value: Instruction) -> Alloca:
     return slot
 
 
-def _can_be_stored(value: Instruction, function: Function) -> bool:
+def _can_be_stored(value: Instruction) -> bool:
     """Nothing may stand before a pad or after a `musttail` call. Some uses need the value."""
     blocks = [value.parent] if isinstance(value, Phi) else []
     for user in value.users():
-        if isinstance(user, ir.FuncletPad) or (
-            isinstance(user, ir.Call) and user.intrinsic.startswith("llvm.lifetime.")
-        ):
+        needs_alloca = isinstance(user, ir.Call) and user.intrinsic.startswith(_NEED_ALLOCA)
+        if isinstance(user, ir.FuncletPad) or (needs_alloca and isinstance(value, Alloca)):
             return False
     for phi in (each for each in (value, *value.users()) if isinstance(each, Phi)):
         blocks += [source for _, source in phi.incoming]
     return (
         value.type not in (ir.VOID, ir.TOKEN)
+        and not isinstance(value.type, ir.TargetType)
         and not isinstance(value, ir.CallBr)
-        and not (isinstance(value, ir.Call) and value.tail == "musttail")
-        and "swifterror" not in value.flags
+        and not must_precede_return(value)
+        and not {"swifterror", "inalloca"} & {*value.flags}
         and not any(block and isinstance(block.last, ir.CatchSwitch) for block in blocks)
     )
-
-
-def _first_ordinary(block: Block) -> Instruction:
-    pads = (Phi, ir.LandingPad, ir.FuncletPad)
-    return next(each for each in block if not isinstance(each, pads))

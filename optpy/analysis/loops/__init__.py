@@ -1,7 +1,7 @@
 """Natural loops, and what their metadata says."""
 
 from optpy.analysis.loops.loop_checks import loop_metadata_warnings, may_disagree, orphan_warnings
-from optpy.analysis.loops.loop_info import Loop, LoopInfo, note_split_latch
+from optpy.analysis.loops.loop_info import Loop, LoopInfo, note_preheader, note_split_latch
 from optpy.analysis.loops.loop_metadata import (
     ACCESS_GROUP,
     LOOP,

@@ -6,6 +6,7 @@ with several entries is irreducible, and is not a `Loop`. Unreachable blocks are
 
 from __future__ import annotations
 
+from bisect import insort
 from itertools import chain
 
 from optpy.analysis.cfg import CFG, DominatorTree, strong_components
@@ -221,6 +222,18 @@ def note_split_latch(loop: Loop, old: Block, new: Block) -> None:
     info._position[new] = len(info._position)
     if loop.header in info._irreducible:
         info._irreducible.add(new)
+
+
+def note_preheader(loop: Loop, preheader: Block) -> None:
+    """Record that `preheader` was put on the edges into `loop`. The `cfg` is not updated."""
+    info = loop._info
+    # `Loop.blocks` sorts stably, outer loops first, so it puts the preheader before the header.
+    info._position[preheader] = info._position[loop.header]
+    if loop.header in info._irreducible:
+        info._irreducible.add(preheader)
+    if loop.parent is not None:
+        info._innermost[preheader] = loop.parent
+        insort(loop.parent.own_blocks, preheader, key=info._position.__getitem__)
 
 
 def _outermost(loop: Loop, absorbed_by: dict[Loop, Loop]) -> Loop:

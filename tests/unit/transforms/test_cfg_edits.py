@@ -110,3 +110,15 @@ def test_what_cannot_be_split_is_left_alone():
         with pytest.raises(IRError, match="cannot split a block"):
             edit.split_block(instruction)
     assert str(module) == before
+
+
+@pytest.mark.parametrize(
+    "call", ["void (...) @llvm.localescape()", "token @llvm.experimental.convergence.entry()"]
+)
+def test_a_call_that_must_be_in_the_entry_block_stays_there(call):
+    entry = optpy.parse(f"""
+        declare void @llvm.localescape(...)
+        define void @f() convergent {{ alloca i8\n call {call}\n ret void }}""")["f"].entry
+    with pytest.raises(IRError, match="must stay"):
+        edit.split_block(entry.first)
+    assert edit.split_block(entry.last).first.opcode == "ret"

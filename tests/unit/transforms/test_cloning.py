@@ -5,7 +5,13 @@ import pytest
 import optpy
 from optpy import IRError, ir
 from optpy.analysis import LoopInfo, is_parallel
-from optpy.transforms import can_clone_function, clone_blocks, clone_function, clone_instruction
+from optpy.transforms import (
+    SSAUpdater,
+    can_clone_function,
+    clone_blocks,
+    clone_function,
+    clone_instruction,
+)
 
 TEXT = """
 @g = global i32 0
@@ -162,3 +168,47 @@ def test_what_cannot_be_bound(text, message):
     function = optpy.parse(f"define void @f{text}")["f"]
     with pytest.raises(IRError, match=message):
         clone_function(function, {function.arguments[0]: ir.Null(ir.PTR)})
+
+
+@pytest.mark.parametrize("sources", [[0], [2], [0, 2]])
+def test_uses_outside_a_duplicated_block_can_be_rewritten(sources):
+    module = optpy.parse("""
+        define i32 @f() {
+        entry: br label %head
+        head: %i = phi i32 [0, %entry], [%next, %latch]
+          %next = add i32 %i, 1
+          br label %latch
+        latch: %done = icmp eq i32 %i, 9
+          br i1 %done, label %exit, label %head
+        exit: ret i32 %i
+        }""")
+    blocks, values = module["f"].blocks, {}
+    head = blocks[1]
+    (copy,) = clone_blocks([head], values, predecessors=[blocks[n] for n in sources])
+    for value in head.instructions()[:-1]:
+        updater = SSAUpdater(value.type)
+        updater.add_available_value(head, value)
+        updater.add_available_value(copy, values[value])
+        for use in value.uses:
+            updater.rewrite_use(use)
+    optpy.verify(module)
+    assert set(blocks[3].last.value.values) == {head.first, copy.first}
+
+
+@pytest.mark.parametrize(
+    ("inside", "outside"),
+    [
+        ("call void null() convergent", ""),
+        (
+            "%t = call token @llvm.coro.save(ptr null)",
+            "call i8 @llvm.coro.suspend(token %t, i1 false)",
+        ),
+    ],
+)
+def test_what_no_predecessor_may_get_a_copy_of(inside, outside):
+    entry, block, _ = optpy.parse(f"""
+        define void @f() {{ br label %a
+        a: {inside}\n br label %b
+        b: {outside}\n ret void }}""")["f"].blocks
+    with pytest.raises(IRError, match="cannot be duplicated"):
+        clone_blocks([block], predecessors=[entry])

@@ -135,3 +135,8 @@ def test_subnormals_are_left_where_they_may_be_flushed():
     line = "fmul double 1.0e-300, 1.0e-10"
     assert folded(line) is not None
     assert folded(line, '"denormal-fp-math"="preserve-sign"') is None
+
+
+def test_no_constant_is_made_of_type_x86_amx():
+    text = "define void @f() { bitcast <256 x i32> poison to x86_amx\n ret void }"
+    assert fold_constants(optpy.parse(text)["f"].entry.first) is None

@@ -60,6 +60,8 @@ def test_safe(line):
         "%q = getelementptr i32, ptr @g, i32 %x\n load i32, ptr %q",
         "call i32 @pure(i32 %x)",
         "call i32 @strict(i32 %x)",
+        "call fastcc i32 @llvm.umax.i32(i32 %x, i32 1)",
+        "call i32 @llvm.umax.i32(i32 %x, i32 1) noreturn",
         'call i32 @llvm.umax.i32(i32 "liveoncall" %x, i32 1)',
     ],
 )

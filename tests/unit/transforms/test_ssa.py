@@ -134,3 +134,86 @@ def test_debug_info_follows_the_values(tracking):
     theirs = run(tool("opt-22"), "-S", "-passes=mem2reg", input=text).stdout
     for word in (" alloca ", " phi ", "#dbg_value(i32 %", "#dbg_declare", "#dbg_assign"):
         assert str(module).count(word) == theirs.count(word), word
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%c = musttail call ptr @f()\n%v = bitcast ptr %c to ptr\nret ptr %v",
+        '%v = call ptr (...) @llvm.experimental.deoptimize.p0() ["deopt"()]\nret ptr %v',
+        "%v = alloca ptr\ncall void (...) @llvm.localescape(ptr %v)\nret ptr null",
+        "%v = alloca ptr\ncall void @llvm.gcroot(ptr %v, ptr null)\nret ptr null",
+        "%v = alloca inalloca i32\ncall void null(ptr inalloca(i32) %v)\nret ptr null",
+        '%v = call target("unsized") null()\nret ptr null',
+    ],
+)
+def test_what_cannot_be_demoted(body):
+    module = optpy.parse(f"""
+        declare ptr @llvm.experimental.deoptimize.p0(...)
+        declare void @llvm.localescape(...)
+        define ptr @f() gc "shadow-stack" {{ {body} }}""")
+    (value,) = (each for each in module["f"].entry if each.name == "v")
+    with pytest.raises(optpy.IRError, match="cannot be kept"):
+        demote_to_stack(value)
+
+
+def tracked_function(line):
+    """`%slot` holds the variable `x`, and needs a phi."""
+    return optpy.parse(f"""
+        define i32 @f(i1 %c) !dbg !3 {{
+        entry: %slot = alloca i32, !DIAssignID !9
+          #dbg_assign(i1 poison, !5, !DIExpression(), !9, ptr %slot, !DIExpression(), !4)
+          br i1 %c, label %set, label %end
+        set: store i32 7, ptr %slot
+          {line}
+          br label %end
+        end: %v = load i32, ptr %slot
+          ret i32 %v
+        }}
+        !llvm.dbg.cu = !{{!0}}
+        !llvm.module.flags = !{{!2}}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+        !1 = !DIFile(filename: "a.c", directory: "")
+        !2 = !{{i32 2, !"Debug Info Version", i32 3}}
+        !3 = distinct !DISubprogram(name: "f", unit: !0, spFlags: DISPFlagDefinition)
+        !4 = !DILocation(line: 1, scope: !3)
+        !5 = !DILocalVariable(name: "x", scope: !3)
+        !6 = !DILocalVariable(name: "y", scope: !3)
+        !8 = distinct !DIAssignID()
+        !9 = distinct !DIAssignID()""")["f"]
+
+
+def described(block):
+    records = [record for each in block for record in each.debug_records]
+    return [(r.operands[1].get("name"), r.operands[0].reference()) for r in records]
+
+
+def test_a_store_without_an_assignment_id_is_described():
+    function = tracked_function("")
+    promote_allocas(slots_of(function))
+    assert described(function.blocks[1]) == [("x", "7")]
+
+
+@pytest.mark.parametrize(
+    ("record", "expected"),
+    [
+        ("ptr %slot, !6, !DIExpression(), !8, ptr poison, !DIExpression()", []),
+        (
+            "i8 0, !6, !DIExpression(), !8, ptr %slot, !DIExpression(DW_OP_plus_uconst, 1)",
+            [("y", "poison")],
+        ),
+    ],
+    ids=["points to the slot", "is a part of the slot"],
+)
+def test_another_variable_does_not_get_the_value_of_the_slot(record, expected):
+    function = tracked_function(f"#dbg_assign({record}, !4)")
+    promote_allocas(slots_of(function))
+    assert sorted(described(function.blocks[2])) == [("x", "%slot.0"), *expected]
+
+
+def test_a_demoted_phi_is_loaded_before_it_is_described():
+    function = tracked_function("")
+    promote_allocas(slots_of(function))
+    end = function.blocks[2]
+    demote_to_stack(end.first)
+    assert described([end.last]) == [("x", "%slot.0.reload")]
