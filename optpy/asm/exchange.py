@@ -56,6 +56,8 @@ def replace_contents(module: Module, new: Module) -> None:
     new.name, new.source_filename = module.name, module.source_filename
     inherit_inputs(new, [module])
     _keep_containers(module, new)
+    # A program may have given the module attributes of its own.
+    new.__dict__ = module.__dict__ | new.__dict__
     module.__dict__, new.__dict__ = new.__dict__, module.__dict__
     for owner in (module, new):
         for value in owner._globals:
@@ -67,7 +69,11 @@ def replace_contents(module: Module, new: Module) -> None:
 
 
 def _keep_containers(old: Module, new: Module) -> None:
-    """Move the comdats and the lists of named metadata over, so that edits to them still show."""
+    """Move the layout, comdats and lists of named metadata over, so that edits to them show."""
+    kept, fresh = old.data_layout, new.data_layout
+    if kept.text == fresh.text:
+        kept.__dict__, fresh.__dict__ = fresh.__dict__, kept.__dict__
+        old.data_layout, new.data_layout = fresh, kept
     for name in new._comdats.keys() & old._comdats.keys():
         old._comdats[name].selection = new._comdats[name].selection
         new._comdats[name] = old._comdats[name]

@@ -38,7 +38,7 @@ def words(given: Iterable[str], role: str) -> tuple[str, ...]:
         return tuple(given.split())
     if not isinstance(given, Iterable):
         raise IRError(f"expected a list of strings, not {describe(given)}")
-    return tuple([expect(word, str, role) for word in given])
+    return tuple([word for each in given for word in expect(each, str, role).split()])
 
 
 def refuse_copy(part: object) -> NoReturn:

@@ -66,33 +66,40 @@ class DebugRecord:
 
     def set_operand(self, index: int, operand: Metadata) -> None:
         """Replace one operand."""
+        self._refuse_if_stale()
         operands = list(self._open())
         operands[index] = check_metadata(operand, Value)
         self._assign(operands)
 
     def insert_before(self, instruction: Instruction) -> None:
         """Put this record directly in front of `instruction`."""
-        self._insert(instruction, len(instruction._records or ()))
+        self._insert(instruction, None)
 
     def insert_after(self, record: DebugRecord) -> None:
         """Put this record directly after another."""
         if record.instruction is None:
             raise IRError("cannot insert after a debug record that is in no block")
-        self._insert(record.instruction, record.instruction.debug_records.index(record) + 1)
+        if record is not self:
+            self._insert(record.instruction, record)
 
     def erase(self) -> None:
         """Take the record out of its block. It may be inserted again."""
+        self._refuse_if_stale()
         update_metadata_uses(self, values_in_metadata(self._open()), ())
         self._touch()
         if self.instruction is not None and self.instruction._records:
             self.instruction._records.remove(self)
         self._instruction = None
 
-    def _insert(self, instruction: Instruction, index: int) -> None:
+    def _refuse_if_stale(self) -> None:
+        if self._instruction is not None:
+            self._instruction._refuse_if_stale()
+
+    def _insert(self, instruction: Instruction, after: DebugRecord | None) -> None:
         instruction._refuse_if_stale()
         self.erase()
         records = instruction._records = instruction._records or []
-        records.insert(index, self)
+        records.insert(len(records) if after is None else records.index(after) + 1, self)
         self._instruction = instruction
         self._assign(self._open())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from operator import attrgetter
 from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -46,7 +47,7 @@ def checked_field(name: str, value: Any, default: object) -> object:
         return ""
     if name in CHOICES:
         return expect_word(value, CHOICES[name], f"a value for `{name}`")
-    if type(default) is tuple and isinstance(value, list):
+    if type(default) is tuple and isinstance(value, Iterable) and not isinstance(value, str):
         return tuple(value)
     return expect(value, type(default), f"`{name}`")
 

@@ -117,7 +117,7 @@ class GlobalValue(Constant, User):
         self, name: str, header: Header | None, linkage: str, address_space: int = 0
     ) -> None:
         if header is not None:
-            expect(name, str, "a name")
+            expect(name or "", str, "a name")
             expect(header.value_type, Type, "the type of a global")
             expect_word(linkage, LINKAGES, "a linkage")
         self._type = PointerType(address_space) if address_space else PTR
@@ -220,6 +220,8 @@ class GlobalValue(Constant, User):
             expect(comdat, Comdat, "a comdat (see `Module.comdat`)")
         self._touch()
         self._comdat = comdat
+        if comdat is not None and self._module is not None:
+            self._module._comdats.setdefault(comdat.name, comdat)
 
     @property
     def is_declaration(self) -> bool:
@@ -314,8 +316,8 @@ class GlobalValue(Constant, User):
         super()._check_operand(expect(operand, Constant, "an operand of a global"))
 
     def _checked(self, field: str, value: Any) -> object:
-        checked = checked_field(field, value, Header._field_defaults[field])
-        for attachment in value if field == "attachments" else ():
+        checked: Any = checked_field(field, value, Header._field_defaults[field])
+        for attachment in checked if field == "attachments" else ():
             check_attachment(*attachment)
         return checked
 

@@ -145,6 +145,9 @@ class MDTuple(MDNode):
     def __init__(self, operands: Iterable[Metadata] = (), *, is_distinct: bool = False) -> None:
         super().__init__(_checked_operands(operands), is_distinct)
 
+    def __copy__(self) -> MDTuple:
+        return MDTuple(self.operands, is_distinct=self.is_distinct)
+
     @property
     def operands(self) -> tuple[Metadata, ...]:
         """What it lists."""
@@ -190,10 +193,20 @@ class DINode(MDNode):
         self._kind = expect(kind, str, "the kind of a node")
         self._names = tuple(fields or ())
 
+    def __copy__(self) -> DINode:
+        return DINode(self.kind, self.fields, is_distinct=self.is_distinct)
+
     @property
     def kind(self) -> str:
         """The word after the `!`, such as `DILocation`."""
         return self._kind
+
+    @kind.setter
+    def kind(self, kind: str) -> None:
+        self._refuse_if_stale()
+        self._open()
+        self._kind = expect(kind, str, "the kind of a node")
+        self._touch()
 
     @property
     def fields(self) -> Mapping[str, DIField]:

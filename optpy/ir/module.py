@@ -63,6 +63,8 @@ class Module:
         def __setattr__(self, name: str, value: object) -> None:
             if name == "data_layout" and isinstance(value, str):
                 value = DataLayout(value)
+            if value is None and _ATTRIBUTE_CLASSES.get(name) is str:
+                value = ""
             if name in _ATTRIBUTE_CLASSES:
                 expect(value, _ATTRIBUTE_CLASSES[name], f"a module's `{name}`")
             object.__setattr__(self, name, value)
@@ -149,8 +151,12 @@ class Module:
         expect(value, GlobalValue, "what is added to a module")._refuse_if_stale()
         if self._is_stale:
             raise stale_error("the global that led to this module")
-        if value.module is not None or value.origin is not None or value._is_erased:
+        if value.module is not None or value.origin is not None:
             raise IRError(f"{value._spelling} has been in a module already")
+        is_defined = not value.is_declaration if isinstance(value, Function) else value.operands
+        if value._is_erased and not is_defined:
+            raise IRError(f"{value._spelling} lost its definition when it was erased")
+        value._is_erased = False
         value._module = self
         self._globals[value] = None
         self._register(value)

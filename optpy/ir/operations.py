@@ -32,9 +32,9 @@ class BinaryOp(Instruction):
     def __init__(
         self, opcode: str, left: Value, right: Value, *, flags: Iterable[str] = (), name: str = ""
     ) -> None:
-        expect_word(opcode, BINARY_OPCODES, "a binary opcode")
-        _expect_number(opcode, left)
-        super().__init__(left.type, Form(opcode, words(flags, "a flag")), [left, right], name)
+        form = _form(opcode, BINARY_OPCODES, "a binary opcode", flags)
+        _expect_number(form.opcode, left)
+        super().__init__(left.type, form, [left, right], name)
 
     def _check_operand(self, operand: Value) -> None:
         super()._check_operand(operand)
@@ -58,8 +58,7 @@ class Cast(Instruction):
     __slots__ = ()
 
     def __init__(self, opcode: str, value: Value, type: Type, *, name: str = "") -> None:
-        expect_word(opcode, CAST_OPCODES, "the opcode of a cast")
-        super().__init__(type, Form(opcode), [value], name)
+        super().__init__(type, _form(opcode, CAST_OPCODES, "the opcode of a cast"), [value], name)
 
 
 class Compare(Instruction):
@@ -207,6 +206,12 @@ class ShuffleVector(Instruction):
         expect_type(second, _vector_type(first), "the second vector")
         type = with_lanes_of(_vector_type(mask), first.type.scalar)
         super().__init__(type, Form("shufflevector"), [first, second, mask], name)
+
+
+def _form(spelling: str, opcodes: frozenset[str], role: str, flags: Iterable[str] = ()) -> Form:
+    """Flags may also follow the opcode, as they do in the text: `"add nsw"`."""
+    opcode, _, rest = expect(spelling, str, role).partition(" ")
+    return Form(expect_word(opcode, opcodes, role), (*rest.split(), *words(flags, "a flag")))
 
 
 def _expect_number(opcode: str, operand: Value) -> None:

@@ -105,7 +105,8 @@ def test_a_deep_copy_shares_named_structs_and_maps_parts():
 @WAYS
 def test_a_part_is_not_copied_alone(duplicate):
     module = optpy.parse("define void @f() { ret void }")
-    for part in (module["f"], module["f"].entry.first, ir.MDTuple()):
+    nodes = [] if duplicate is copy.copy else [ir.MDTuple()]
+    for part in (module["f"], module["f"].entry.first, *nodes):
         with pytest.raises(optpy.IRError, match="without its module"):
             duplicate(part)
 
@@ -114,3 +115,14 @@ def test_a_pickle_of_another_version_is_refused():
     load, (_, data) = ir.Module().__reduce__()
     with pytest.raises(optpy.InputError, match=r"optpy 0\.0 pickled"):
         load("0.0", data)
+
+
+def test_a_copy_of_a_node_is_a_new_node():
+    module = optpy.parse('!n = !{!0, !1}\n!0 = !{!"a"}\n!1 = !DIFile(filename: "a", directory: "")')
+    nodes = module.named_metadata["n"]
+    listed, file = map(copy.copy, nodes)
+    listed.set_operand(0, "b")
+    file.set("filename", "b")
+    nodes += [listed, file]
+    for shown in ('!{!"a"}', '!{!"b"}', 'filename: "a"', 'filename: "b"'):
+        assert shown in str(module)

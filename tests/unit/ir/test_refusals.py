@@ -86,6 +86,8 @@ ConstantInt(DOUBLE, 1)
 ConstantFloat(I32, "1.0")
 ConstantAggregate(ArrayType(I64, 1), [one])
 ConstantAggregate(ArrayType(I32, 1), [1])
+ConstantAggregate(ArrayType(I32, 2), [one])
+ConstantAggregate(StructType([I32]), [one, one])
 ConstantExpr("add", I32, [x, one])
 ConstantExpr("ptrtoint", I64, [g]).erase()
 Undef("i32")
@@ -161,6 +163,22 @@ def test_what_only_the_ir_may_assign(module, target):
         ('module.data_layout = "E"', 'datalayout = "E"'),
         ('g.initializer = ConstantBytes(bytearray(b"hi"))', 'c"hi"'),
         ("y.replace_with(y)", "%y = add"),
+        ('y.flags = ["nuw nsw", ""]', "add nuw nsw i32"),
+        ('BinaryOp("mul nuw", x, x, flags="nsw").insert_before(y)', "mul nuw nsw i32"),
+        ('Cast("zext nneg", x, I64).insert_before(y)', "zext nneg i32"),
+        ("module.add(GlobalVariable(None, I32, one))", "@0 = global i32 1"),
+        ("module.triple = module.inline_asm = None", "@g = global"),
+        ('g.attachments = iter([("a", node)])', "!a !0"),
+        (
+            'v = module.add(GlobalVariable("v", I32, zero(I32))); v.erase(); v.initializer = one;'
+            "module.add(v); Load(I32, v).insert_before(y)",
+            "@v = global i32 1",
+        ),
+        (
+            'n = DINode("DIMacro", {"filename": "a", "directory": "b"}); n.kind = "DIFile";'
+            'y.set_metadata("k", n)',
+            "!DIFile(",
+        ),
     ],
 )
 def test_the_obvious_spelling_takes_effect(module, code, shown):
@@ -220,6 +238,37 @@ def test_comdats_and_named_metadata_outlast_a_pass_of_llvm(module):
     table["other"] = [nodes[0]]
     for shown in ("comdat largest", "appended", "!other"):
         assert shown in str(module)
+
+
+def test_the_layout_an_unused_comdat_and_own_attributes_outlast_a_pass_of_llvm(module):
+    layout, comdat, module.note = module.data_layout, module.comdat("unused"), "mine"
+    assert optpy.run(module, "instcombine")
+    layout.text = "E"
+    module["f"].comdat = comdat
+    assert 'datalayout = "E"' in str(module)
+    assert (module.comdat("unused"), module.note) == (comdat, "mine")
+
+
+def test_a_debug_record_moves_among_its_neighbours(module):
+    store = names_in(module)["store"]
+    a, b, c = records = [ir.DebugRecord("dbg_label", [ir.MDTuple([name])]) for name in "abc"]
+    for record in records:
+        record.insert_before(store)
+    a.insert_after(b)
+    assert store.debug_records == [b, a, c]
+    b.insert_after(b)
+    assert store.debug_records == [b, a, c]
+
+
+def test_a_debug_record_from_before_a_pass_of_llvm_cannot_be_edited():
+    module = optpy.load(ROOT / "tests/unit/inputs/debug_info.ll")
+    every = [each for function in module.functions for each in function.instructions()]
+    record = next(record for each in every for record in each.debug_records)
+    before = record.operands
+    assert optpy.run(module, "instcombine")
+    with pytest.raises(optpy.IRError, match="look it up"):
+        record.set_operand(0, ir.Poison(ir.I1))
+    assert record.operands == before
 
 
 def test_what_was_erased_cannot_come_back_empty(module):
