@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from typing import cast
 
 from optpy.analysis.memory.pointers import MemoryObject, Pointers, fixed_size
@@ -65,6 +66,16 @@ class Location:
         self.extent = extent
         self.size = size
         self.tagged = self.scoped = tagged
+
+    def without_type(self) -> Location:
+        """This location without its `!tbaa`, which does not keep two writes apart.
+
+        In C and C++, a store may give memory a new type. `v = *i; *f = 1.0f; *i = v;` is valid
+        if `i` and `f` point to the same heap memory, and it needs the last store.
+        """
+        untyped = copy(self)
+        untyped.tagged = None
+        return untyped
 
 
 class Locations:

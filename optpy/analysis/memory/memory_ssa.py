@@ -119,7 +119,7 @@ class MemorySSA:
         `since` must dominate `until`. If the address is computed after `since`, in a loop, the
         whole of its object has to be unchanged.
         """
-        memory = self._memory
+        memory, location = self._memory, location.without_type()
         seen = {until, since}
         pending = [until.defining]
         for _ in range(MAX_CLOBBER_STEPS):

@@ -108,6 +108,9 @@ class Pointers:
                 and abs(4 * offset) >> self.index_bits(pointer)
             ):
                 address = (address[0], pointer, 0)
+            elif offset < 0 and self._may_have_header(address):
+                # The allocator can reach its header, although the block has not escaped.
+                address = (MemoryObject(pointer), pointer, 0)
             else:
                 address = (address[0], address[1], offset)
             addresses[pointer] = address
@@ -169,6 +172,11 @@ class Pointers:
         if target._size == _UNMEASURED:
             target._size = self._measure(target.value) if self.is_whole(target) else None
         return target._size
+
+    def _may_have_header(self, address: Address) -> bool:
+        """Whether the anchor is a new block whose allocator may keep data before it."""
+        target, anchor, _ = address
+        return target.is_local and isinstance(anchor, CallBase) and not self.is_whole(target)
 
     def _step(self, pointer: Value) -> tuple[Value | None, int | None]:
         """The pointer that this one is derived from, and by how many bytes if that is constant."""

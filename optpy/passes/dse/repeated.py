@@ -67,9 +67,9 @@ def _last_write(state: State, write: Write) -> Write | None:
     """The nearest definition that may write the location, if all paths agree on it."""
     # What a call reads may change in between, so for it only the definition just before will do.
     may_skip = state.context.flag("dse-optimize-memoryssa") and not _reads_anything(write.access)
-    access = write.access.defining
+    access, location = write.access.defining, write.location.without_type()
     for _ in range(state.context.limit(WALK_LIMIT) if may_skip else 0):
-        if access.kind != DEFINITION or state.memory.may_write(access.instruction, write.location):
+        if access.kind != DEFINITION or state.memory.may_write(access.instruction, location):
             break
         access = access.defining
     return state.writes.located.get(access)

@@ -54,3 +54,19 @@ define void @declared_deallocator(ptr %p) {
   call void @release(ptr %p)
   ret void
 }
+
+; The allocator reads the header on its next call, although the block never escapes.
+; CHECK-LABEL: @header_outlives_block(
+; CHECK-NOT: store i64
+; CHECK: store i32 0, ptr %header
+; CHECK-NEXT: call ptr @get
+; CHECK-NEXT: store i32 2, ptr %header
+define void @header_outlives_block() {
+  %p = call ptr @get(i64 8)
+  store i64 1, ptr %p
+  %header = getelementptr i8, ptr %p, i64 -16
+  store i32 0, ptr %header
+  %q = call ptr @get(i64 8)
+  store i32 2, ptr %header
+  ret void
+}
