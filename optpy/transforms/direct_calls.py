@@ -83,7 +83,7 @@ def signature_obstacle(
         if key := tying_attribute(user.attributes.function):
             return Obstacle(f'its type matters to the "{key}" attribute of ', user)
         calls.append(user)
-    return _musttail_obstacle(function, calls)
+    return _musttail_obstacle(function, calls, users)
 
 
 def is_coroutine_with_fixed_type(function: Function) -> bool:
@@ -122,9 +122,13 @@ def variadic_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | N
     return None
 
 
-def _musttail_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:
+def _musttail_obstacle(
+    function: Function, calls: list[CallBase], users: FindUsers
+) -> Obstacle | None:
     tails: list[Instruction | None] = [*calls]
-    for block in function.blocks if may_have_word(function, "musttail") else ():
+    # Calls are listed in the order in which their bodies were opened, and remarks show that order.
+    opens_body = users is Value.users or may_have_word(function, "musttail")
+    for block in function.blocks if opens_body else ():
         before = block.terminator.previous
         tails.append(before.previous if before and before.opcode == "bitcast" else before)
     for call in tails:

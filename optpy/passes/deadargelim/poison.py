@@ -13,6 +13,7 @@ from __future__ import annotations
 from optpy.analysis.globals import tying_attribute
 from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
+from optpy.ir.use_scan import scan_users
 from optpy.passapi import Context
 from optpy.passes.deadargelim.explain import describe
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness
@@ -31,7 +32,7 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
     is_exact = function.has_exact_definition
     if not (is_exact or context.wants_missed) or "naked" in function.attributes.function:
         return False
-    unused = [argument for argument in function.arguments if not argument.is_used]
+    unused = [a for a in function.arguments if not (any(scan_users(a)) or liveness.users(a))]
     if not unused or all(isinstance(user, BlockAddress) for user in liveness.users(function)):
         return False
     if not function.function_type.is_vararg and liveness.obstacle(function) is None:

@@ -61,10 +61,12 @@ class Rewriter:
             return False
         lost = [] if results is None else sorted({*fields}.difference(results))
         self._report(change, lost)
-        if change.changes_result and change.results:  # New instructions will follow the calls.
+        calls = direct_calls(function, self._find_users)
+        # The order decides the names of new instructions, and whether a call that is passed to
+        # another of these calls still has that use when it is updated, and so keeps its name.
+        users = {user for call in calls if call.name for user in call.users()}
+        if (change.changes_result and change.results) or not users.isdisjoint(calls):
             calls = self._calls_in_llvm_order(function)
-        else:
-            calls = direct_calls(function, self._find_users)
         for call in calls:
             # opt builds a new call, and names it only if something refers to it.
             if call.name and not call.is_used and not call.debug_users():

@@ -203,3 +203,31 @@ def test_many_modules():
         assert write_module(lazy) == write_module(eager)
         assert structure(lazy) == structure(eager)
     assert partial > 5
+
+
+@pytest.mark.parametrize(("is_above", "name"), [(False, "1"), (True, "inner")])
+def test_a_call_that_feeds_a_dead_argument_is_named_as_opt_names_it(is_above, name):
+    callee = "define internal i32 @f(i32 %dead) {\n  ret i32 1\n}\n"
+    caller = """define i32 @caller() {
+      %inner = call i32 @f(i32 0)
+      %outer = call i32 @f(i32 %inner)
+      ret i32 %outer
+    }
+    """
+    module = transformed(caller + callee if is_above else callee + caller)
+    assert f"%{name} = call i32 @f()" in write_module(module).decode()
+
+
+def test_remarks_on_poison_list_the_calls_of_a_function_with_unused_arguments_first():
+    module = optpy.parse("""
+        define void @first() {
+          call void @last(i32 1)
+          ret void
+        }
+        define void @last(i32 %unused) {
+          call void @last(i32 2)
+          ret void
+        }
+    """)
+    remarks = optpy.run(module, "deadargelim", remarks=True).remarks
+    assert [r.function for r in remarks if r.name == "ArgumentPoisoned"] == ["last", "first"]
