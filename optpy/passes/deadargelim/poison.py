@@ -13,7 +13,7 @@ from __future__ import annotations
 from optpy.analysis.globals import tying_attribute
 from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.use_scan import scan_users
+from optpy.ir.use_scan import scan_users, users_by_line
 from optpy.passapi import Context
 from optpy.passes.deadargelim.explain import describe
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness
@@ -48,6 +48,9 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
         return False
     changed = False
     calls = direct_calls(function, liveness.users)
+    if liveness.users is users_by_line:
+        # Poison at one call can leave another unused, so the order must not be that of the reading.
+        calls.sort(key=lambda call: (call.origin is None, call.origin))
     poisoned: set[Argument] = set() if calls else set(ignored)
     for call in calls:
         allowed = [argument for argument in ignored if _may_poison(argument, call, context)]

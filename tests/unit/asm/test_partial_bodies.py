@@ -231,3 +231,18 @@ def test_remarks_on_poison_list_the_calls_of_a_function_with_unused_arguments_fi
     """)
     remarks = optpy.run(module, "deadargelim", remarks=True).remarks
     assert [r.function for r in remarks if r.name == "ArgumentPoisoned"] == ["last", "first"]
+
+
+def test_poison_does_not_depend_on_which_line_was_read_first():
+    text = """
+        @taken = global ptr @f
+        define internal i32 @f(i32 %a, i32 %b) {
+          ret i32 1
+        }
+        define internal void @caller(i32 %x) {
+          %first = call i32 @f(i32 returned 1, i32 2)
+          %second = call i32 @f(i32 %first, i32 %x)
+          ret void
+        }
+    """
+    assert write_module(transformed(text)) == write_module(transformed(text, opens_first=True))
