@@ -14,7 +14,7 @@ from optpy.cli.settings import Settings
 from optpy.cli.streams import read_inputs
 from optpy.ir import Module
 from optpy.passapi.session import Session
-from optpy.pipeline.driver import Driver
+from optpy.pipeline.driver import Driver, Observer
 from optpy.pipeline.observers import Timer
 from optpy.pipeline.plan import Stage
 from optpy.pipeline.route import Route
@@ -58,7 +58,7 @@ class Job:
                 return self.route.link(modules, self.settings.links_only_needed)
             return modules[0][0]
 
-    def transform(self, module: Module) -> Outcome:
+    def transform(self, module: Module, *more: Callable[[Session], Observer]) -> Outcome:
         settings, outcome = self.settings, Outcome()
         listener = ConsoleListener(settings, self.console, outcome)
         session = Session(settings.pass_options, listener)
@@ -66,6 +66,7 @@ class Job:
         observers = observers_for(
             settings, self.stages, self.console, self._timer, session, outcome
         )
+        observers += [make(session) for make in more]
         driver = Driver(session, observers, is_exact=settings.fails_if_changed)
         if self.writes and settings.suggests_syntax:
             syntax = self.route.syntax_for(module)

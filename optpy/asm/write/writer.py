@@ -60,7 +60,7 @@ def write_unnumbered(module: Module, *, from_objects: bool = False) -> str:
     return "\n".join(
         [
             *prologue(module),
-            *_structs(source, printer, from_objects),
+            *dict.fromkeys(_structs(source, printer, from_objects)),
             *map(repr, comdats),
             *definitions,
             *groups,

@@ -22,6 +22,7 @@ from optpy.cli.speculation.assume_canonical import (
     looks_printed,
     split_text,
 )
+from optpy.cli.speculation.look_ahead import LookAhead
 from optpy.dialect.loading import module_from_canonical
 from optpy.dialect.syntax import has_typed_pointers
 from optpy.ir import Module
@@ -33,8 +34,10 @@ from optpy.support.tracing import trace
 def run_early(job: Job, files: Files) -> Outcome:
     """As `job.run`."""
     given = files[0][0]
-    if not _could_pay(job, given):
+    if not _may_speculate(job):
         return job.run(files)
+    if not looks_printed(given.data) or has_typed_pointers(given.data):
+        return job.transform(job.load(files), LookAhead)
     try:
         child = Process(_run_child, job, given)
     except OSError:
@@ -46,18 +49,16 @@ def run_early(job: Job, files: Files) -> Outcome:
     finally:
         child.stop()
     trace("early run" if outcome else "early run discarded")
-    return outcome or job.transform(module)
+    return outcome or job.transform(module, LookAhead)
 
 
-def _could_pay(job: Job, given: Input) -> bool:
+def _may_speculate(job: Job) -> bool:
     return (
         bool(job.stages)
         and helpers.may_fork
         and job.settings.cores > 1
         and job.settings.is_pure
         and all(step.row.is_pure for stage in job.stages for step in stage)
-        and looks_printed(given.data)
-        and not has_typed_pointers(given.data)
     )
 
 
@@ -68,7 +69,9 @@ def _run_child(parent: Channel, job: Job, given: Input) -> None:
     assumed = (code, groups), len(nodes)
     del nodes
     messages = io.StringIO()
-    outcome = Job(job.settings, job.stages, Console(messages), job.writes).transform(module)
+    outcome = Job(job.settings, job.stages, Console(messages), job.writes).transform(
+        module, LookAhead
+    )
     # Of an unchanged module, this would be the user's own text, and not LLVM's.
     is_unchanged = is_as_read(module)
     outcome.output = None if is_unchanged else outcome.output
