@@ -99,7 +99,7 @@ class _Promotion:
             sources = self._dominators.cfg.predecessors[block]
             live += [each for each in sources if each not in is_live and each not in storing]
             is_live.update(each for each in sources if each not in storing)
-        frontier = self._dominators.iterated_frontier(storing) if live else []
+        frontier = self._dominators.iterated_frontier(storing, is_live) if live else []
         return [block for block in frontier if block in is_live]
 
     def _rename(self) -> None:

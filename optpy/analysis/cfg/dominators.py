@@ -6,7 +6,7 @@ no reachable one. The post-dominator tree holds every block, under one or more r
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from heapq import heapify, heappop, heappush
 from typing import cast
 
@@ -111,8 +111,13 @@ class _Tree:
             node = self._parent[node] if start[far] <= position < end[far] else far
         return self._blocks[node]
 
-    def iterated_frontier(self, blocks: Iterable[Block]) -> list[Block]:
-        """Where values defined in `blocks` meet, and so need a phi. Linear, in a fixed order."""
+    def iterated_frontier(
+        self, blocks: Iterable[Block], within: Container[Block] | None = None
+    ) -> list[Block]:
+        """Where values defined in `blocks` meet, and so need a phi. Linear, in a fixed order.
+
+        `within` saves time: the blocks where the variable is live on entry. Others may be left out.
+        """
         self._link()
         number, depth, children = self._number, self._depth, self._children
         queued = {number[block] for block in blocks if block in number}
@@ -135,7 +140,7 @@ class _Tree:
                             searched.add(join)
                             heappush(queue, (-depth[join], join))
                 for child in children[node]:
-                    if child not in searched:
+                    if child not in searched and (within is None or self._blocks[child] in within):
                         searched.add(child)
                         work.append(child)
         return [self._blocks[node] for node in sorted(frontier)]

@@ -271,6 +271,16 @@ def test_a_debug_record_from_before_a_pass_of_llvm_cannot_be_edited():
     assert record.operands == before
 
 
+def test_a_named_struct_outlasts_a_pass_of_llvm():
+    body = "define i8 @f(i8 %x) {\n%y = add i8 %x, 0\nret i8 %y\n}"
+    module = optpy.parse("%S = type { i8 }\n@g = global %S zeroinitializer\n" + body)
+    struct = module["g"].value_type
+    assert optpy.run(module, "instcombine")
+    module.add(ir.GlobalVariable("h", struct, ir.zero(struct)))
+    optpy.verify(module)
+    assert "@h = global %S zeroinitializer" in str(module)
+
+
 def test_what_was_erased_cannot_come_back_empty(module):
     names = names_in(module)
     names["g"].erase()
