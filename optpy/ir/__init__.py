@@ -2,7 +2,6 @@
 
 from optpy.ir.attributes import Attributes, AttributeSet, Captures, IntRange, MemoryEffects
 from optpy.ir.block import Block
-from optpy.ir.calls import Call, CallBase, CallBr, Invoke, OperandBundle
 from optpy.ir.constants import (
     BlockAddress,
     CompoundConstant,
@@ -19,7 +18,18 @@ from optpy.ir.constants import (
     strip_pointer_casts,
     zero,
 )
-from optpy.ir.control import (
+from optpy.ir.debug_records import DebugRecord
+from optpy.ir.function import Argument, Function
+from optpy.ir.globals import (
+    Comdat,
+    GlobalAlias,
+    GlobalIFunc,
+    GlobalObject,
+    GlobalValue,
+    GlobalVariable,
+)
+from optpy.ir.instructions.calls import Call, CallBase, CallBr, Invoke, OperandBundle
+from optpy.ir.instructions.control import (
     Branch,
     CatchReturn,
     CatchSwitch,
@@ -32,31 +42,18 @@ from optpy.ir.control import (
     Switch,
     Unreachable,
 )
-from optpy.ir.debug_records import DebugRecord
-from optpy.ir.function import Argument, Function
-from optpy.ir.globals import (
-    Comdat,
-    GlobalAlias,
-    GlobalIFunc,
-    GlobalObject,
-    GlobalValue,
-    GlobalVariable,
+from optpy.ir.instructions.instruction import Instruction
+from optpy.ir.instructions.memory import (
+    Alloca,
+    AtomicRMW,
+    CmpXchg,
+    Fence,
+    GetElementPtr,
+    Load,
+    Store,
+    VAArg,
 )
-from optpy.ir.instruction import Instruction
-from optpy.ir.layout import DataLayout
-from optpy.ir.memory import Alloca, AtomicRMW, CmpXchg, Fence, GetElementPtr, Load, Store, VAArg
-from optpy.ir.metadata import (
-    DIArgList,
-    DIExpression,
-    DINode,
-    MDNode,
-    MDTuple,
-    Metadata,
-    MetadataAsValue,
-    Symbol,
-)
-from optpy.ir.module import Module
-from optpy.ir.operations import (
+from optpy.ir.instructions.operations import (
     BinaryOp,
     Cast,
     Compare,
@@ -69,6 +66,18 @@ from optpy.ir.operations import (
     ShuffleVector,
     UnaryOp,
 )
+from optpy.ir.layout import DataLayout
+from optpy.ir.metadata import (
+    DIArgList,
+    DIExpression,
+    DINode,
+    MDNode,
+    MDTuple,
+    Metadata,
+    MetadataAsValue,
+    Symbol,
+)
+from optpy.ir.module import Module
 from optpy.ir.types import (
     DOUBLE,
     FLOAT,
@@ -98,7 +107,7 @@ from optpy.support.exports import export_lazily
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from optpy.ir.builder import Builder
+    from optpy.ir.building.builder import Builder
 
 __all__ = [
     "DOUBLE",
@@ -205,4 +214,4 @@ __all__ = [
     "zero",
 ]
 
-export_lazily(__name__, {"builder": "Builder"})
+export_lazily(__name__, {"building.builder": "Builder"})

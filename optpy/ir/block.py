@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from optpy.errors import IRError
 from optpy.ir.checks import expect
-from optpy.ir.instruction import Instruction
+from optpy.ir.instructions.instruction import Instruction
+from optpy.ir.instructions.operations import Phi
 from optpy.ir.names import spell
-from optpy.ir.operations import Phi
 from optpy.ir.types import LABEL, VOID
 from optpy.ir.values import Local
 

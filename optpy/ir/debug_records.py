@@ -12,7 +12,7 @@ from optpy.ir.metadata import Metadata, check_metadata, replace_in_location, val
 from optpy.ir.values import Value, update_metadata_uses
 
 if TYPE_CHECKING:
-    from optpy.ir.instruction import Instruction
+    from optpy.ir.instructions.instruction import Instruction
 
 
 class DebugRecord:

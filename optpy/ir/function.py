@@ -19,7 +19,7 @@ from optpy.ir.types import I32, FunctionType, Type
 from optpy.ir.values import Local, User, Value, update_metadata_uses
 
 if TYPE_CHECKING:
-    from optpy.ir.instruction import Instruction
+    from optpy.ir.instructions.instruction import Instruction
 
 OPERAND_ROLES = ("prefix", "prologue", "personality")
 

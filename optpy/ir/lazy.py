@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord
     from optpy.ir.function import Function
     from optpy.ir.globals import GlobalValue, GlobalVariable
-    from optpy.ir.instruction import Instruction
+    from optpy.ir.instructions.instruction import Instruction
     from optpy.ir.metadata import MDNode
     from optpy.ir.module import Module
     from optpy.ir.types import NamedStructType

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from optpy.ir.calls import edited_calls
 from optpy.ir.constants import InlineAsm
-from optpy.ir.control import Return
 from optpy.ir.function import Argument, Function
 from optpy.ir.globals import GlobalValue
+from optpy.ir.instructions.calls import edited_calls
+from optpy.ir.instructions.control import Return
 from optpy.ir.lazy import ScannedUser
 from optpy.ir.values import User, Value
 

@@ -30,7 +30,7 @@ from optpy.asm.read import text_has_string_attribute
 from optpy.errors import InputError
 from optpy.ir import CallBase, ConstantInt, Function, GlobalValue, GlobalVariable, MDTuple, Module
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.calls import function_behind
+from optpy.ir.instructions.calls import function_behind
 from optpy.native import NativeError, helpers
 from optpy.transforms.pin_globals import named_by_entries, pointer_array
 

@@ -26,7 +26,7 @@ from optpy.ir import (
     Phi,
     Poison,
 )
-from optpy.ir.insertion import PADS, first_non_phi, must_precede_return
+from optpy.ir.building.insertion import PADS, first_non_phi, must_precede_return
 
 _LOOP = "llvm.loop"
 _ENTRY_ONLY = ("llvm.localescape", "llvm.experimental.convergence.entry")

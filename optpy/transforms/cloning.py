@@ -38,8 +38,8 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.blank_copy import blank_copy, fill_operands
-from optpy.ir.insertion import line_zero
+from optpy.ir.building.insertion import line_zero
+from optpy.ir.instructions.blank_copy import blank_copy, fill_operands
 from optpy.transforms.cfg_edits import function_of
 from optpy.transforms.metadata_mapper import MetadataMapper
 from optpy.transforms.signature import SignatureChange

@@ -33,7 +33,7 @@ from optpy.ir import (
     UnaryOp,
     Value,
 )
-from optpy.ir.insertion import line_zero
+from optpy.ir.building.insertion import line_zero
 from optpy.transforms.dead_code import call_table
 
 _COMPUTATIONS = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from optpy import ir
 from optpy.ir import Alloca, DebugRecord, DINode, Instruction, Phi, Store, Value
-from optpy.ir.insertion import PADS
+from optpy.ir.building.insertion import PADS
 from optpy.transforms.salvage import FRAGMENT, operations_of
 
 

@@ -13,7 +13,7 @@ from optpy import ir
 from optpy.analysis.cfg import DominatorTree
 from optpy.errors import IRError
 from optpy.ir import Alloca, Block, Function, Instruction, Load, Phi, Store, Value
-from optpy.ir.insertion import must_precede_return
+from optpy.ir.building.insertion import must_precede_return
 from optpy.transforms.cfg_edits import split_edge
 from optpy.transforms.slot_variables import SlotVariables
 

@@ -10,7 +10,7 @@ from optpy.analysis.calls.live_on_call import LiveOnCallReach, may_call_back
 from optpy.analysis.calls.returns_twice import ReturnsTwice
 from optpy.asm.read import source_of
 from optpy.ir import CallBase, Module
-from optpy.ir.calls import function_behind
+from optpy.ir.instructions.calls import function_behind
 from optpy.ir.use_scan import revision_of
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from optpy.analysis.cfg import strong_components
 from optpy.ir import CallBase, Function, InlineAsm, Module
-from optpy.ir.calls import calls_in, function_behind, is_address_taken, names_of
+from optpy.ir.instructions.calls import calls_in, function_behind, is_address_taken, names_of
 
 
 class CallGraph:

@@ -17,7 +17,13 @@ from optpy.analysis.calls.library_calls import Library
 from optpy.asm.read import text_has_string_attribute
 from optpy.ir import Attributes, CallBase, Function, GlobalValue, Module
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.calls import calls_in, edited_calls, function_behind, is_address_taken, names_of
+from optpy.ir.instructions.calls import (
+    calls_in,
+    edited_calls,
+    function_behind,
+    is_address_taken,
+    names_of,
+)
 
 
 def has_mark(attributes: Attributes) -> bool:

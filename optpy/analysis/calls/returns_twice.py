@@ -7,7 +7,7 @@ leave it out under `-fno-builtin`, and a call through an alias or a pointer does
 from __future__ import annotations
 
 from optpy.ir import Call, CallBase, Function, GlobalValue, Module, Return
-from optpy.ir.calls import function_behind, is_address_taken, names_of
+from optpy.ir.instructions.calls import function_behind, is_address_taken, names_of
 from optpy.ir.use_scan import has_attribute
 
 # Besides these, every name with `setjmp` in it counts: each C library has spellings of its own.

@@ -27,7 +27,7 @@ from optpy.ir import (
     MetadataAsValue,
     Value,
 )
-from optpy.ir.instruction import UnfinishedInstruction
+from optpy.ir.instructions.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
     from optpy.asm.read.partial_bodies import PartialBody

@@ -19,8 +19,8 @@ from optpy.ir import (
     Undef,
     Value,
 )
+from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES
 from optpy.ir.names import unescape_bytes
-from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES
 
 OPERATION_FLAGS = frozenset(
     "nuw nsw exact disjoint nneg samesign inbounds nusw "

@@ -10,10 +10,10 @@ from optpy.asm.lexer import END
 from optpy.asm.read.parse_constants import OPERATION_FLAGS
 from optpy.asm.read.parse_metadata import MetadataParser
 from optpy.ir import I1, I32, LABEL, METADATA, TOKEN, VOID, Instruction, Type, Value
-from optpy.ir.instruction import Form
-from optpy.ir.memory import address_type
+from optpy.ir.instructions.instruction import Form
+from optpy.ir.instructions.memory import address_type
+from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES, field_type, with_lanes_of
 from optpy.ir.names import unquote
-from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES, field_type, with_lanes_of
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source

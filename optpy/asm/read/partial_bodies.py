@@ -21,7 +21,7 @@ from optpy.asm.read.bodies import (
 from optpy.asm.read.scanning import globals_in
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY
 from optpy.ir import Block, Function, GlobalValue, Instruction, Local, Type, Value
-from optpy.ir.instruction import UnfinishedInstruction
+from optpy.ir.instructions.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source

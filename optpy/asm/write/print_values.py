@@ -8,9 +8,9 @@ from optpy import ir
 from optpy.asm.read import PREFIX_OPCODES, MetadataString, source_of
 from optpy.ir import AttributeSet, MDNode, Type, Value
 from optpy.ir.attributes import AttributeValue
+from optpy.ir.instructions.operations import CAST_OPCODES
 from optpy.ir.metadata import DIField
 from optpy.ir.names import quote, quote_bytes, spell_metadata_name
-from optpy.ir.operations import CAST_OPCODES
 
 # What LLVM prints for a value that is in no function or module. Its parser refuses it.
 BAD_REFERENCE = "<badref>"

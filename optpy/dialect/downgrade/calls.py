@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from optpy.dialect import Unwritable
 from optpy.dialect.downgrade.module_text import ModuleText, items, words
-from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES
+from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES
 
 # The words that start a constant of several words.
 _CONSTANT_HEADS = (BINARY_OPCODES | CAST_OPCODES).union(

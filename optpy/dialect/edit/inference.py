@@ -30,7 +30,7 @@ from optpy.dialect.text import (
     structure,
     unify,
 )
-from optpy.ir.operations import CAST_OPCODES
+from optpy.ir.instructions.operations import CAST_OPCODES
 from optpy.support.caching import cached_property
 
 _Rule = Callable[[TypeExpr], None]

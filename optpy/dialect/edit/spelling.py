@@ -22,7 +22,7 @@ from optpy.dialect.text import (
     show,
     unify,
 )
-from optpy.ir.operations import CAST_OPCODES
+from optpy.ir.instructions.operations import CAST_OPCODES
 
 
 class Original(NamedTuple):

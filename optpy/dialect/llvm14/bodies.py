@@ -20,7 +20,7 @@ from optpy.dialect.text import (
     statements,
     structure,
 )
-from optpy.ir.operations import CAST_OPCODES
+from optpy.ir.instructions.operations import CAST_OPCODES
 
 _TERMINATORS = frozenset(
     "ret br switch indirectbr invoke callbr resume unreachable catchswitch catchret "

@@ -11,8 +11,8 @@ from functools import partial
 from typing import NamedTuple
 
 from optpy.asm.lexer import COMMENT, NAME, NAME_CHARACTERS, STRING, WORD_END
+from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES
 from optpy.ir.names import spell, unescape
-from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES
 
 EXPRESSION_OPCODES = (BINARY_OPCODES | CAST_OPCODES).union(
     "getelementptr extractelement insertelement shufflevector extractvalue insertvalue".split(),

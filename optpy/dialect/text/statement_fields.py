@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from optpy.asm.lexer import CLOSERS, END, OPENERS
 from optpy.dialect.text.scanner import Field, Item, Scanner
-from optpy.ir.operations import BINARY_OPCODES
+from optpy.ir.instructions.operations import BINARY_OPCODES
 
 CALLS = ("call", "invoke", "callbr")
 _ONE_TYPE_FOR_TWO = BINARY_OPCODES | {"icmp", "fcmp"}

@@ -17,7 +17,7 @@ from contextlib import suppress
 from optpy.dialect.text import Edit, Field, Statement, constant_fields, normalize, splice
 from optpy.dialect.upgrade.expressions import folded, removed_expressions, split_expression
 from optpy.dialect.upgrade.old_text import PARSE_FAILURES, OldText
-from optpy.ir.operations import BINARY_OPCODES, CAST_OPCODES
+from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES
 
 # These must come first in their block, and most of their operands must be constants.
 _PADS = ("landingpad", "catchpad", "cleanuppad", "catchswitch")

@@ -7,7 +7,7 @@ from optpy.asm.read import text_has_string_attribute
 from optpy.errors import VerifyError
 from optpy.ir import CallBase, Function, Module
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.calls import calls_in
+from optpy.ir.instructions.calls import calls_in
 
 
 def check_proposals(module: Module) -> None:

@@ -34,7 +34,7 @@ from optpy.ir import (
     Type,
 )
 from optpy.ir.attributes import LIVE_ON_CALL, MemoryEffects
-from optpy.ir.calls import function_behind
+from optpy.ir.instructions.calls import function_behind
 from optpy.pipeline.llvm.pass_guard import PassGuard, TemporaryLinkages, set_function_attributes
 
 # `allockind` tells LLVM that what is freed is not read, and `builtin` that it knows the callee.

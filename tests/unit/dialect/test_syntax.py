@@ -265,7 +265,7 @@ def test_text_without_pointers_goes_by_its_compiler(saved):
 
 
 def test_an_unknown_syntax(saved):
-    with pytest.raises(OutputError, match="'current' or 'input', or .*, not 'old'"):
+    with pytest.raises(OutputError, match=r"'current' or 'input', or .*, not 'old'"):
         saved(optpy.parse(TYPED), syntax="old")
 
 

@@ -244,4 +244,4 @@ def test_the_built_in_passes_do_not_import_the_toolkit():
     )
     loaded = run(sys.executable, "-c", script).stdout.split()
     assert "optpy.transforms.dead_code" in loaded
-    assert {"optpy.ir.builder", "optpy.ir.insertion"}.isdisjoint(loaded)
+    assert {"optpy.ir.building.builder", "optpy.ir.building.insertion"}.isdisjoint(loaded)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from optpy.ir.instruction import Instruction
-from optpy.ir.operations import Phi
+from optpy.ir.instructions.instruction import Instruction
+from optpy.ir.instructions.operations import Phi
 from optpy.ir.values import Value
 
 

@@ -9,7 +9,7 @@ from optpy.errors import IRError
 from optpy.ir.block import Block
 from optpy.ir.checks import expect, expect_word
 from optpy.ir.constants import ConstantInt
-from optpy.ir.instruction import Form, Instruction
+from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import I1, LABEL, TOKEN, VOID, Type
 from optpy.ir.values import Value, expect_type, type_of
 

@@ -13,7 +13,7 @@ from optpy.ir.constants import BlockAddress
 from optpy.ir.fields import Field
 from optpy.ir.function import Function
 from optpy.ir.globals import GlobalAlias, GlobalValue
-from optpy.ir.instruction import Form, Instruction
+from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import FunctionType
 from optpy.ir.values import Value, expect_type
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, cast
 from optpy.errors import IRError
 from optpy.ir.checks import expect, expect_count, expect_word, words
 from optpy.ir.fields import Field
-from optpy.ir.instruction import Form, Instruction
+from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import I1, LABEL, FloatType, Type, VectorType, element_type
 from optpy.ir.values import Value, expect_type, type_of
 

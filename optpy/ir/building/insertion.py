@@ -6,16 +6,16 @@ from typing import Self, TypeVar
 
 from optpy.errors import IRError
 from optpy.ir.block import Block
-from optpy.ir.calls import Call, CallBase
+from optpy.ir.building.declarations import _Declarer
 from optpy.ir.constants import strip_pointer_casts
-from optpy.ir.control import CatchReturn, CatchSwitch, FuncletPad, LandingPad
-from optpy.ir.declarations import _Declarer
 from optpy.ir.function import Function
 from optpy.ir.globals import GlobalValue
-from optpy.ir.instruction import Instruction, _block_of
+from optpy.ir.instructions.calls import Call, CallBase
+from optpy.ir.instructions.control import CatchReturn, CatchSwitch, FuncletPad, LandingPad
+from optpy.ir.instructions.instruction import Instruction, _block_of
+from optpy.ir.instructions.operations import Phi
 from optpy.ir.metadata import DINode, MDNode
 from optpy.ir.module import Module
-from optpy.ir.operations import Phi
 from optpy.ir.values import User
 
 AnyInstruction = TypeVar("AnyInstruction", bound=Instruction)

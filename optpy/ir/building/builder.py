@@ -7,9 +7,11 @@ from typing import Protocol, TypeAlias, cast
 
 from optpy.errors import IRError
 from optpy.ir.block import Block
-from optpy.ir.calls import Call, CallBr, Invoke, OperandBundle
+from optpy.ir.building.insertion import _Inserter, enclosing_funclet
 from optpy.ir.constants import NONE, ConstantExpr, ConstantFloat, ConstantInt
-from optpy.ir.control import (
+from optpy.ir.function import Function
+from optpy.ir.instructions.calls import Call, CallBr, Invoke, OperandBundle
+from optpy.ir.instructions.control import (
     Branch,
     CatchReturn,
     CatchSwitch,
@@ -22,10 +24,17 @@ from optpy.ir.control import (
     Switch,
     Unreachable,
 )
-from optpy.ir.function import Function
-from optpy.ir.insertion import _Inserter, enclosing_funclet
-from optpy.ir.memory import Alloca, AtomicRMW, CmpXchg, Fence, GetElementPtr, Load, Store, VAArg
-from optpy.ir.operations import (
+from optpy.ir.instructions.memory import (
+    Alloca,
+    AtomicRMW,
+    CmpXchg,
+    Fence,
+    GetElementPtr,
+    Load,
+    Store,
+    VAArg,
+)
+from optpy.ir.instructions.operations import (
     BinaryOp,
     Cast,
     Compare,

@@ -12,7 +12,7 @@ from optpy.errors import IRError
 from optpy.ir.checks import words
 from optpy.ir.constants import ConstantInt
 from optpy.ir.fields import Field
-from optpy.ir.instruction import Form, Instruction
+from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import I1, I32, VOID, PointerType, StructType, Type, VectorType
 from optpy.ir.values import Value, expect_type, type_of
 

@@ -1,0 +1,1 @@
+"""`Builder` and its parts."""

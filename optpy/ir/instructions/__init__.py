@@ -1,0 +1,1 @@
+"""`Instruction`, and a class for each kind of it."""
