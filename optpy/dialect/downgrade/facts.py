@@ -24,6 +24,9 @@ _STRING_ATTRIBUTES = (
     ('"branch-protection-pauth-lr"', 19, '"branch-protection-pauth-lr"="true"'),
     ('"guarded-control-stack"', 19, '"guarded-control-stack"="true"'),
 )
+# Bundles of `llvm.assume`. An older LLVM refuses a variable number of dereferenceable bytes, and
+# takes the bytes to be dereferenceable even after they are freed.
+_ASSUMPTIONS = {'"separate_storage"': 16, '"dereferenceable"': 22}
 
 
 def rewrite_facts(text: ModuleText) -> None:
@@ -34,6 +37,7 @@ def rewrite_facts(text: ModuleText) -> None:
         groups = "|".join(empty)
         text.in_code(rf"\nattributes (?:{groups}) = .*| (?:{groups})\b", "")
     _rewrite_attachments(text)
+    _ignore_assumptions(text)
 
 
 def _drop_flags_and_attributes(text: ModuleText) -> None:
@@ -46,7 +50,7 @@ def _drop_flags_and_attributes(text: ModuleText) -> None:
         elif opcode in text.tokens:
             text.everywhere(rf"( {opcode}{_FLAG}*?) {word}(?= )", r"\1")
     if text.version < 20:  # That version allowed fast-math flags on structs.
-        text.in_code(rf"( (?:call|phi|select)){_FAST_MATH}++(?=(?: \w+)* \{{)", r"\1")
+        text.in_code(rf"( (?:call|phi|select)){_FAST_MATH}++(?=(?: \w+{_ARGUMENTS})* \{{)", r"\1")
         text.in_code(rf"( select){_FAST_MATH}++(?= i1 [^,\n]*, \{{)", r"\1")
 
 
@@ -100,6 +104,13 @@ def _rewrite_attachments(text: ModuleText) -> None:
         # The linker refuses a module flag whose behavior differs from that in its own modules.
         level = text.placeholder('"PIC Level"')
         text.nodes = text.nodes.replace(f"i32 8, !{level}", f"i32 7, !{level}")
+
+
+def _ignore_assumptions(text: ModuleText) -> None:
+    for tag, since in _ASSUMPTIONS.items():
+        if text.version < since and text.has_string(tag):
+            new, old = map(text.placeholder, (tag, '"ignore"'))
+            text.code = text.code.replace(f" {new}(", f" {old}(")
 
 
 def _unless_speculative(attachment: re.Match[str]) -> str:

@@ -104,7 +104,7 @@ def _size_lifetime_markers(text: ModuleText) -> None:
         else:
             pointer = re.search(rf"(%{NAME})\)", found[4])
             operands = allocated.get(pointer[1], "") if pointer else ""
-            return f"{found[3]}i64 {size(operands)}, {found[4]}"
+            return f"\n{found[3]}i64 {size(operands)}, {found[4]}"
         return found[0]
 
     marker = r"@llvm\.lifetime\.(?:start|end)\.p\d+\("

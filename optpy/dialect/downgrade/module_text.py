@@ -99,7 +99,7 @@ class ModuleText:
         self.new_functions.setdefault(name, f"declare {result} {name}({parameters})")
 
     def result(self) -> bytes:
-        present = set(re.findall(rf"\nde(?:clare|fine) [^@\n]*(@{BARE_NAME})\(", self.code))
+        present = set(re.findall(rf"\n(?:de(?:clare|fine) [^@\n]*)?(@{BARE_NAME})", self.code))
         added = "".join(f"\n{t}\n" for name, t in self.new_functions.items() if name not in present)
         end = self.code.find("\nattributes #")
         code = self.code + added if end < 0 else self.code[:end] + added + self.code[end:]

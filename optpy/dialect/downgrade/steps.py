@@ -24,6 +24,8 @@ _CONSTRUCTS = (
     (18, "!coro.outside.frame", "`!coro.outside.frame`", r"!coro\.outside\.frame "),
     (19, "atomicrmw", "`atomicrmw` on a vector", r"atomicrmw .*, <\d+ x "),
     (18, "declare", "`llvm.lrint` on a vector", r"@llvm\.ll?rint\.(?:nx)?v"),
+    (18, "declare", "`llvm.ptrmask` on a vector", r"@llvm\.ptrmask\.(?:nx)?v"),
+    (19, "declare", "an inline copy or fill of variable size", r"@llvm\.mem\w+\.inline.*%\S+, i1 "),
     (20, "declare", "`llvm.lround` on a vector", r"@llvm\.ll?round\.(?:nx)?v"),
     (22, "atomic", "an atomic access to a vector", r" atomic (?:volatile )?<\d+ x "),
     (22, "!implicit.ref", "`!implicit.ref`", r"!implicit\.ref "),
