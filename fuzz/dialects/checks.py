@@ -14,7 +14,15 @@ from fuzz.check import Case, Check, Failure, llvm_tool
 from fuzz.dialects.lowering import lowered
 from fuzz.parts import Part
 from fuzz.programs import generator, jit, pipelines
-from fuzz.programs.checks import BAD_PROGRAM, DIRT, OTHER_DIRT, changed_behaviour, gist
+from fuzz.programs.checks import (
+    BAD_PROGRAM,
+    DIRT,
+    MISCOMPILED_BY_LLVM,
+    OTHER_DIRT,
+    changed_behaviour,
+    gist,
+    optimize,
+)
 from fuzz.programs.observers import with_observers
 from fuzz.sandbox import Died
 
@@ -28,10 +36,11 @@ class Dialects(Check):
     """Programs for LLVM 14, 16 and 19 behave the same under that version's lli."""
 
     name = "dialects"
+    versions: tuple[int, ...] = VERSIONS
 
     def __init__(self) -> None:
         super().__init__()
-        self._lli = {version: llvm_tool("lli", version) for version in VERSIONS}
+        self._lli = {version: llvm_tool("lli", version) for version in self.versions}
         self._optimizer = self.sandbox(seconds=20)
         self._folder = Path(self.resources.enter_context(tempfile.TemporaryDirectory()))
         (self._folder / "runtime.o").write_bytes(jit.runtime_object())
@@ -67,6 +76,11 @@ class Dialects(Check):
             output = self._optimizer.call(optimize_in_input_syntax, text, passes, path)
         except Died as death:
             return Failure(f"optpy ends in a {death.how}", death.details)
+        return self._compare(text, version, expected, output, version)
+
+    def _compare(
+        self, text: str, text_version: int, expected: list[int], output: str, version: int
+    ) -> Failure | None:
         self.tally[f"programs for LLVM {version}"] += 1
         self.tally["observations compared"] += expected[-1]
         if "!DISubprogram(" in text and "!DISubprogram(" not in output:
@@ -76,7 +90,7 @@ class Dialects(Check):
             return None
         if isinstance(found, str) and re.search("error:|warning:|does not verify", found):
             return Failure(f"LLVM {version} refuses the output: {gist(found)}", found)
-        if self._run(text, version, OTHER_DIRT) != expected:
+        if self._run(text, text_version, OTHER_DIRT) != expected:
             return Failure(f"{BAD_PROGRAM}: the program reads what is undefined")
         return changed_behaviour(text, output, expected, found)
 
@@ -98,6 +112,51 @@ class Dialects(Check):
             return done.stderr.decode(errors="replace")[:1000] or f"exit status {done.returncode}"
         count, *trace = array("Q", done.stdout)
         return [*trace[:count], count]
+
+
+class Downgrades(Dialects):
+    """Programs for LLVM 22, written for LLVM 16 and 19, behave the same under their lli."""
+
+    name = "downgrades"
+    versions = (16, 19, 22)
+
+    def generate(self, seed: int) -> Case:
+        random = Random(f"downgrade {seed}")
+        passes = random.choice((pipelines.choose(random), "default<O2>"))
+        without = MISCOMPILED_BY_LLVM if pipelines.has_llvm_passes(passes) else ()
+        return Case(generator.generate(seed, jit.host(), without), passes)
+
+    def render(self, tree: Part) -> str:
+        return generator.render(tree)
+
+    def judge(self, text: str, passes: str) -> Failure | None:
+        """The `programs` check judges the passes, so here their result is the reference."""
+        try:
+            before, after, _ = self._optimizer.call(optimize, text, passes)
+            expected = self._run(after, 22, DIRT) if before else after
+            if isinstance(expected, str):
+                return Failure(f"{BAD_PROGRAM}: {gist(expected)}", expected)
+            for version in (16, 19):
+                path = self._folder / "output.ll"
+                output = self._optimizer.call(written_for, after, version, path)
+                if not output:
+                    self.tally[f"programs whose layout differs in LLVM {version}"] += 1
+                elif failure := self._compare(after, 22, expected, output, version):
+                    return failure
+        except Died as death:
+            return Failure(f"optpy ends in a {death.how}", death.details)
+        return None
+
+
+def written_for(text: str, version: int, path: Path) -> str:
+    """Empty if the program has an `i128` that this version would put in another place."""
+    try:
+        optpy.save(optpy.parse(text), path, syntax=f"llvm-{version}")
+    except optpy.OptpyError as error:
+        if "whose data layout is" not in str(error):
+            raise
+        return ""
+    return path.read_text()
 
 
 def optimize_in_input_syntax(text: str, passes: str, path: Path) -> str:

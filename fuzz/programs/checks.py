@@ -30,7 +30,7 @@ from fuzz.programs.splitting import split
 from fuzz.sandbox import Died
 
 # docs/fuzzing.md says what LLVM 22 does wrong with each.
-_MISCOMPILED_BY_LLVM = (
+MISCOMPILED_BY_LLVM = (
     jumps.second_return,
     plots.scoped_iterations,
     lifetimes.renew_in_loop,
@@ -83,7 +83,7 @@ class Programs(_Running):
             favoured.append(symbols.call_own_library_function)
         if pipelines.has_llvm_passes(passes) and random.random() < 0.6:
             favoured.append(records.look_up)
-        without = _MISCOMPILED_BY_LLVM if pipelines.has_llvm_passes(passes) else ()
+        without = MISCOMPILED_BY_LLVM if pipelines.has_llvm_passes(passes) else ()
         return Case(generator.generate(seed, (triple, layout), without, favoured), passes)
 
     def judge(self, text: str, passes: str) -> Failure | None:
@@ -154,7 +154,7 @@ class Generator(_Running):
 
     def generate(self, seed: int) -> Case:
         # With the observers written out, a wrapper's claims would be false.
-        without = (*_MISCOMPILED_BY_LLVM, wrappers.call_through_wrappers)
+        without = (*MISCOMPILED_BY_LLVM, wrappers.call_through_wrappers)
         tree = generator.generate(seed, jit.host(), without)
         return Case(tree, _EXPLOITING if seed % 2 else Random(seed).choice(pipelines.OWN))
 

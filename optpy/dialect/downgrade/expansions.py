@@ -112,9 +112,9 @@ def _minimum_or_maximum_number(call: Call) -> None:
     call.finish(f"select {a.like('i1')} {both}, {a.type} {zero}, {ordered}")
 
 
-def _call_helper(call: Call, body: str) -> None:
+def _call_helper(call: Call, body: str, suffix: str = "") -> None:
     """Code that needs an `alloca` or a loop gets a function. Its arguments are `%0` and so on."""
-    name, parameters = f"@optpy.{call.name}", ", ".join(a.type for a in call.arguments)
+    name, parameters = f"@optpy.{call.name}{suffix}", ", ".join(a.type for a in call.arguments)
     while name in call.text.tokens:
         name += "_"
     header = f"define internal {call.type} {name}({parameters}) nounwind"
@@ -140,8 +140,11 @@ def _frexp(call: Call) -> None:
 
 def _memset_pattern(call: Call) -> None:
     pointer, pattern, count, is_volatile = call.arguments
-    if is_volatile.value != "false" or pattern.type != pattern.element:
-        raise call.refusal("has no equal if it is volatile or stores vectors")
+    # How a wider vector is passed depends on the target features of both functions.
+    size = call.text.module.data_layout.alloc_size(call.text.type(pattern.type))
+    if pattern.type != pattern.element and size > 16:
+        raise call.refusal("has no equal for a vector of more than 16 bytes")
+    volatile = "volatile " * (is_volatile.value == "true")
     body = f"""
   br label %test
 test:
@@ -150,13 +153,13 @@ test:
   br i1 %more, label %store, label %done
 store:
   %p = getelementptr {pattern.type}, {pointer.type} %0, {count.type} %i
-  store {pattern.type} %1, {pointer.type} %p, align 1
+  store {volatile}{pattern.type} %1, {pointer.type} %p, align 1
   %next = add {count.type} %i, 1
   br label %test
 done:
   ret void
 """
-    _call_helper(call, body)
+    _call_helper(call, body, ".volatile" * bool(volatile))
 
 
 def _count_trailing_zero_elements(call: Call) -> None:

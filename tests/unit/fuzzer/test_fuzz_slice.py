@@ -14,6 +14,7 @@ from fuzz.mutations import MUTATIONS
     [
         ("programs", 40, "", "dse: Number of stores deleted"),
         ("dialects", 8, "lli-14 lli-16 lli-19", "programs for LLVM 14"),
+        ("downgrades", 4, "lli-16 lli-19 lli-22", "programs for LLVM 19"),
         ("liveness", 40, "", "conditional globals removed"),
         ("damage", 40, "", "refused"),
         ("stress", 5, "llvm-stress-22", "read, printed from objects and optimized"),
