@@ -60,6 +60,8 @@ class LookAhead(Observer):
             trace(f"looked ahead, and skipped {self._skipped} functions")
 
     def _try_functions(self, _parent: Channel, step: Step, module: Module) -> None:
+        # This process may outlast optpy, and the reader of a pipe would wait for it to end.
+        os.closerange(0, 3)
         os.nice(_LOWEST_PRIORITY)
         context = Context(module, step.name, step.parameters, self._session)
         count = len(module.global_values)
