@@ -75,7 +75,7 @@ def main() -> None:
 
         theirs = [_BIN / "lit", _write_llvm_suite(folder, opt, filecheck)]
         times = _medians([_BIN / "optpy-test", "tests"], theirs, SUITE_ROUNDS, folder)
-        _row(f"suite of {FILES} tests", times, 1.5, "lit with opt-22 and FileCheck")
+        _row(f"suite of {FILES} tests", times, 1.0, "lit with opt-22 and FileCheck")
 
         (folder / "theirs").mkdir()
         ours = [_BIN / "optpy", "-dse", *files, "-output-dir", "ours"]

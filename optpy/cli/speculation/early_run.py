@@ -65,17 +65,15 @@ def _may_speculate(job: Job) -> bool:
 def _run_child(parent: Channel, job: Job, given: Input) -> None:
     code, groups, nodes = split_text(given.data.decode("latin-1"))
     code, groups = guess_canonical(code, groups)
-    module = module_from_canonical("".join([code, groups, nodes]), given, is_verified=True)
-    assumed = (code, groups), len(nodes)
-    del nodes
-    messages = io.StringIO()
-    outcome = Job(job.settings, job.stages, Console(messages), job.writes).transform(
-        module, LookAhead
-    )
+    text, size_of_code, size_of_nodes = "".join([code, groups, nodes]), len(code), len(nodes)
+    del code, nodes  # Each may take many megabytes.
+    module, messages = module_from_canonical(text, given, is_verified=True), io.StringIO()
+    quiet = Job(job.settings, job.stages, Console(messages), job.writes)
+    outcome = quiet.transform(module, LookAhead)
     # Of an unchanged module, this would be the user's own text, and not LLVM's.
     is_unchanged = is_as_read(module)
     outcome.output = None if is_unchanged else outcome.output
-    parent.send(assumed)
+    parent.send(((text[:size_of_code], groups), size_of_nodes))
     parent.send((outcome, messages.getvalue(), is_unchanged))
 
 
