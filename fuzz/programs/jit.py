@@ -22,6 +22,7 @@ _EXPORTED = re.compile(r"^(?:define (?!internal).*? @(\w+)\(|@(\w+) = (?:global|
 # The code generator acts on this too: it drops an unused `memory(none)` call that would throw.
 _EFFECTS = re.compile(r" (?:memory\([^)]*\)|readnone\b|readonly\b)")
 _TRIPLE = re.compile(r"^target triple = .*", re.M)
+_DEBUG_RECORD = re.compile(r"^ *#dbg_.*\n", re.M)
 _HEAP = re.compile(r"@(malloc|calloc|free)\(")
 # Whatever a register holds might pass for the right value.
 _POISON = re.compile(r'\b(i64(?: "?\w+"?)*) poison\b')
@@ -111,6 +112,11 @@ def _compile(text: str, context: Any) -> Any:
     except RuntimeError:
         module.close()
         raise
+    if "#dbg_" in text:
+        # With a debug record in force, LLVM's `-O0` code generator may put a reload in front of a
+        # landing pad's label, where it never runs.
+        module.close()
+        module = binding.parse_assembly(_DEBUG_RECORD.sub("", text), context)
     engine = binding.create_mcjit_compiler(module, _machine())
     engine.finalize_object()
     return engine
