@@ -59,6 +59,7 @@ PASSES = {
             "enable-vfe": Option(True, "Remove virtual functions that no call can reach."),
             "why-live": _WHY_LIVE,
         },
+        counters=("globaldce-dead-vtable",),
         is_pure=True,
     ),
     "dse": Row(
@@ -104,7 +105,22 @@ PASSES = {
                 100, "Uses followed before a pointer has escaped."
             ),
         },
-        counters=("dse-memoryssa", "dse-other"),
+        counters=(
+            "dse-memoryssa",
+            "dse-other",
+            # One for each rule of `dse<aggressive>`.
+            "dse-across-calls",
+            "dse-unread-global",
+            "dse-every-path",
+            "dse-split-fill",
+            "dse-known-on-edges",
+            "dse-enclosing-fill",
+            "dse-write-back",
+            "dse-calloc-across-branch",
+            "dse-constant-addresses",
+            "dse-nonzero-index",
+            "dse-separate-storage",
+        ),
         is_pure=True,
         looks_beyond_function=False,
     ),
@@ -112,6 +128,7 @@ PASSES = {
         "deadargelim",
         "Remove unused arguments and results",
         "DeadArgumentEliminationPass",
+        counters=("deadargelim-dead-computation",),
         is_pure=True,
     ),
     "dce": Row(
@@ -122,6 +139,31 @@ PASSES = {
         is_pure=True,
         looks_beyond_function=False,
     ),
+    "mem2reg": Row("mem2reg", "Turn stack slots into SSA values", "PromotePass", is_pure=True),
+    "inline": Row(
+        "inline",
+        "Inline calls of small functions",
+        "InlinerPass",
+        options={"inline-threshold": Option(225, "Inline the calls that cost less than this.")},
+        counters=("inline-call",),
+    ),
+    "inferattrs": Row(
+        "inferattrs",
+        "Give declarations of library functions their attributes",
+        "InferFunctionAttrsPass",
+        is_pure=True,
+    ),
+    "forceattrs": Row(
+        "forceattrs",
+        "Add or remove the attributes that the command line names",
+        "ForceFunctionAttrsPass",
+        options={
+            "force-attribute": Option((), "forceattrs adds it: NAME, or FUNCTION:NAME."),
+            "force-remove-attribute": Option((), "forceattrs removes it: NAME, or FUNCTION:NAME."),
+        },
+        is_pure=True,
+    ),
+    "strip-debug": Row("strip_debug", "Remove debug info"),
     "internalize": Row(
         "internalize",
         "Make all but the public API internal",
@@ -197,6 +239,8 @@ RESERVED_NAMES = frozenset(
 )
 
 OPTIONS = {
+    "aggressive": Option(False, "Let dse, deadargelim and globaldce remove more than opt's do."),
+    "llvm-opt": Option("", "LLVM 22's opt, which runs the passes that llvmlite lacks."),
     "ignore-optnone": Option(False, "Run passes on functions marked optnone too."),
     "mcpu": Option((), "The processor for LLVM's passes and code generator, or native."),
     "mattr": Option((), "The processor's features to turn on or off, as in +avx2,-fma."),

@@ -95,7 +95,28 @@ SECTIONS = {
         ),
         "fail-if-changed": Flag(SWITCH, "List what the pipeline would change, and fail if any."),
     },
+    "Reports, in place of the module": {
+        "dead-code": Flag(SWITCH, "List what the program never uses, and fail if there is any."),
+        "dead-code-ignore": Flag(TEXTS, "Leave out these names and paths.", "GLOB"),
+        "dead-code-baseline": Flag(TEXT, "Report only what this file does not list.", "FILE"),
+        "dead-code-update-baseline": Flag(SWITCH, "Write all findings to the baseline."),
+        "dead-code-format": Flag(
+            TEXT, "How to write the findings.", "text|json|sarif", ("text", "json", "sarif")
+        ),
+        "size-report": Flag(
+            OPTIONAL,
+            "Show the bytes of code and data: symbols, retained, files or templates.",
+            "VIEW",
+            ("", "symbols", "retained", "files", "templates"),
+        ),
+        "size-report-format": Flag(
+            TEXT, "How to write the sizes.", "text|json|folded", ("text", "json", "folded")
+        ),
+        "size-report-against": Flag(TEXT, "Show what grew since this JSON report.", "FILE"),
+        "size-budget": Flag(NUMBER, "Fail if the total is larger.", "BYTES"),
+    },
     "Asking why": {
+        "demangle": Flag(SWITCH, "Show names as in the source (default: on a terminal)."),
         "pass-remarks": Flag(TEXT, "Say what the matching passes did.", "REGEX"),
         "pass-remarks-missed": Flag(TEXT, "Say what they did not do, and why.", "REGEX"),
         "pass-remarks-output": Flag(

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from optpy.errors import PipelineError
 from optpy.passapi.definition import defined
 from optpy.registry import DEBUG_COUNTERS, OPTIONS, Option, OptionValue
 from optpy.support.suggestions import did_you_mean
+
+if TYPE_CHECKING:
+    from optpy.passapi.context import Context
+
+
+def is_aggressive(context: Context) -> bool:
+    """Whether the pass was asked to go beyond opt, by `name<aggressive>` or by `-aggressive`."""
+    return "aggressive" in context.parameters or context.flag("aggressive")
 
 
 def known_options() -> dict[str, Option]:

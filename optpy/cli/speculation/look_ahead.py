@@ -13,6 +13,7 @@ from contextlib import suppress
 from optpy.asm.read import source_of
 from optpy.ir import Function, Module
 from optpy.passapi import Context
+from optpy.passapi.options import is_aggressive
 from optpy.passapi.session import Session
 from optpy.pipeline.driver import Observer, Unit
 from optpy.pipeline.plan import Stage, Step
@@ -33,6 +34,9 @@ class LookAhead(Observer):
     def before_stage(self, stage: Stage, module: Module) -> None:
         source = source_of(module)
         if source is None or len(stage) > 1 or stage[0].row.looks_beyond_function:
+            return
+        # An aggressive pass draws on summaries of other functions.
+        if is_aggressive(Context(module, stage[0].name, stage[0].parameters, self._session)):
             return
         spans = source.body_spans
         functions = [each for each in module.functions if each in spans and not each.is_declaration]
