@@ -17,12 +17,12 @@ _NAMES = """
     drop-unnecessary-assumes dwarf-eh-prepare dxil-upgrade early-cse ee-instrument
     elim-avail-extern embed-bitcode expand-ir-insts expand-memcmp expand-reductions
     expand-variadics extra-simple-loop-unswitch-passes extra-vector-passes extract-blocks
-    fatlto-cleanup fatlto-pre-link fix-irreducible flatten-cfg float2int forceattrs
+    fatlto-cleanup fatlto-pre-link fix-irreducible flatten-cfg float2int
     free-machine-function func-properties-stats function-import function-simplification gc-lowering
     global-merge global-merge-func globalsplit guard-widening gvn gvn-hoist gvn-sink hardware-loops
     helloworld hipstdpar-interpose-alloc hipstdpar-math-fixup hipstdpar-select-accelerator-code
-    hotcoldsplit hwasan indirectbr-expand indvars infer-address-spaces infer-alignment inferattrs
-    inject-tli-mappings inline inliner-ml-advisor-release inliner-wrapper
+    hotcoldsplit hwasan indirectbr-expand indvars infer-address-spaces infer-alignment
+    inject-tli-mappings inliner-ml-advisor-release inliner-wrapper
     inliner-wrapper-no-mandatory-first insert-gcov-profiling instcount instrprof instsimplify
     interleaved-access interleaved-load-combine irce iroutliner jmc-instrumenter
     jump-table-to-switch kcfi kernel-info libcalls-shrinkwrap licm lint lnicm load-store-vectorizer
@@ -57,9 +57,8 @@ MISSING = frozenset(_NAMES.split())
 
 # Each available pass, with the missing passes for which it is the closest substitute.
 _SUBSTITUTES = {
-    "sroa": "mem2reg",
     "newgvn": "early-cse gvn gvn-hoist gvn-sink mldst-motion",
-    "always-inline": "inline module-inline inliner-wrapper inliner-wrapper-no-mandatory-first",
+    "inline": "module-inline inliner-wrapper inliner-wrapper-no-mandatory-first",
     "instcombine": "instsimplify loop-instsimplify vector-combine infer-alignment",
     "adce": "bdce",
     "sccp": "correlated-propagation constraint-elimination",
@@ -67,7 +66,7 @@ _SUBSTITUTES = {
     "simplifycfg": "flatten-cfg loop-simplifycfg unreachableblockelim speculative-execution",
     "jump-threading": "dfa-jump-threading callsite-splitting",
     "reassociate": "nary-reassociate",
-    "function-attrs": "inferattrs attributor attributor-light attributor-cgscc",
+    "function-attrs": "attributor attributor-light attributor-cgscc",
     "rpo-function-attrs": "norecurse-lto-inference",
     "loop-unroll": "loop-unroll-full",
     "loop-reduce": "slsr",
@@ -75,7 +74,7 @@ _SUBSTITUTES = {
     "mergefunc": "global-merge-func",
     "loop-extract": "extract-blocks hotcoldsplit iroutliner",
     "instnamer": "metarenamer normalize name-anon-globals",
-    "strip": "strip-nonlinetable-debuginfo",
+    "strip-debug": "strip-nonlinetable-debuginfo",
     "verify": "lint",
     "dot-cfg": "view-cfg print-cfg-sccs",
     "dot-cfg-only": "view-cfg-only",
@@ -90,10 +89,10 @@ _SUBSTITUTES = {
 _PART_OF_O2 = """
     alignment-from-assumptions annotation2metadata bdce called-value-propagation cg-profile
     constraint-elimination coro-cleanup coro-early coro-elide coro-split correlated-propagation
-    div-rem-pairs early-cse elim-avail-extern float2int forceattrs gvn indvars infer-alignment
-    inferattrs inject-tli-mappings inline instsimplify libcalls-shrinkwrap licm loop-distribute
+    div-rem-pairs early-cse elim-avail-extern float2int gvn indvars infer-alignment
+    inject-tli-mappings instsimplify libcalls-shrinkwrap licm loop-distribute
     loop-idiom loop-instsimplify loop-load-elim loop-simplifycfg loop-sink loop-unroll-full
-    loop-vectorize lower-constant-intrinsics lower-expect mem2reg mldst-motion move-auto-init
+    loop-vectorize lower-constant-intrinsics lower-expect mldst-motion move-auto-init
     rel-lookup-table-converter simple-loop-unswitch slp-vectorizer vector-combine
 """
 _LEVELS = ("default", "function-simplification")
