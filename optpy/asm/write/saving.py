@@ -41,8 +41,8 @@ def write_directly(module: Module, source: Source, verify: bool = True) -> bytes
     from optpy.asm.write.direct.module_text import ModuleText
 
     parts, texts = ModuleText(module, source), list[bytes]()
-    convert_unnumbered(parts.excerpt(), verify, "nothing", lambda: texts.append(parts.text()))
-    return with_header(module, texts[0])
+    convert_unnumbered(parts.excerpt(), verify, "nothing", lambda: texts.extend(parts.text()))
+    return b"".join([with_header(module, texts[0]), *texts[1:]])
 
 
 def verify_with_llvm(module: Module) -> None:

@@ -1,67 +1,64 @@
-"""Taking the user's text for canonical before LLVM has said so.
+"""Guessing the canonical text before LLVM has printed it.
 
-Text that opt, clang or rustc printed is very nearly what LLVM would print for it again. Work on it
-can therefore begin at once, and stands if the canonical text then turns out to be equivalent.
+Text that opt, clang or rustc printed is very nearly what LLVM would print for it again. Work on the
+guess can therefore begin at once, and stands if LLVM then prints exactly that.
 """
 
 from __future__ import annotations
 
 import re
+from hashlib import sha256
 
 from optpy.asm.lexer import STRING
-from optpy.asm.write.direct import with_predecessors_sorted
+from optpy.asm.write.direct import GroupNumbers, with_predecessors_sorted
 from optpy.native import convert
 
 _GROUPS = re.compile(r"(?:\nattributes #\d+ = .*)+")
-_INTRINSIC = r"(\ndeclare [^@\n]*@llvm\..*)"
-# A comment that has a line to itself. rustc writes one before each call.
-_COMMENT_LINE = re.compile(r"\n;(?! Unknown intrinsic).*")
+_INTRINSIC = r"(\n\n(?:; Function Attrs:.*\n)?declare [^@\n]*@llvm\..*)"
+# A comment that LLVM would not print. rustc writes one before each call.
+_COMMENT_LINE = re.compile(r"\n;(?! Unknown intrinsic| Function Attrs:).*")
+_PIECE_BYTES = 1 << 16
 
 
 def looks_printed(data: bytes) -> bool:
     return data.startswith(b"; ModuleID = ")
 
 
-def split_text(text: str) -> tuple[str, str, str]:
-    """What stands before the attribute groups, the groups, and what stands after them."""
+def guess_canonical(text: str) -> str:
+    """The text with the changes that LLVM's parser makes to LLVM's own print."""
     start = text.find("\nattributes #0 = ")
     if start < 0:
         start = text.find("\n!") if "\n!" in text else len(text)
     end = groups.end() if (groups := _GROUPS.match(text, start)) else start
-    return text[:start], text[start:end], text[end:]
+    code = with_predecessors_sorted(_COMMENT_LINE.sub("", text[:start]))
+    return _with_intrinsics_reset(code, text[start:end]) + text[end:]
 
 
-def guess_canonical(code: str, groups: str) -> tuple[str, str]:
-    """The first two parts of a text, with the changes that LLVM's parser makes to its own print."""
-    return _with_intrinsics_reset(with_predecessors_sorted(_COMMENT_LINE.sub("", code)), groups)
+def digest(text: str) -> bytes:
+    """Equal for two texts that differ at most in their first line, which names the module."""
+    state = sha256()
+    for start in range(text.find("\n"), len(text), _PIECE_BYTES):
+        state.update(text[start : start + _PIECE_BYTES].encode("latin-1"))
+    return state.digest()
 
 
-def is_equivalent(assumed: tuple[str, str], canonical: tuple[str, str]) -> bool:
-    """Whether they differ only in lines of comment and in the numbers of attribute groups."""
-    ours, theirs = (dict(re.findall(r"(#\d+) = (.*)", each[1])) for each in (assumed, canonical))
-    # New groups are numbered from the count of the old, so after a gap they would clash.
-    if ours.keys() != {f"#{number}" for number in range(len(ours))}:
-        return False
-    codes = assumed[0], _COMMENT_LINE.sub("", canonical[0])
-    parts, other_parts = (re.split(r"(#(?<= #)\d+)", code[code.find("\n") :]) for code in codes)
-    return parts[::2] == other_parts[::2] and all(
-        ours.get(number, number) == theirs.get(other, other)
-        for number, other in set(zip(parts[1::2], other_parts[1::2], strict=True))
-    )
-
-
-def _with_intrinsics_reset(code: str, groups: str) -> tuple[str, str]:
+def _with_intrinsics_reset(code: str, groups: str) -> str:
     """LLVM's parser resets the attributes of intrinsics, so ask it about just their lines."""
     pieces = re.split(_INTRINSIC, code)
-    declarations, count = "".join(pieces[1::2]), groups.count("\n")
-    if not declarations:
-        return code, groups
+    old, count = pieces[1::2], groups.count("\n")
+    if not old:
+        return code + groups
     target = re.compile(r"\ntarget .*").findall(code, 0, 4096)
-    types = re.findall(r"\n%.*", code) if "%" in declarations else []
-    excerpt = "".join([*target, *types, declarations, groups])
+    types = re.findall(r"\n%.*", code) if "%" in "".join(old) else []
+    excerpt = "".join([*target, *types, *old, groups])
     printed = convert(excerpt.encode("latin-1"), verify=False).value.decode("latin-1")
     printed = re.sub(
         rf"({STRING})|#(\d+)", lambda found: found[1] or f"#{int(found[2]) + count}", printed
     )
     pieces[1::2] = re.findall(_INTRINSIC, printed)
-    return "".join(pieces), "".join([groups, *_GROUPS.findall(printed)])
+    code = "".join(pieces)
+    numbers = GroupNumbers(
+        dict(re.findall(r"\nattributes (#\d+) = (.*)", f"{groups}\n{printed}")),
+        "".join(re.findall(r"\n[@d].*", code)),
+    )
+    return "\n".join([numbers.renumber(code), *numbers.definitions()])

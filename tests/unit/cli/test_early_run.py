@@ -7,7 +7,7 @@ from support import essence, run_optpy
 
 import optpy
 from optpy.cli.speculation import LARGE_MODULE_BYTES
-from optpy.cli.speculation.assume_canonical import guess_canonical, is_equivalent, split_text
+from optpy.cli.speculation.assume_canonical import digest, guess_canonical
 from optpy.cli.speculation.look_ahead import LookAhead
 from optpy.passapi.session import Session
 from optpy.pipeline.driver import Driver
@@ -40,7 +40,7 @@ EDITS = {
     "a comment that names a global": ("  store", "  ; @dead\n  store", False),
     "a global among the predecessors": ("preds = %a, %0", "preds = @dead", False),
     "a comment glued to an instruction": ("align 4\n", "align 4; preds = %c\n", False),
-    "a comment on attributes in a body": ("  store", "; Function Attrs: %c\n  store", True),
+    "a comment on attributes in a body": ("  store", "; Function Attrs: %c\n  store", False),
     "a comment of rustc's": ("  call", "; call @dead\n  call", True),
     "a wrong predecessor": ("preds = %a, %0", "preds = %b, %0", False),
     "a missing alignment": ("ptr %p, align 4", "ptr %p", False),
@@ -49,16 +49,15 @@ EDITS = {
 
 
 @pytest.mark.parametrize(("old", "new", "expected"), EDITS.values(), ids=EDITS)
-def test_which_text_is_equivalent(old, new, expected):
+def test_which_text_is_guessed_right(old, new, expected):
     assert old in PRINTED
     text = PRINTED.replace(old, new)
-    assumed = guess_canonical(*split_text(text)[:2])
-    assert is_equivalent(assumed, split_text(str(optpy.parse(text)))[:2]) is expected
+    assert (digest(guess_canonical(text)) == digest(str(optpy.parse(text)))) is expected
 
 
 def test_a_string_on_an_intrinsic_keeps_its_number():
     text = str(optpy.parse('declare void @llvm.trap() section " #0"'))
-    assert 'section " #0"' in guess_canonical(*split_text(text)[:2])[0]
+    assert 'section " #0"' in guess_canonical(text)
 
 
 def traced(*arguments):
@@ -154,3 +153,10 @@ def test_only_functions_that_stay_as_they_are_are_skipped(monkeypatch, capsys):
     assert "skipped 1 functions" in capsys.readouterr().err
     assert optpy.run(expected, "dse") and str(module) == str(expected)
     assert list(driver.skipped_optnone) == [module["is_optnone"]]
+
+
+def test_the_digest_covers_every_byte_after_the_first_line():
+    text = "; first\n" + "x" * 200_000
+    assert digest(text) == digest(text.replace("first", "another"))
+    for place in (8, (1 << 16) + 6, (1 << 16) + 7, len(text) - 1):
+        assert digest(text) != digest(f"{text[:place]}y{text[place + 1 :]}")

@@ -6,15 +6,17 @@ for the edits that our own passes make. For anything that it does not expect, it
     module_text     the whole, from its parts
     functions       the text of a function that was edited
     nodes           which metadata nodes are left, and their order
-    numbers         giving things their new numbers
     structs         the same for named types
+    groups          the same for attribute groups
+    numbers         giving things their new numbers
     predecessors    the order in the comments on blocks
     changed_parts   the excerpt that LLVM verifies
 """
 
+from optpy.asm.write.direct.groups import GroupNumbers
 from optpy.asm.write.direct.predecessors import with_predecessors_sorted
 
-__all__ = ["NeedsLLVM", "with_predecessors_sorted"]
+__all__ = ["GroupNumbers", "NeedsLLVM", "with_predecessors_sorted"]
 
 
 class NeedsLLVM(Exception):

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from optpy.asm.lexer import STRING
 from optpy.asm.write.direct.functions import CHANGED
 from optpy.asm.write.direct.nodes import Nodes
+from optpy.asm.write.direct.numbers import number_pattern
 
 # `!dbg` is the first attachment of an instruction, so this takes the others along.
 _UNCHANGED_DEBUG_INFO = [
@@ -42,10 +43,10 @@ def excerpt_of_function(text: str) -> str:
 def with_nodes(code: str, nodes: Nodes, changed: Iterable[str]) -> str:
     code += f"\n!optpy.changed = !{{{', '.join(changed)}}}"
     found: dict[str, str] = {}
-    pending = list(dict.fromkeys(re.findall(r"!\d+", code)))
+    pending = list(dict.fromkeys(number_pattern("!", code).findall(code)))
     while pending:
         name = pending.pop()
-        if name not in found and name in nodes.lines:
-            found[name] = _LISTS.sub("", nodes.lines[name])
-            pending += nodes.numbers.findall(found[name])
+        if name not in found and name[0] == "!":
+            found[name] = _LISTS.sub("", nodes.lines[int(name[1:])])
+            pending += nodes.pattern.findall(found[name])
     return "\n".join([code, *found.values(), ""])

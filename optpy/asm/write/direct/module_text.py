@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from itertools import chain
 
 from optpy import ir
@@ -16,12 +17,15 @@ from optpy.asm.write.direct.changed_parts import (
     without_debug_info,
 )
 from optpy.asm.write.direct.functions import CHANGED, FunctionPrinter
+from optpy.asm.write.direct.groups import GroupNumbers
 from optpy.asm.write.direct.nodes import Nodes
 from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
 from optpy.asm.write.direct.structs import StructOrder
 from optpy.asm.write.writer import prologue
 
 _GROUP_OR_STRING = re.compile(rf"#\d+|{STRING}")
+# Renumbering cuts text into millions of strings. A little at a time, they stay in the cache.
+_BATCH_BYTES = 1 << 15
 
 
 class ModuleText:
@@ -55,6 +59,10 @@ class ModuleText:
             raise NeedsLLVM("a struct is new, or a type stands in an attribute group")
         objects = (*module.functions, *module.variables)
         self._comdats = list(map(repr, dict.fromkeys(v._comdat for v in objects if v._comdat)))
+        unnamed = (value._spelling for value in module if value._spelling[1].isdigit())
+        self._moved_globals = {name: f"@{n}" for n, name in enumerate(unnamed) if name != f"@{n}"}
+        # The nodes that `text` has numbered so far.
+        self._definitions: list[bytes] = []
 
     def excerpt(self) -> bytes:
         functions = []
@@ -74,52 +82,58 @@ class ModuleText:
         ]
         return with_nodes("\n".join(lines), self._nodes, self._nodes.changed).encode("latin-1")
 
-    def text(self) -> bytes:
+    def text(self) -> list[bytes]:
+        """In pieces. LLVM numbers nodes from the variables, named metadata, then the functions."""
         data = "".join(map(_section, self._data))
-        code = data + "".join(map(self._function, self._headers))
+        groups = GroupNumbers(self._groups, "".join([data, *self._headers.values()]))
+        structs = StructOrder(self._source, self._module)
+        structs.scan(data)
+        code = [self._number_nodes(groups.renumber(data))]
+        named = self._number_nodes(_section(self._named))
         given = self._source.input
         # Bitcode, the linker and this directive can leave the uses of a block in any order.
-        if given is None or given.is_bitcode or b"uselistorder" in given.data:
-            code = with_predecessors_sorted(code)
-        structs = StructOrder(self._source, self._module).definitions(code)
-        code, groups = self._number_groups(code, data)
-        rest = self._number_nodes(code, data, groups)
-        unnamed = (value._spelling for value in self._module if value._spelling[1].isdigit())
-        numbers = {name: f"@{n}" for n, name in enumerate(unnamed) if name != f"@{n}"}
-        if numbers:
-            rest = [renumbered(split_at_numbers("@", text), numbers) for text in rest]
+        needs_sorting = given is None or given.is_bitcode or b"uselistorder" in given.data
+        for text in self._batches_of_functions():
+            structs.scan(text)
+            text = with_predecessors_sorted(text) if needs_sorting else text
+            code.append(self._number_nodes(groups.renumber(text)))
         head = list(prologue(self._module))
         assembly = [line for line in head if line.startswith("module asm")]
+        comdats = ([comdat] for comdat in self._comdats)
         sections = [
             *(line + "\n" for line in head[: len(head) - len(assembly)]),
-            *map(_section, [assembly, structs, *([comdat] for comdat in self._comdats)]),
-            *rest,
+            *map(_section, [assembly, structs.definitions(), *comdats]),
         ]
-        return "".join(sections).encode("latin-1")
+        return [
+            "".join(sections).encode("latin-1"),
+            *code,
+            self._finished(_section(groups.definitions())),
+            named,
+            b"\n" * any(self._definitions),
+            *self._definitions,
+        ]
 
-    def _number_groups(self, code: str, data: str) -> tuple[str, str]:
-        """LLVM numbers those of variables, then those of functions, and then those of calls."""
-        pieces = split_at_numbers("#", code)
-        first = split_at_numbers("#", "".join([data, *self._headers.values()]))
-        numbers, groups = {}, dict[str, str]()
-        for name in dict.fromkeys(first[1::2] + pieces[1::2]):
-            if name in self._groups:
-                numbers[name] = groups.setdefault(self._groups[name], f"#{len(groups)}")
-        lines = [f"attributes {name} = {group}" for group, name in groups.items()]
-        return renumbered(pieces, numbers), _section(lines)
+    def _batches_of_functions(self) -> Iterator[str]:
+        batch, size = list[str](), 0
+        for text in map(self._function, self._headers):
+            batch.append(text)
+            size += len(text)
+            if size > _BATCH_BYTES:
+                yield "".join(batch)
+                batch, size = [], 0
+        yield "".join(batch)
 
-    def _number_nodes(self, code: str, data: str, groups: str) -> list[str]:
-        """LLVM starts from the variables, then from named metadata, and then from the functions."""
-        named = _section(self._named)
-        in_data, in_named, in_code = (split_at_numbers("!", text) for text in (data, named, code))
-        order, nodes = self._nodes.reached_from(in_data[1::2] + in_named[1::2] + in_code[1::2])
-        numbers = dict(zip(order, self._nodes.lines, strict=False))
-        merged = self._nodes.merged.items()
-        numbers.update({new: numbers[old] for new, old in merged if old in numbers})
-        code, named, lines = (renumbered(pieces, numbers) for pieces in (in_code, in_named, nodes))
-        if "%" in lines and "%" in "".join(lines.split('"')[::2]):
+    def _number_nodes(self, text: str) -> bytes:
+        text, definitions = self._nodes.number(text)
+        if "%" in definitions and "%" in "".join(definitions.split('"')[::2]):
             raise NeedsLLVM("a struct stands in metadata")
-        return [code, groups, named, "\n" * bool(order), lines]
+        self._definitions.append(self._finished(definitions))
+        return self._finished(text)
+
+    def _finished(self, text: str) -> bytes:
+        if self._moved_globals:
+            text = renumbered(split_at_numbers("@", text), self._moved_globals)
+        return text.encode("latin-1")
 
     def _function(self, function: ir.Function) -> str:
         text = header = self._headers[function]

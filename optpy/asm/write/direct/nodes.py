@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from itertools import filterfalse
 
 from optpy.asm.read import Source
 from optpy.asm.write.direct import NeedsLLVM
-from optpy.asm.write.direct.numbers import number_pattern
+from optpy.asm.write.direct.numbers import number_pattern, renumbered, split_at_numbers
 from optpy.asm.write.print_values import ValuePrinter
 
 # LLVM goes through a node's operands depth first. These kinds print them in another order.
@@ -35,64 +35,69 @@ _KIND = re.compile(
 
 
 class Nodes:
-    """`lines` has the definition of each node by its spelling: `!0`, `!1` and so on."""
+    """`lines` has the definition of each node by its old number."""
 
     def __init__(self, source: Source, printer: ValuePrinter) -> None:
-        text = source.text[source.node_table.start :]
-        lines = text.split("\n")[:-1]
-        self.lines = {f"!{number}": line for number, line in enumerate(lines)}
-        self.changed: list[str] = []
-        # A new node that is not distinct becomes the old one that is equal to it.
-        self.merged: dict[str, str] = {}
+        self.lines = source.text[source.node_table.start :].split("\n")[:-1]
         edited = [node for node in source.nodes.values() if node._is_edited]
         if not all(node.is_distinct for node in edited):
             raise NeedsLLVM("an edit may have made two nodes equal")
         definitions = list(map(printer.node_definition, edited))
         # The list grows as it is walked: printing a node may name another new one.
         definitions += map(printer.node_definition, printer.new_nodes)
-        self.numbers = number_pattern("!", "".join([text, *definitions]))
-        for line in definitions:
-            self.changed.append(line.partition(" ")[0])
-            self.lines[self.changed[-1]] = line
-        self._merge(self.changed[len(edited) :], lines)
+        self.changed = [line.partition(" ")[0] for line in definitions]
+        self.lines += definitions[len(edited) :]
+        for name, line in zip(self.changed, definitions, strict=True):
+            self.lines[int(name[1:])] = line
+        self.pattern = number_pattern("!", "".join([line for line in self.lines if '"' in line]))
+        # A new node that is not distinct becomes the old one that is equal to it.
+        self._merged: dict[str, str] = {}
+        self._merge(definitions[len(edited) :], source.node_table.count)
+        self._numbers: dict[str, str] = {}
+        self._count = 0
 
-    def _merge(self, new: list[str], old_lines: list[str]) -> None:
-        uniqued = [name for name in new if " = distinct " not in self.lines[name][: len(name) + 12]]
+    def _merge(self, new: list[str], old_count: int) -> None:
+        pairs = (line.partition(" = ") for line in new)
+        uniqued = {name: body for name, _, body in pairs if not body.startswith("distinct ")}
         if not uniqued:
             return
-        kinds = tuple({_body(self.lines[name])[:5] for name in uniqued})
-        pairs = (line.partition(" = ") for line in old_lines)
+        kinds = tuple({body[:5] for body in uniqued.values()})
+        pairs = (line.partition(" = ") for line in self.lines[:old_count])
         known = {body: name for name, _, body in pairs if body.startswith(kinds)}
-        for name in uniqued:
-            if not set(uniqued).isdisjoint(self.numbers.findall(_body(self.lines[name]))):
+        for name, body in uniqued.items():
+            if not uniqued.keys().isdisjoint(self.pattern.findall(body)):
                 raise NeedsLLVM("a new node is made of other new nodes")
-            if (equal := known.setdefault(_body(self.lines[name]), name)) != name:
-                self.merged[name] = equal
+            if (equal := known.setdefault(body, name)) != name:
+                self._merged[name] = equal
 
-    def reached_from(self, pieces: Iterable[str]) -> tuple[list[str], list[str]]:
-        """The nodes in LLVM's order, and their lines, split at their numbers.
-
-        `pieces` are from such a split of the rest of the module.
-        """
-        unvisited = self.lines | dict.fromkeys(self.merged, "")
-        order, text = [], list[str]()
-        pending = list(filter(unvisited.__contains__, dict.fromkeys(pieces)))[::-1]
-        split, kind_of = self.numbers.split, _KIND.match
+    def number(self, text: str) -> tuple[str, str]:
+        """`text` with new numbers, and the definitions of the nodes that it is first to reach."""
+        pieces = split_at_numbers("!", text)
+        numbers, lines, merged = self._numbers, self.lines, self._merged
+        split, is_numbered, count = self.pattern.split, numbers.__contains__, self._count
+        definitions: list[str] = []
+        aliases = []
+        pending = list(filterfalse(is_numbered, dict.fromkeys(pieces[1::2])))[::-1]
         while pending:
             name = pending.pop()
-            line = unvisited.pop(name, None)
-            if line:
-                parts = split(line)
-                order.append(name)
-                text += parts
-                if len(parts) > 5 and (kind := kind_of(parts[2])) and kind[1]:
-                    pending += _operands_last_first(kind[1], parts)
-                else:
-                    pending += parts[-2:2:-2]
-                text.append("\n")
-            elif line is not None:
-                pending.append(self.merged[name])
-        return order, text
+            if name in numbers or name[0] == '"':
+                continue
+            if name in merged:
+                aliases.append(name)
+                pending.append(merged[name])
+                continue
+            numbers[name] = f"!{count}"
+            count += 1
+            parts = split(lines[int(name[1:])])
+            definitions += parts
+            definitions.append("\n")
+            if new := [*filterfalse(is_numbered, parts[-2:2:-2])]:
+                if len(new) > 1 and (kind := _KIND.match(parts[2])) and kind[1]:
+                    new = _operands_last_first(kind[1], parts)
+                pending += new
+        self._count = count
+        numbers.update({name: numbers[merged[name]] for name in aliases})
+        return renumbered(pieces, numbers), renumbered(definitions, numbers)
 
 
 def _operands_last_first(kind: str, parts: list[str]) -> list[str]:
@@ -104,7 +109,3 @@ def _operands_last_first(kind: str, parts: list[str]) -> list[str]:
                 raise NeedsLLVM(f"the place of '{field}' among the operands of {kind} is not known")
             ranked.append((ranks[field], parts[place]))
     return [name for _, name in sorted(ranked, reverse=True)]
-
-
-def _body(line: str) -> str:
-    return line.partition(" = ")[2]

@@ -38,8 +38,11 @@ class StructOrder:
         # Only the `%` is consumed, or a match in `c"5%", %"a b"` would hide the type after it.
         self._names = re.compile(rf'%(?=("[^"\n]*+"{bare}))')
 
-    def definitions(self, code: str) -> list[str]:
-        """`code` is all globals and functions, in their order."""
+    def definitions(self) -> list[str]:
+        return [self._lines[name] for name in self._order]
+
+    def scan(self, code: str) -> None:
+        """Call this with all globals and functions, in their order, a few at a time."""
         position = 0
         for found in dict.fromkeys(self._names.findall(code)) if self._lines else ():
             name = "%" + found
@@ -50,7 +53,6 @@ class StructOrder:
                 start, end = code.rfind("\n", 0, position) + 1, code.find("\n", position)
                 for type in self._types_in(code[start:end]):
                     self._add(type)
-        return [self._lines[name] for name in self._order]
 
     def _types_in(self, line: str) -> Iterator[str]:
         """Each is to be added before the next is asked for."""
