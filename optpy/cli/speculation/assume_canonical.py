@@ -7,6 +7,7 @@ guess can therefore begin at once, and stands if LLVM then prints exactly that.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from hashlib import sha256
 
 from optpy.asm.lexer import STRING
@@ -14,7 +15,8 @@ from optpy.asm.write.direct import GroupNumbers, with_predecessors_sorted
 from optpy.native import convert
 
 _GROUPS = re.compile(r"(?:\nattributes #\d+ = .*)+")
-_INTRINSIC = r"(\n\n(?:; Function Attrs:.*\n)?declare [^@\n]*@llvm\..*)"
+_HEADER = re.compile(r"\n[@d].*")
+_INTRINSIC = re.compile(r"\n\n(?:; Function Attrs:.*\n)?declare [^@\n]*@llvm\..*")
 # A comment that LLVM would not print. rustc writes one before each call.
 _COMMENT_LINE = re.compile(r"\n;(?! Unknown intrinsic| Function Attrs:).*")
 _PIECE_BYTES = 1 << 16
@@ -30,8 +32,21 @@ def guess_canonical(text: str) -> str:
     if start < 0:
         start = text.find("\n!") if "\n!" in text else len(text)
     end = groups.end() if (groups := _GROUPS.match(text, start)) else start
-    code = with_predecessors_sorted(_COMMENT_LINE.sub("", text[:start]))
-    return _with_intrinsics_reset(code, text[start:end]) + text[end:]
+    headers = _HEADER.findall(text, 0, start)
+    intrinsics, new_groups = _intrinsics_as_parsed(text, headers, text[start:end])
+    # LLVM resets the attributes of intrinsics, which may give every group another number.
+    declarations = iter(each.rpartition("\n")[2] for each in intrinsics)
+    numbers = GroupNumbers(
+        dict(re.findall(r"\nattributes (#\d+) = (.*)", text[start:end] + new_groups)),
+        "".join(next(declarations) if _INTRINSIC.match(f"\n{each}") else each for each in headers),
+    )
+    pieces, replacements = [], iter(intrinsics)
+    for piece in _whole_functions(text, start):
+        piece = with_predecessors_sorted(_COMMENT_LINE.sub("", piece))
+        if "\ndeclare " in piece:
+            piece = _INTRINSIC.sub(lambda _: next(replacements), piece)
+        pieces.append(numbers.renumber(piece))
+    return "".join([*pieces, *(f"\n{line}" for line in numbers.definitions()), text[end:]])
 
 
 def digest(text: str) -> bytes:
@@ -42,23 +57,25 @@ def digest(text: str) -> bytes:
     return state.digest()
 
 
-def _with_intrinsics_reset(code: str, groups: str) -> str:
-    """LLVM's parser resets the attributes of intrinsics, so ask it about just their lines."""
-    pieces = re.split(_INTRINSIC, code)
-    old, count = pieces[1::2], groups.count("\n")
+def _whole_functions(text: str, end: int) -> Iterator[str]:
+    """The text in pieces that are small enough to stay in the processor's cache."""
+    start = 0
+    while (close := text.find("\n}\n", start + _PIECE_BYTES, end)) >= 0:
+        yield text[start : close + 2]
+        start = close + 2
+    yield text[start:end]
+
+
+def _intrinsics_as_parsed(text: str, headers: list[str], groups: str) -> tuple[list[str], str]:
+    """Ask LLVM about just their declarations. Their new groups are numbered after the old ones."""
+    old = "".join(header for header in headers if _INTRINSIC.match(f"\n{header}"))
     if not old:
-        return code + groups
-    target = re.compile(r"\ntarget .*").findall(code, 0, 4096)
-    types = re.findall(r"\n%.*", code) if "%" in "".join(old) else []
-    excerpt = "".join([*target, *types, *old, groups])
+        return [], ""
+    target = re.compile(r"\ntarget .*").findall(text, 0, 4096)
+    types = re.findall(r"\n%.*", text) if "%" in old else []
+    excerpt, count = "".join([*target, *types, old, groups]), groups.count("\n")
     printed = convert(excerpt.encode("latin-1"), verify=False).value.decode("latin-1")
     printed = re.sub(
         rf"({STRING})|#(\d+)", lambda found: found[1] or f"#{int(found[2]) + count}", printed
     )
-    pieces[1::2] = re.findall(_INTRINSIC, printed)
-    code = "".join(pieces)
-    numbers = GroupNumbers(
-        dict(re.findall(r"\nattributes (#\d+) = (.*)", f"{groups}\n{printed}")),
-        "".join(re.findall(r"\n[@d].*", code)),
-    )
-    return "\n".join([numbers.renumber(code), *numbers.definitions()])
+    return _INTRINSIC.findall(printed), "".join(_GROUPS.findall(printed))

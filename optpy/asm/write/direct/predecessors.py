@@ -7,24 +7,24 @@ from collections import defaultdict
 
 from optpy.asm.lexer import NAME
 
-_LABEL = re.compile(rf"\n(?:define |({NAME}): *+)(?:; preds = (.*, .*))?")
+# Every block but the entry follows an empty line.
+_LABEL = re.compile(rf"\n\n({NAME}): ++; (?:preds = %(.*, .*))?")
+_FUNCTION = "\ndefine "
 
 
 def with_predecessors_sorted(code: str) -> str:
     """Passes leave a block's predecessors in any order. After parsing, the last comes first."""
-    pieces, position, names = [], 0, re.compile(f"%({NAME})")
-    places: dict[str, int] = {}
-    comments = []
-    for found in _LABEL.finditer(code):
-        label, listed = found.groups()
-        if label is None:
-            places = defaultdict(int)  # An entry block may have no label.
-        else:
-            places[label] = found.start()
-            if listed:
-                comments.append((found, places))
-    for found, places in comments:
-        ordered = sorted(names.findall(found[2]), key=places.__getitem__, reverse=True)
-        pieces += [code[position : found.start(2)], "%", ", %".join(ordered)]
-        position = found.end()
-    return "".join([*pieces, code[position:]])
+    return _FUNCTION.join(map(_sorted_in_function, code.split(_FUNCTION)))
+
+
+def _sorted_in_function(text: str) -> str:
+    labels = list(_LABEL.finditer(text))
+    places = defaultdict(int, {found[1]: place for place, found in enumerate(labels, 1)})
+    pieces, position = [], 0
+    for found in labels:
+        if listed := found[2]:
+            names = re.findall(f"%({NAME})", f"%{listed}") if '"' in listed else listed.split(", %")
+            names.sort(key=places.__getitem__, reverse=True)
+            pieces += text[position : found.start(2)], ", %".join(names)
+            position = found.end()
+    return "".join([*pieces, text[position:]])
