@@ -10,6 +10,7 @@ from optpy.cli.console import Console
 from optpy.cli.instrumentation import WouldChangeError, observers_for
 from optpy.cli.listener import ConsoleListener
 from optpy.cli.outcome import Outcome
+from optpy.cli.report_command import report_command
 from optpy.cli.settings import Settings
 from optpy.cli.streams import read_inputs
 from optpy.ir import Module
@@ -30,7 +31,8 @@ class Job:
         self.settings = settings
         self.stages = stages
         self.console = console
-        self.writes = writes
+        self.writes = writes and not settings.report
+        self._report = report_command(settings, console)
         self.route = Route(
             console.warning,
             verifies=settings.verifies,
@@ -55,8 +57,12 @@ class Job:
         with self._timer.timing("(reading)"):
             modules = [list(map(self.route.load, members)) for members in files]
             if self.settings.links:
-                return self.route.link(modules, self.settings.links_only_needed)
-            return modules[0][0]
+                module = self.route.link(modules, self.settings.links_only_needed)
+            else:
+                module = modules[0][0]
+        if self._report is not None:
+            self._report.before_passes(module, [each for members in modules for each in members])
+        return module
 
     def transform(self, module: Module, *more: Callable[[Session], Observer]) -> Outcome:
         settings, outcome = self.settings, Outcome()
@@ -76,6 +82,8 @@ class Job:
         except WouldChangeError as changes:
             self.console.error(changes)
             outcome.has_failed = True
+        if self._report is not None:
+            self._report.finish(module, outcome)
         outcome.statistics, outcome.seconds = session.statistics, self._timer.seconds
         outcome.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
         return outcome

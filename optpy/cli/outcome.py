@@ -10,7 +10,7 @@ from optpy.support.files import OutputFile
 class Outcome:
     def __init__(self, has_failed: bool = False) -> None:
         self.has_failed = has_failed
-        # The module, unless none is to be written.
+        # The module, or the report that takes its place, unless neither is to be written.
         self.output: bytes | None = None
         # Other files that the passes made, such as DOT graphs.
         self.files: list[OutputFile] = []

@@ -20,7 +20,8 @@ def destinations(settings: Settings, console: Console) -> list[str | None]:
     folder = settings.text("output-dir")
     found: list[str | None]
     if not settings.is_batch:
-        found = [settings.destination if _writes_module(settings, console) else None]
+        writes = settings.report or _writes_module(settings, console)
+        found = [settings.destination if writes else None]
     elif "-" in settings.inputs:
         raise UsageError("standard input has no name, so it cannot be one of a batch")
     elif folder is None or settings.flag("disable-output"):
@@ -45,10 +46,9 @@ def destinations(settings: Settings, console: Console) -> list[str | None]:
 def _writes_module(settings: Settings, console: Console) -> bool:
     if settings.flag("disable-output"):
         return False
-    goes_to_terminal = settings.destination == "-" and os.isatty(1)
-    if settings.filetype == "obj" and goes_to_terminal and not settings.flag("f"):
+    if settings.filetype == "obj" and settings.goes_to_terminal and not settings.flag("f"):
         raise UsageError("an object file is not written to a terminal; use -o FILE, or -f")
-    if settings.writes_bitcode and goes_to_terminal and not settings.flag("f"):
+    if settings.writes_bitcode and settings.goes_to_terminal and not settings.flag("f"):
         console.warning("bitcode is not written to a terminal; use -S for text, -o FILE, or -f")
         return False
     return True
@@ -63,7 +63,8 @@ def _reports(settings: Settings) -> Iterator[tuple[str, str]]:
 
 def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
     """A module may replace its own input. No other output may share a file with anything."""
-    writers = settings.inputs if settings.is_batch else ["the module"]
+    only = f"-{settings.report}" if settings.report else "the module"
+    writers = settings.inputs if settings.is_batch else [only]
     outputs = [*zip(writers, modules, strict=True), *_reports(settings)]
     inputs = {_identity(path): path for path in settings.inputs if path != "-"}
     taken: dict[object, tuple[str, str]] = {}
@@ -74,7 +75,7 @@ def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
             raise UsageError(f"{taken[file][0]} and {writer} would both land on {path}")
         taken[file] = writer, path
         is_own = index < len(modules) and (not settings.is_batch or _identity(writer) == file)
-        if file in inputs and not is_own:
+        if file in inputs and (settings.report or not is_own):
             raise UsageError(f"the output of {writer} would replace the input {inputs[file]}")
 
 

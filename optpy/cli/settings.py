@@ -24,6 +24,8 @@ _EXCLUSIVE_FLAGS = (
     ("filetype", "emit-bitcode"),
     ("filetype", "output-syntax"),
 )
+# Any flag that starts with the key asks for the report.
+_REPORTS = {"dead-code": "dead-code", "size-": "size-report"}
 _POSIX_CLASSES = {
     "alnum": "0-9A-Za-z",
     "alpha": "A-Za-z",
@@ -73,17 +75,20 @@ class Settings:
         self.remark_file_pattern = self._pattern("pass-remarks-filter")
         self._counter_ranges = dict(map(_counter, _as_ranges(self.names("debug-counter"))))
 
+        self.report = _chosen_report(given)
         self.destination = self.text("o") or "-"
+        self.goes_to_terminal = self.destination == "-" and os.isatty(1)
         self.syntax = self.text("output-syntax")
         self.preferred_syntax = os.environ.get("OPTPY_OUTPUT_SYNTAX") or None
         self.filetype = self.text("filetype")
         cpu, features = self.texts("mcpu")[-1:], self.texts("mattr")
         self.target = "".join(cpu), ",".join(features), self.text("relocation-model") or ""
         self.writes_bitcode = self.flag("emit-bitcode") or (
-            is_opt and not (self.flag("S") or self.filetype)
+            is_opt and not (self.flag("S") or self.filetype or self.report)
         )
-        self.suggests_syntax = os.isatty(2) and not (
-            self.syntax or self.preferred_syntax or self.filetype or self.writes_bitcode
+        is_text = not (self.filetype or self.writes_bitcode or self.report)
+        self.suggests_syntax = (
+            os.isatty(2) and is_text and not (self.syntax or self.preferred_syntax)
         )
         self._check(given)
 
@@ -130,10 +135,25 @@ class Settings:
         for name in filter(FLAGS.__contains__, given):
             if (FLAGS[name].is_output or name == "output-dir") and "" in self.texts(name):
                 raise UsageError(f"-{name} needs a file name")
+        if self.report:
+            for name in filter(self.flag, ("emit-bitcode", "filetype", "output-dir")):
+                raise UsageError(f"-{self.report} writes no module, so it cannot go with -{name}")
+            if self.is_batch:
+                raise UsageError(f"-{self.report} is about one program: several inputs need -link")
         has_no_output = self.flag("disable-output") or self.fails_if_changed
         if self.is_batch and not self.flag("output-dir") and (self.flag("o") or not has_no_output):
             shown = ", ".join(self.inputs[:3]) + ", ..." * (len(self.inputs) > 3)
             raise UsageError(f"several inputs ({shown}) need -output-dir or -link")
+
+
+def _chosen_report(given: Mapping[str, Any]) -> str | None:
+    asked = [name for name in given if name in FLAGS and given[name] is not False]
+    chosen = [
+        report for start, report in _REPORTS.items() if any(n.startswith(start) for n in asked)
+    ]
+    if chosen[1:]:
+        raise UsageError(f"-{chosen[0]} and -{chosen[1]} cannot be used together")
+    return chosen[0] if chosen else None
 
 
 def _from_posix(pattern: str) -> str:

@@ -18,6 +18,7 @@ LAYERS = [
     ("passapi",),
     ("passes",),
     ("pipeline",),
+    ("reports",),
     ("library",),
     ("cli",),
     ("testing", "__init__", "__main__"),

@@ -1,0 +1,35 @@
+"""How a report takes the place of the module, on standard output or in the file of `-o`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from optpy.cli.console import Console
+from optpy.cli.outcome import Outcome
+from optpy.cli.settings import Settings
+from optpy.ir import Module
+
+
+class ReportCommand:
+    """It is made before any input is read, so that a bad flag or file costs no time."""
+
+    def __init__(self, settings: Settings, console: Console) -> None:
+        self.settings = settings
+        self.console = console
+
+    def before_passes(self, module: Module, inputs: Sequence[Module]) -> None:
+        """`module` is linked from `inputs`, or is the only one of them."""
+
+    def finish(self, module: Module, outcome: Outcome) -> None:
+        """The passes have run. Set `outcome.output`, and `outcome.has_failed` for exit status 1."""
+        raise NotImplementedError
+
+
+def report_command(settings: Settings, console: Console) -> ReportCommand | None:
+    """That of `-size-report` is the class `Command` in `size_report.py`, and so on."""
+    if settings.report is None:
+        return None
+    home = import_module(f"optpy.cli.{settings.report.replace('-', '_')}")
+    command: ReportCommand = home.Command(settings, console)
+    return command

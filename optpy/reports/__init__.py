@@ -1,0 +1,1 @@
+"""Answers about a whole program, for its author. A report never edits the module."""
