@@ -1,0 +1,85 @@
+"""The names of C++, Rust and Swift symbols, as their source spells them.
+
+The `demangle` package is pure Python and bounds its depth and output, whereas LLVM's demangler
+overflows the stack on a name that nests deeply. It is imported only for a name that looks mangled.
+A result is users' text and can hold any character, so whoever shows it must escape it.
+"""
+
+from __future__ import annotations
+
+import re
+
+# The package knows more schemes, but they would take C names such as `reset__Fi` for their own.
+_LANGUAGES = ("itanium", "msvc", "rust", "swift")
+# `\01` tells LLVM not to decorate a name, and Mach-O's decoration is one more underscore.
+_MANGLED = re.compile(r"\x01?((?:_{1,4}Z|_{1,2}R[A-Z]|\?|_?\$[sSe]).*)", re.DOTALL)
+# LLVM appends these to keep names apart.
+_RENAMING = re.compile(r"(?<=[^.])\.(?:(?:llvm|__uniq)\.)?[0-9]+\Z")
+_MOST_RENAMINGS = 8
+# An operator's angle brackets, the arrow of a function type, or a bracket of template arguments.
+_ANGLES = re.compile(r"\boperator(?:<=>|<<=|>>=|<=|>=|->\*?|<<(?![\w(])|<<$|>>|<|>)|->|[<>]")
+
+
+def demangle(name: str) -> str:
+    """`_ZNK5Shape4areaEv.1` gives `Shape::area() const (.1)`. Other names stay as they are."""
+    mangled, suffix = _split(name)
+    if not mangled:
+        return name
+    import demangle as demangler
+
+    readable = demangler.demangle(mangled, language=_LANGUAGES)
+    if readable == mangled:
+        return name
+    return f"{readable} ({suffix})" if suffix else readable
+
+
+def qualified_name(name: str) -> str:
+    """As `demangle`, but without types and suffixes: `Shape::area`, or `vtable for Shape`."""
+    mangled, _ = _split(name)
+    if not mangled:
+        return name
+    import demangle as demangler
+
+    try:
+        parts = demangler.signature(mangled, language=_LANGUAGES)
+    except demangler.DemanglingError:
+        return name
+    return f"{parts.special} {parts.qualified_name}" if parts.special else parts.qualified_name
+
+
+def without_template_arguments(qualified: str, placeholder: str = "") -> str:
+    """`std::vector<int>::at` gives `std::vector::at`, with `placeholder` after `vector`.
+
+    Rust's `<Vec<T> as Drop>::drop` keeps its outer brackets, which hold no arguments.
+    """
+    kept, start, depth = [], 0, 0
+    for found in _ANGLES.finditer(qualified):
+        at = found.start()
+        if found[0] == "<" and depth:
+            depth += 1
+        elif found[0] == "<" and at and qualified[at - 1] not in " <(&[":
+            if not qualified.startswith("<impl ", at):
+                kept.append(qualified[start:at].removesuffix("::") + placeholder)
+                start, depth = at, 1
+        elif found[0] == ">" and depth:
+            depth -= 1
+            start = found.end()
+    return qualified if depth else "".join(kept) + qualified[start:]
+
+
+def without_renaming(name: str) -> str:
+    """Drop the suffixes, such as `.1` and `.llvm.123`, that differ from one build to the next."""
+    for _ in range(_MOST_RENAMINGS):
+        name, count = _RENAMING.subn("", name)
+        if not count:
+            break
+    return name
+
+
+def _split(name: str) -> tuple[str, str]:
+    """The mangled part of a name, which is empty if there is none, and LLVM's suffix."""
+    found = _MANGLED.fullmatch(name)
+    if found is None:
+        return "", ""
+    mangled = without_renaming(found[1])
+    return mangled, found[1][len(mangled) :]
