@@ -40,6 +40,7 @@ _HOLE = re.compile(
     rf"|%{STRING}|@{STRING}|{STRING})"
 )
 CONTINUATION = re.compile(r"\n(?: {9}(?= )|   (?= i)| (?= \]))")
+_INDENTS = {" i": "   ", " ]": " "}
 _CUT = "\0"
 
 
@@ -147,9 +148,8 @@ def one_line_each(body: str, joint: str = "") -> str:
 
 def restore_line_breaks(text: str) -> str:
     """The text of an instruction has a carriage return where LLVM broke its line."""
-    for joined, broken in ((" i", "    i"), (" ]", "  ]"), (" ", " " * 10)):
-        text = text.replace(f"\r{joined}", f"\n{broken}")
-    return text
+    first, *continued = text.split("\r")
+    return "\n".join([first, *(_INDENTS.get(each[:2], " " * 9) + each for each in continued)])
 
 
 def entry_number(function: Function) -> int:

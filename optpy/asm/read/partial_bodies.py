@@ -8,6 +8,7 @@ block. When the body is opened, it takes its place there with whatever edits wer
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from typing import TYPE_CHECKING, NamedTuple
 
 from optpy.asm.lexer import WORD_END
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
 _WORD_END = re.compile(WORD_END)
+_INSTRUCTION_START = re.compile(r"\n  [^ \]]")
 _INSTRUCTION = re.compile(rf".*(?:{CONTINUATION.pattern}.*)*")
 
 
@@ -60,6 +62,7 @@ class PartialBody:
         self.described: set[str] = set()
         self._source, self._function = source, function
         self._searched: set[str] = set()
+        self._counted = [(source.body_spans[function][0], 0)]
         self._placeholders: dict[str, Placeholder] = {}
         self._block = Block()
         self._block._parent = function
@@ -87,8 +90,7 @@ class PartialBody:
             return False
         self._searched.add(spelling)
         text = self._source.text
-        counted, end = self._source.body_spans[self._function]
-        place, origin = counted, 0
+        place, end = self._source.body_spans[self._function]
         while (found := text.find(spelling, place, end)) >= 0:
             place = found + len(spelling)
             if not _WORD_END.match(text, place):
@@ -99,14 +101,19 @@ class PartialBody:
                 continue
             while CONTINUATION.match(text, start - 1):
                 start = text.rfind("\n", 0, start - 1) + 1
-            if text[start] == " " and start not in self.lines:
-                origin += _count_instructions(text[counted - 1 : start])
-                counted = start
-                if not self._read(start, origin):
-                    return False
+            if text[start] == " " and start not in self.lines and not self._read(start):
+                return False
         return True
 
-    def _read(self, start: int, origin: int) -> bool:
+    def _origin_at(self, start: int) -> int:
+        """How many instructions stand before this line, counted from the nearest known place."""
+        index = bisect(self._counted, (start,))
+        known, before = self._counted[index - 1 if index else 0]
+        origin = before + _count_instructions(self._source.text, known - 1, start)
+        self._counted.insert(index, (start, origin))
+        return origin
+
+    def _read(self, start: int) -> bool:
         found = _INSTRUCTION.match(self._source.text, start)
         assert found is not None
         line = one_line_each(found[0], "\r")
@@ -124,7 +131,8 @@ class PartialBody:
         instruction._operands, instruction._spelling = tuple(operands), ""
         instruction._users, instruction._metadata_users = {}, None
         instruction._previous = instruction._next = instruction._records = None
-        instruction._parent, instruction._origin, instruction._text = self._block, origin, line
+        instruction._parent, instruction._text = self._block, line
+        instruction._origin = self._origin_at(start)
         instruction._attachments = holes[-1] if template.has_attachments else None
         instruction.__class__ = template.cls
         for operand in operands:
@@ -150,6 +158,6 @@ class PartialBody:
                 user._operands = tuple(instruction if o is old else o for o in user.operands)
 
 
-def _count_instructions(lines: str) -> int:
+def _count_instructions(text: str, start: int, end: int) -> int:
     """Debug records and continuation lines are indented further, but for a `switch`'s last."""
-    return lines.count("\n  ") - lines.count("\n   ") - lines.count("\n  ]")
+    return len(_INSTRUCTION_START.findall(text, start, end))

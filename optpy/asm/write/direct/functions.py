@@ -14,6 +14,8 @@ from optpy.asm.write.print_globals import GlobalPrinter
 CHANGED = "\1"
 _COMMENT_COLUMN = 50
 _NUMBERED_DEFINITION = re.compile(r"\n(?:  %|(?=\d))(\d+)")
+# The attachments of an `invoke` are on its second line.
+_INSTRUCTION_END = re.compile(r"\n(?! {10})")
 _NUMBERED_LABEL = re.compile(r"\n(\d+): +")
 
 
@@ -51,11 +53,10 @@ class FunctionPrinter(GlobalPrinter):
                 self.numbers[instruction] = f"%0{start}"
             pieces += source.text[position:start], self._line(instruction)
             position = after
-        # The attachments of an `invoke` are on its second line.
-        text = "".join([*pieces, source.text[position:end], "\n}"]).replace("\n" + " " * 10, "\r ")
+        text = "".join([*pieces, source.text[position:end], "\n}"])
         for callee in source.edited_globals_in(function):  # For the reason that `_line` gives.
             head, *calls = text.split(f"{callee}(")
-            marked = [call.replace("\n", f"{CHANGED}\n", 1) for call in calls]
+            marked = [_INSTRUCTION_END.sub(f"{CHANGED}\n", call, 1) for call in calls]
             text = f"{callee}(".join([head, *marked])
         return text
 

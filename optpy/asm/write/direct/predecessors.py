@@ -20,7 +20,7 @@ def with_predecessors_sorted(code: str) -> str:
 def _sorted_in_function(text: str) -> str:
     labels = list(_LABEL.finditer(text))
     places = defaultdict(int, {found[1]: place for place, found in enumerate(labels, 1)})
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for found in labels:
         if listed := found[2]:
             names = re.findall(f"%({NAME})", f"%{listed}") if '"' in listed else listed.split(", %")
