@@ -21,7 +21,7 @@ from optpy.passes.dse.trim import trim_partly_overwritten
 from optpy.passes.dse.unread import remove_unread_writes
 
 
-@function_pass("dse", parameters=())
+@function_pass("dse", parameters=["aggressive"])
 def run(function: Function, context: Context) -> bool:
     """Remove stores that nothing reads, and stores of what memory already holds."""
     if not (function.may_contain("store") or function.may_contain("call")):
@@ -42,5 +42,9 @@ def run(function: Function, context: Context) -> bool:
     trim_partly_overwritten(state)
     remove_repeated_writes(state)
     remove_unread_writes(state)
+    if state.is_aggressive:
+        from optpy.passes.dse.aggressive import apply_aggressive_rules
+
+        apply_aggressive_rules(state)
     state.reasons.report()
     return function.revision != revision

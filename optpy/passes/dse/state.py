@@ -8,6 +8,7 @@ from typing import NamedTuple
 from optpy.analysis.memory import Location, MemoryAnalysis, MemoryObject, MemorySSA, ModuleFacts
 from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable
 from optpy.passapi import Context
+from optpy.passapi.options import is_aggressive
 from optpy.passes.dse.reasons import Reasons
 from optpy.passes.dse.writes import Write, Writes
 from optpy.support.caching import cached_property
@@ -40,6 +41,7 @@ class State:
     def __init__(self, function: Function, context: Context) -> None:
         self.function = function
         self.context = context
+        self.is_aggressive = is_aggressive(context)
         self.memory = MemoryAnalysis(
             function,
             context.module_analysis(ModuleFacts),
