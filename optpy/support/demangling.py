@@ -17,7 +17,8 @@ _MANGLED = re.compile(r"\x01?((?:_{1,4}Z|_{1,2}R[A-Z]|\?|_?\$[sSe]).*)", re.DOTA
 _RENAMING = re.compile(r"(?<=[^.])\.(?:(?:llvm|__uniq)\.)?[0-9]+\Z")
 _MOST_RENAMINGS = 8
 # An operator's angle brackets, the arrow of a function type, or a bracket of template arguments.
-_ANGLES = re.compile(r"\boperator(?:<=>|<<=|>>=|<=|>=|->\*?|<<(?![\w(])|<<$|>>|<|>)|->|[<>]")
+_ANGLES = re.compile(r"\boperator(?:<=>|<<=|>>=|<=|>=|->\*?|<<(?!\w)|>>|<|>)|->|[<>]")
+_RUST_QUALIFIER = re.compile(r"(?<![^ (&\[])<|(?<=^<)<|<impl ")
 
 
 def demangle(name: str) -> str:
@@ -57,10 +58,9 @@ def without_template_arguments(qualified: str, placeholder: str = "") -> str:
         at = found.start()
         if found[0] == "<" and depth:
             depth += 1
-        elif found[0] == "<" and at and qualified[at - 1] not in " <(&[":
-            if not qualified.startswith("<impl ", at):
-                kept.append(qualified[start:at].removesuffix("::") + placeholder)
-                start, depth = at, 1
+        elif found[0] == "<" and not _RUST_QUALIFIER.match(qualified, at):
+            kept.append(qualified[start:at].removesuffix("::") + placeholder)
+            start, depth = at, 1
         elif found[0] == ">" and depth:
             depth -= 1
             start = found.end()
