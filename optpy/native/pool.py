@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from optpy.native.failure import NativeError, describe, explain_death, shortage
-from optpy.native.serve import Request, serve
+from optpy.native.serve import Request, run_request, serve
 from optpy.support.processes import Process, usable_cores
 
 # After a module of this size, forking a new helper is quicker than letting the old one clean up.
@@ -50,20 +50,13 @@ class _Helper:
         try:
             stage, value = self.process.channel.receive()
         except EOFError:
-            raise explain_death(self.process.wait(), self._drain_log()) from None
-        self.request, messages = None, self._drain_log()
+            raise explain_death(self.process.wait(), _drain(self._log)) from None
+        self.request, messages = None, _drain(self._log)
         return Reply(value, messages) if stage is None else NativeError(stage, value or messages)
 
     def stop(self) -> None:
         self.process.stop()
         self._log.close()
-
-    def _drain_log(self) -> str:
-        self._log.seek(0)
-        messages = self._log.read()
-        self._log.seek(0)
-        self._log.truncate()
-        return messages.decode("utf-8", "replace").replace(os.linesep, "\n")
 
 
 class Helpers:
@@ -77,14 +70,20 @@ class Helpers:
         self.cores = usable_cores()
         self._idle: list[_Helper] = []
         self._killed: list[_Helper] = []
+        # A command that is run again if it dies needs no helper to read and write a small module.
+        # This is called with True on the way into LLVM, and with False on the way out.
+        self.expendable: Callable[[bool], object] | None = None
 
     def call(
         self, operation: str, *arguments: Any, meanwhile: Callable[[], object] | None = None
     ) -> Reply:
         """Run `optpy.native.<operation>(*arguments)`, and `meanwhile` here while it works."""
-        if meanwhile is not None and self.cores == 1:
+        is_here = self._runs_here(operation, arguments)
+        if meanwhile is not None and (self.cores == 1 or is_here):
             meanwhile()
             meanwhile = None
+        if is_here:
+            return self._call_here((operation, arguments))
         helper = self._submit((operation, arguments))
         try:
             if meanwhile is not None:
@@ -105,7 +104,8 @@ class Helpers:
 
     def begin(self, operation: str, *arguments: Any) -> None:
         """Begin the call that will probably be the next. A wrong guess costs only time."""
-        self._idle.append(self._submit((operation, arguments)))
+        if not self._runs_here(operation, arguments):
+            self._idle.append(self._submit((operation, arguments)))
 
     def stop(self) -> None:
         for helper in (*_emptying(self._idle), *_emptying(self._killed)):
@@ -113,7 +113,26 @@ class Helpers:
 
     def forget(self) -> None:
         """Drop the helpers in the child of a fork, since they belong to the parent."""
-        self._idle, self._killed = [], []
+        self._idle, self._killed, self.expendable = [], [], None
+
+    def _runs_here(self, operation: str, arguments: tuple[Any, ...]) -> bool:
+        is_plain = operation == "modules.convert" and len(arguments[0]) < _LARGE_REQUEST_BYTES
+        return is_plain and self.expendable is not None
+
+    def _call_here(self, request: Request) -> Reply:
+        assert self.expendable is not None
+        with _open_log() as log:
+            self.expendable(True)
+            errors = os.dup(2)
+            os.dup2(log.fileno(), 2)
+            [(stage, value)] = run_request(request)
+            os.dup2(errors, 2)
+            os.close(errors)
+            self.expendable(False)
+            messages = _drain(log)
+        if stage is not None:
+            raise NativeError(stage, value or messages)
+        return Reply(value, messages)
 
     def _submit(self, request: Request) -> _Helper:
         for helper in _emptying(self._killed):
@@ -130,6 +149,14 @@ def _emptying(pool: list[_Helper]) -> Iterator[_Helper]:
     with suppress(IndexError):
         while True:
             yield pool.pop()
+
+
+def _drain(log: IO[bytes]) -> str:
+    log.seek(0)
+    messages = log.read()
+    log.seek(0)
+    log.truncate()
+    return messages.decode("utf-8", "replace").replace(os.linesep, "\n")
 
 
 def _open_log() -> IO[bytes]:

@@ -20,9 +20,11 @@ Request: TypeAlias = tuple[str, tuple[Any, ...]]
 
 def serve(channel: Channel, first_request: Request) -> None:
     def serve_all() -> None:
-        _handle(channel, first_request)
+        request = first_request
         while True:
-            _handle(channel, channel.receive())
+            for reply in run_request(request):
+                channel.send(reply)
+            request = channel.receive()
 
     try:
         crash_quietly()
@@ -35,7 +37,8 @@ def serve(channel: Channel, first_request: Request) -> None:
         os._exit(1)
 
 
-def _handle(channel: Channel, request: Request) -> None:
+def run_request(request: Request) -> Iterator[tuple[str | None, Any]]:
+    """Yield None and the result, or the stage that failed and its message. Then clean up."""
     operation, arguments = request
     module, _, name = operation.rpartition(".")
     steps: Iterator[Any] = getattr(import_module(f"optpy.native.{module}"), name)(*arguments)
@@ -43,5 +46,5 @@ def _handle(channel: Channel, request: Request) -> None:
         stage, value = None, next(steps)
     except NativeError as error:
         stage, value = error.stage, error.message
-    channel.send((stage, value))
+    yield stage, value
     next(steps, None)

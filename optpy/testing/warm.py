@@ -26,7 +26,7 @@ _PER_TEST = ("LIT_CURRENT_TESTCASE", RECORD_VARIABLE)
 
 
 class LostStatusError(Exception):
-    """The server died while a command ran, and only the server could know how that ended."""
+    """LLVM killed the command, or the server died, which alone could know how the command ended."""
 
 
 def warm_popen(toolbox: Toolbox, environment: Mapping[str, str]) -> Callable[..., Any]:
@@ -67,7 +67,10 @@ class _Server:
     def ask(self, request: Any, descriptors: Sequence[int] = ()) -> int:
         socket.send_fds(self._socket, [b"."], descriptors)
         self._channel.send(request)
-        return int(self._channel.receive())
+        answer: int | None = self._channel.receive()
+        if answer is None:
+            raise LostStatusError
+        return answer
 
 
 @cache

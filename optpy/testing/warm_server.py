@@ -2,24 +2,30 @@
 
 Its standard input is a socket. Each request is one byte, which carries the command's three
 streams, and then a message.
+
+Forking a helper would be a third of a small command's time, so LLVM reads and writes small modules
+in the command's own process. If that dies inside LLVM, it has no status, and the test is run cold.
 """
 
 from __future__ import annotations
 
 import gc
 import io
+import mmap
 import os
 import socket
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
 from optpy.cli import run_command
 from optpy.cli.arguments import split_words
 from optpy.cli.flags import FLAGS
-from optpy.native import binding
+from optpy.native import binding, helpers
+from optpy.native.limits import crash_quietly
 from optpy.pipeline.llvm.catalog import LLVMS
 from optpy.pipeline.no_ops import is_no_op
 from optpy.pipeline.plan import our_pass
@@ -59,19 +65,24 @@ def serve() -> None:
     _warm_up()
     connection = socket.socket(fileno=0)
     channel = Channel(connection.makefile("rb"), connection.makefile("wb"))
+    is_in_llvm: dict[int, mmap.mmap] = {}
     while True:
         mark, descriptors, _, _ = socket.recv_fds(connection, 1, 3)
         if not mark:
             return
         verb, *details = channel.receive()
         if verb == "wait":
-            channel.send(os.waitstatus_to_exitcode(os.waitpid(details[0], 0)[1]))
+            status = os.waitstatus_to_exitcode(os.waitpid(details[0], 0)[1])
+            channel.send(None if is_in_llvm.pop(details[0])[0] else status)
             continue
+        flag = mmap.mmap(-1, 1)  # Both processes see this byte.
         pid = os.fork()
         if pid == 0:
+            helpers.expendable = partial(flag.__setitem__, 0)
             _run(functions[details[0]], descriptors, *details)
         for descriptor in descriptors:
             os.close(descriptor)
+        is_in_llvm[pid] = flag
         channel.send(pid)
 
 
@@ -83,8 +94,9 @@ def _function(entry: str) -> Any:
 def _warm_up() -> None:
     """Run optpy on a sample, so that its lazy imports and regular expressions are loaded.
 
-    LLVM is only loaded here. It still runs in a helper process.
+    LLVM is only loaded here. The sample runs in a helper process, and so leaves nothing in it.
     """
+    crash_quietly()
     binding.load()
     for module in ("optpy.native.modules", "optpy.native.targets"):
         import_module(module)

@@ -284,6 +284,16 @@ def test_warm_and_cold_give_the_same(tmp_path):
 
 
 @on_linux
+def test_only_a_crash_inside_llvm_repeats_a_test(tmp_path):
+    files = {"Inputs/broken.ll": "define", "Inputs/fatal.ll": FATAL}
+    for name in ("broken", "fatal"):
+        files[f"{name}.ll"] = script(f"echo run >> %S/{name}.log", f"not optpy %S/Inputs/{name}.ll")
+    assert set(verdicts(optpy_test(write(tmp_path, files))).values()) == {"PASS"}
+    assert (tmp_path / "broken.log").read_text() == "run\n"
+    assert (tmp_path / "fatal.log").read_text() == "run\nrun\n"
+
+
+@on_linux
 def test_a_test_survives_the_death_of_the_warm_process(tmp_path):
     # The shell's parent is lit's worker, and the warm process is another child of that.
     killer = (
