@@ -18,8 +18,9 @@ from optpy.passapi.session import Listener, Session
 from optpy.passes.verify import check_module
 from optpy.pipeline.checks import check_input
 from optpy.pipeline.driver import Driver
-from optpy.pipeline.plan import plan
+from optpy.pipeline.plan import plan, unread_flags
 from optpy.pipeline.route import Route
+from optpy.pipeline.settings_for_llvm import split_options
 from optpy.support.files import MAX_INPUT_SIZE, OutputFile, read_file, write_file, write_files
 from optpy.support.printable import printable_lines
 
@@ -117,14 +118,18 @@ def run(
         if not isinstance(part, (str, Pass)):
             hint = '; write @optpy.function_pass("name") above it' if callable(part) else ""
             raise PipelineError(f"{part!r} is neither a pass nor the text of a pipeline{hint}")
-    stages = plan(parts)
+    declared = {name for part in parts if isinstance(part, Pass) for name in part.options}
+    llvm, our_options = split_options(options or {}, declared)
+    stages = plan(parts, llvm)
+    for flag in unread_flags(stages, llvm):
+        _warn(f"{flag} has no effect: no pass in the pipeline reads it")
     # A pass that is given as an object may since have lost its name to another.
     known = known_options()
     for step in (step for stage in stages for step in stage):
         known |= step.definition.options
     defaults = {name: option.default for name, option in known.items()}
     listener = _Collector(remarks)
-    session = Session(defaults | checked_options(options or {}, known), listener)
+    session = Session(defaults | checked_options(our_options, known), listener)
     driver = Driver(session)
     if verify:
         check_input(module)

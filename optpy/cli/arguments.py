@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from optpy.cli.flags import ALIASES, NUMBER, OPTIONAL, SWITCH, TEXTS, Flag
@@ -25,7 +25,10 @@ class Word(NamedTuple):
     value: str | None
 
 
-def split_words(arguments: Sequence[str], flags: Mapping[str, Flag]) -> list[Word]:
+def split_words(
+    arguments: Sequence[str], flags: Mapping[str, Flag], passes: Collection[str] = ()
+) -> list[Word]:
+    """The names in `passes` are passes, even if there is such a flag."""
     words = []
     rest = iter(arguments)
     for argument in rest:
@@ -34,7 +37,8 @@ def split_words(arguments: Sequence[str], flags: Mapping[str, Flag]) -> list[Wor
         elif argument == "-" or not argument.startswith("-"):
             words += _inputs(argument)
         else:
-            words.append(_flag(argument.removeprefix("-").removeprefix("-"), rest, flags))
+            text = argument.removeprefix("-").removeprefix("-")
+            words.append(Word("passes", text) if text in passes else _flag(text, rest, flags))
     return words
 
 
@@ -67,7 +71,7 @@ def _flag(text: str, rest: Iterator[str], flags: Mapping[str, Flag]) -> Word:
 
 
 def read_words(
-    words: Sequence[Word], flags: Mapping[str, Flag]
+    words: Sequence[Word], flags: Mapping[str, Flag], has_opt: bool = False
 ) -> tuple[dict[str, Any], list[str]]:
     """The value of each flag that is given, and the inputs. A pass is a value of `-passes`."""
     from optpy.pipeline.plan import is_pass_name, pass_names
@@ -77,7 +81,7 @@ def read_words(
         if name is not None and value is None and is_pass_name(name):
             name, value = "passes", name
         if name is not None and value is None:
-            hint = did_you_mean(name.partition("=")[0], [*flags, *pass_names()], "-")
+            hint = did_you_mean(name.partition("=")[0], [*flags, *pass_names(has_opt)], "-")
             raise UsageError(f"unknown flag or pass '-{name}'{hint}")
         if name is not None and value is not None:
             is_list = flags[name].kind == TEXTS

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from optpy.cli.arguments import expand_response_files, read_words, split_words
 from optpy.cli.console import Console
 from optpy.cli.flags import ALIASES, FLAGS, plugin_flags
+from optpy.cli.foreign_flags import flags_taken_by_plugins, plugin_paths, take_llvms_words
 from optpy.cli.job import Job, JobRunner
 from optpy.cli.outputs import destinations
 from optpy.cli.reports import Reports
@@ -16,7 +17,7 @@ from optpy.cli.settings import Settings
 from optpy.cli.streams import write_outputs
 from optpy.errors import PipelineError
 from optpy.native import helpers
-from optpy.pipeline.plan import Stage, implied_stages, is_pass_name, plan
+from optpy.pipeline.plan import Stage, implied_stages, is_pass_name, plan, unread_flags
 from optpy.pipeline.plugins import any_defined, load_plugin_file
 from optpy.support.processes import CAN_FORK
 
@@ -48,7 +49,7 @@ def _run(settings: Settings, console: Console, run_job: JobRunner) -> int:
 
         print_about(settings)
         return 0
-    stages = _plan(settings)
+    stages = _plan(settings, console)
     paths = destinations(settings, console)
     # A plugin may have started threads, and then a fork is not safe.
     helpers.may_fork, helpers.cores = CAN_FORK and not any_defined(), settings.cores
@@ -67,8 +68,10 @@ def _run(settings: Settings, console: Console, run_job: JobRunner) -> int:
     return _FAILURE if any(outcome.has_failed for outcome in outcomes) else 0
 
 
-def _plan(settings: Settings) -> list[Stage]:
-    stages = plan(settings.pipelines)
+def _plan(settings: Settings, console: Console) -> list[Stage]:
+    stages = plan(settings.pipelines, settings.llvm)
+    for flag in unread_flags(stages, settings.llvm):
+        console.warning(f"{flag} has no effect: no pass in the pipeline reads it")
     stages += implied_stages(stages, settings.pass_options)
     if settings.sees_module_after_each_pass:
         return [[step] for stage in stages for step in stage]
@@ -77,9 +80,11 @@ def _plan(settings: Settings) -> list[Stage]:
 
 def _read_command_line(argv: Sequence[str]) -> Settings:
     arguments = expand_response_files(argv[1:])
-    words = split_words(arguments, FLAGS)
-    for path in dict.fromkeys(value for name, value in words if name == "load-pass-plugin"):
-        load_plugin_file(path or "")
+    python_plugins, native_plugins = plugin_paths(arguments)
+    for path in python_plugins:
+        load_plugin_file(path)
+    taken = flags_taken_by_plugins(arguments)
+    words = split_words(arguments, FLAGS, taken)
     # A word that is no flag of ours is a pass or a plugin's option. Asking loads installed plugins.
     for name in (name for name, value in words if name and value is None):
         is_pass_name(name)
@@ -89,4 +94,7 @@ def _read_command_line(argv: Sequence[str]) -> Settings:
     flags = FLAGS | plugin_flags()
     program = os.path.basename(argv[0]).removesuffix(".exe")
     is_opt = program == "opt" or program.removeprefix("opt-").isdigit()
-    return Settings(*read_words(split_words(arguments, flags), flags), is_opt)
+    words = split_words(arguments, flags, taken)
+    words, llvm = take_llvms_words(words, native_plugins)
+    given, inputs = read_words(words, flags, has_opt=bool(llvm.opt))
+    return Settings(given, inputs, is_opt, llvm.sharing(given))

@@ -51,7 +51,9 @@ SECTIONS = {
             aliases=("p",),
             is_pure=True,
         ),
-        "load-pass-plugin": Flag(TEXTS, "Load passes from a Python file.", "FILE"),
+        "load-pass-plugin": Flag(
+            TEXTS, "Load passes from a Python file, or a native one for -llvm-opt.", "FILE"
+        ),
         "print-passes": Flag(SWITCH, "List the passes."),
         "verify-each": Flag(SWITCH, "Verify after every pass."),
         "disable-verify": Flag(SWITCH, "Verify neither the input nor the output."),
@@ -119,6 +121,9 @@ SECTIONS = {
         "demangle": Flag(SWITCH, "Show names as in the source (default: on a terminal)."),
         "pass-remarks": Flag(TEXT, "Say what the matching passes did.", "REGEX"),
         "pass-remarks-missed": Flag(TEXT, "Say what they did not do, and why.", "REGEX"),
+        "pass-remarks-analysis": Flag(
+            TEXT, "Say what LLVM's matching passes found out.", "REGEX", is_pure=True
+        ),
         "pass-remarks-output": Flag(
             TEXT, "Write all remarks to this file, as YAML.", "FILE", is_output=True
         ),
@@ -167,12 +172,12 @@ SECTIONS = {
             try-experimental-debuginfo-iterators write-experimental-debuginfo
             write-experimental-debuginfo-iterators-to-bitcode experimental-assignment-tracking
             enable-knowledge-retention pass-remarks-with-hotness debug-pass-manager
-            print-module-scope color q quiet
+            print-module-scope disable-opt color q quiet
             """,
         ),
         **_ignored(
             TEXT,
-            "aa-pipeline march pass-remarks-analysis code-model target-abi",
+            "aa-pipeline march code-model target-abi",
         ),
         "pass-remarks-format": Flag(TEXT, choices=("yaml",)),
     },

@@ -12,6 +12,7 @@ from optpy.errors import UsageError
 from optpy.passapi.options import known_counters, known_options
 from optpy.passapi.session import DebugCounter
 from optpy.pipeline.plugins import installed_pass
+from optpy.pipeline.settings_for_llvm import LLVMSettings
 from optpy.registry import OptionValue
 from optpy.support.files import MAX_INPUT_SIZE
 from optpy.support.processes import usable_cores
@@ -48,7 +49,13 @@ class Settings:
     To ask for a flag that does not exist raises `KeyError`.
     """
 
-    def __init__(self, given: Mapping[str, Any], inputs: Sequence[str], is_opt: bool) -> None:
+    def __init__(
+        self,
+        given: Mapping[str, Any],
+        inputs: Sequence[str],
+        is_opt: bool,
+        llvm: LLVMSettings | None = None,
+    ) -> None:
         self._values = {**dict.fromkeys(FLAGS), **given}
         self.is_pure = all(name in FLAGS and FLAGS[name].is_pure for name in given)
         self.asks_about_optpy = any(map(self.flag, ("help", "version", "print-passes")))
@@ -62,6 +69,7 @@ class Settings:
         self.is_batch = "output-dir" in given or (len(self.inputs) > 1 and not self.links)
 
         self.pipelines = self.texts("passes")
+        self.llvm = llvm or LLVMSettings()
         self.pass_options: dict[str, OptionValue] = {
             name: given[name] for name in known_options() if name in given
         }

@@ -24,8 +24,6 @@ def load_plugin_file(path: str) -> None:
 
     if not os.path.isfile(path):
         raise PipelineError(f"cannot load the plugin {path}: there is no such file")
-    if path.endswith((".so", ".dylib", ".dll")):
-        raise PipelineError(f"cannot load the plugin {path}: optpy's plugins are Python files")
     name = f"optpy_plugin_{len(sys.modules)}"
     loader = SourceFileLoader(name, path)
     spec = spec_from_loader(name, loader)
@@ -47,6 +45,11 @@ def load_plugin_file(path: str) -> None:
 def any_defined() -> bool:
     """Whether a plugin has defined a pass in this process."""
     return not all(map(is_ours, defined.values()))
+
+
+def plugin_pass(name: str) -> Pass[Any] | None:
+    plugin = defined.get(name)
+    return plugin if plugin is not None and not is_ours(plugin) else installed_pass(name)
 
 
 def installed_pass(name: str) -> Pass[Any] | None:

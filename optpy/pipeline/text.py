@@ -20,6 +20,13 @@ class Element(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name}<{';'.join(self.parameters)}>" if self.parameters else self.name
 
+    @property
+    def text(self) -> str:
+        """The element with all that is in its parentheses."""
+        if self.children is None:
+            return str(self)
+        return f"{self}({','.join(child.text for child in self.children)})"
+
 
 def parse_pipeline(text: str) -> list[Element]:
     if not text.strip():

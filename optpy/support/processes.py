@@ -7,12 +7,12 @@ import os
 import pickle
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from subprocess import Popen
+    from subprocess import CompletedProcess, Popen
 
 CAN_FORK = hasattr(os, "fork")
 _PR_SET_PDEATHSIG = 1
@@ -134,6 +134,22 @@ class Process:
             )
         assert child.stdin is not None and child.stdout is not None
         return child.pid, Channel(child.stdout, child.stdin)
+
+
+def run_program(
+    command: Sequence[str], data: bytes, environment: Mapping[str, str], seconds: int | None = None
+) -> CompletedProcess[bytes]:
+    """Run another program on `data`. The result's `stdout` has its standard error too."""
+    from subprocess import PIPE, STDOUT, CompletedProcess, Popen
+
+    with _spawning:
+        child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=STDOUT, env=environment)
+    with child:
+        try:
+            printed, _ = child.communicate(data, seconds)
+        finally:
+            child.kill()
+    return CompletedProcess(command, child.returncode, printed)
 
 
 def describe_end(status: int) -> str:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from optpy.errors import PipelineError
 from optpy.ir import Module
 from optpy.passapi import Context, Pass
+from optpy.pipeline.llvm.missing import OPT_HINT, is_printer
+from optpy.pipeline.settings_for_llvm import LLVMSettings
 
 
 class Row(NamedTuple):
@@ -98,14 +100,21 @@ LLVMS = {**_ON_FUNCTIONS, **_ON_MODULES}
 
 
 class LLVMPass(Pass[Module]):
-    """To the driver it is a module pass, because the whole module goes to LLVM."""
+    """To the driver it is a module pass, because the whole module goes to LLVM.
 
-    def __init__(self, name: str) -> None:
+    If there is a `pipeline`, the user's opt runs that text. Otherwise llvmlite runs the pass.
+    """
+
+    def __init__(self, name: str, llvm: LLVMSettings | None = None, pipeline: str = "") -> None:
         super().__init__(name, self._alone, is_function_pass=False, parameters=None, required=False)
-        self.entry = LLVMS[name].entry
-        self.title = name if ":" in self.entry else self.entry
+        self.llvm = llvm or LLVMSettings()
+        self.runs_in_opt = bool(pipeline)
+        self.entry = pipeline or LLVMS[name].entry
+        self.title = name if pipeline or ":" in self.entry else self.entry
         self.works_on_functions = name in _ON_FUNCTIONS
-        self.only_prints = name.startswith(("aa-eval", "dot-", "print<"))
+        self.only_prints = (
+            is_printer(name) if pipeline else name.startswith(("aa-eval", "dot-", "print<"))
+        )
 
     def _alone(self, module: Module, context: Context) -> bool:
         from optpy.pipeline.llvm.round_trip import run_together
@@ -113,11 +122,11 @@ class LLVMPass(Pass[Module]):
         return bool(run_together([self], context, compares=True))
 
 
-def llvm_pass(name: str, parameters: tuple[str, ...]) -> LLVMPass | None:
+def llvm_pass(name: str, parameters: tuple[str, ...], llvm: LLVMSettings) -> LLVMPass | None:
     """None if llvmlite has no pass of this name. A parameter that it cannot set is refused."""
     spelled = f"{name}<{';'.join(parameters)}>" if parameters else name
     if spelled in LLVMS:
-        return LLVMPass(spelled)
+        return LLVMPass(spelled, llvm)
     if name not in LLVMS:
         return None
     fixed = LLVMS[name].parameters.split()
@@ -126,6 +135,6 @@ def llvm_pass(name: str, parameters: tuple[str, ...]) -> LLVMPass | None:
             actual = f", which runs as {name}<{';'.join(fixed)}>" if fixed else ""
             raise PipelineError(
                 f"llvmlite lacks the parameter '{parameter}' of LLVM's '{name}'; "
-                f"the nearest is plain '{name}'{actual}"
+                f"the nearest is plain '{name}'{actual}; {OPT_HINT}"
             )
-    return LLVMPass(name)
+    return LLVMPass(name, llvm)

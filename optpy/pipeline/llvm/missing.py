@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from optpy.errors import PipelineError
 
+OPT_HINT = "-llvm-opt=PROGRAM runs it in LLVM 22's opt"
+
 _NAMES = """
     add-discriminators alignment-from-assumptions alloc-token annotation-remarks
     annotation2metadata asan assign-guid assume-builder assume-simplify atomic-expand attributor
@@ -114,6 +116,13 @@ def is_opts(name: str, parameters: tuple[str, ...]) -> bool:
     return name in MISSING
 
 
+def is_printer(spelled: str) -> bool:
+    """Whether this is a pass of opt's that never edits. A native plugin's may do anything."""
+    name, _, parameters = spelled.partition("<")
+    is_known = is_opts(name, (parameters,) if parameters else ())
+    return is_known and name.startswith(("dot-", "lint", "print", "view-"))
+
+
 def missing_error(name: str, spelled: str) -> PipelineError:
     if name in _LEVELS and spelled not in (f"{name}<Os>", f"{name}<Oz>"):
         return PipelineError(f"'{spelled}' needs one of opt's levels, as in '{name}<O2>'")
@@ -124,4 +133,4 @@ def missing_error(name: str, spelled: str) -> PipelineError:
         advice += "-O2 runs it among others"
     cause = "opens a window, so optpy lacks it" if name.startswith(_VIEWERS) else "llvmlite lacks"
     advice = advice or "-print-passes lists what we have"
-    return PipelineError(f"'{spelled}' is a pass of opt's that {cause}; {advice}")
+    return PipelineError(f"'{spelled}' is a pass of opt's that {cause}; {advice}; {OPT_HINT}")

@@ -9,7 +9,9 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
+from optpy.errors import PassError
 from optpy.ir import AttributeSet, Function, GlobalValue, Module
+from optpy.ir.names import spell
 
 
 class PassGuard(ABC):
@@ -52,12 +54,15 @@ class OptnoneGuard(PassGuard):
 class TemporaryLinkages:
     """Globals that go through LLVM under another linkage, and are found again by their names.
 
-    LLVM renames no global that other modules can see, so the names stay valid.
+    LLVM's optimizations rename no global that other modules can see. `metarenamer`, `dfsan` or a
+    native plugin may, and then the round trip fails, since the temporary linkage would stay.
     """
 
     def __init__(self, tag: str) -> None:
         self._tag = tag
         self._linkages: dict[str, str] = {}
+        self._temporary: dict[str, str] = {}
+        self._without_comdat: set[str] = set()
         self._unnamed: list[str] = []
         self._builtins: list[str] = []
 
@@ -67,7 +72,9 @@ class TemporaryLinkages:
             self._unnamed.append(value.name)
         if linkage != value.linkage:
             self._linkages[value.name] = value.linkage
-            value.linkage = linkage
+            value.linkage = self._temporary[value.name] = linkage
+            if value.comdat is None:
+                self._without_comdat.add(value.name)
         if isinstance(value, Function) and not value.is_intrinsic:
             # No two tags are equal, so `mergefunc` cannot send the calls to another function.
             # With `nobuiltin`, a `@strlen` is not mistaken for the C library function.
@@ -78,6 +85,7 @@ class TemporaryLinkages:
             set_function_attributes(value, tagged)
 
     def remove(self, module: Module) -> None:
+        self._check_names(module)
         builtins = set(self._builtins)
         # A function that LLVM outlined from a tagged one has the tag too.
         for function in module.functions:
@@ -87,8 +95,26 @@ class TemporaryLinkages:
                 set_function_attributes(function, found.without(*added).without_string(self._tag))
         for value in _surviving(self._linkages, module):
             value.linkage = self._linkages[value.name]
+            # Instrumentation gives a linkonce function a comdat, of which the linker keeps one
+            # copy. Local functions of one name in several files must all stay.
+            if value.has_local_linkage and value.comdat and value.name in self._without_comdat:
+                value.comdat.selection = "nodeduplicate"
         for value in _surviving(self._unnamed, module):
             value.name = ""
+
+    def _check_names(self, module: Module) -> None:
+        gone = {name: each for name, each in self._temporary.items() if module.get(name) is None}
+        # A linkonce function may have been deleted. If it was renamed, it still has its tag.
+        renamed = [name for name, linkage in gone.items() if linkage.startswith("weak")]
+        for function in module.functions if gone else ():
+            name = function.attributes.function.strings.get(self._tag, "")
+            if gone.get(name) == function.linkage:
+                renamed.append(name)
+        if renamed:
+            raise PassError(
+                f"{spell('@', renamed[0])} was renamed or removed, but 'liveoncall' or a "
+                "conditional entry needs it to keep its name while LLVM has the module"
+            )
 
 
 def set_function_attributes(function: Function, attributes: AttributeSet) -> None:

@@ -1,9 +1,10 @@
-"""One round trip of a module through some of LLVM's passes."""
+"""One round trip of a module through some of LLVM's passes, in llvmlite or the user's opt."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from optpy.asm.exchange import (
@@ -17,13 +18,15 @@ from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
 from optpy.errors import OptpyError, PassError, PipelineError, VerifyError
 from optpy.ir import Function, Module
-from optpy.native import NativeError, helpers
+from optpy.native import NativeError, convert, helpers
 from optpy.passapi import Context
 from optpy.pipeline.llvm.dependencies import DependencyGuard
+from optpy.pipeline.llvm.flags import call_apart, llvmlites_objection
 from optpy.pipeline.llvm.live_on_call import LiveOnCallGuard
 from optpy.pipeline.llvm.pass_guard import OptnoneGuard, PassGuard
 from optpy.pipeline.llvm.processor import apply_processor, chosen_processor
 from optpy.pipeline.llvm.vtable_ranges import VtableRangeGuard
+from optpy.pipeline.settings_for_llvm import LLVMSettings
 
 if TYPE_CHECKING:
     from optpy.pipeline.llvm.catalog import LLVMPass
@@ -47,16 +50,16 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
         for guard in guards:
             guard.apply(sent)
         text, changes = _call(passes, sent, context, compares or bool(guards))
+        if edits and any(changes):
+            result = module_from_llvm(text, module.name)
+            for guard in reversed(guards):
+                guard.undo(result)
+            replace_contents(module, result)
     except VerifyError as error:
         hint = "; -verify-each names the pass that broke it"
         raise VerifyError(f"the module is broken before {_names(passes)}{hint}: {error}") from None
     except PassError as error:
         raise PassError(f"cannot run {_names(passes)} on {title_of(module)}: {error}") from None
-    if edits and any(changes):
-        result = module_from_llvm(text, module.name)
-        for guard in reversed(guards):
-            guard.undo(result)
-        replace_contents(module, result)
     changes[0] |= was_edited
     return [each.name for each, changed in zip(passes, changes, strict=True) if changed and edits]
 
@@ -99,11 +102,58 @@ def _apply_processor_flags(module: Module, context: Context) -> bool:
 def _call(
     passes: Sequence[LLVMPass], module: Module, context: Context, compares: bool
 ) -> tuple[bytes, list[bool]]:
-    data, entries = text_for_llvm(module), [each.entry for each in passes]
+    text, changes = text_for_llvm(module), []
+    for (runs_in_opt, llvm), group in groupby(passes, lambda each: (each.runs_in_opt, each.llvm)):
+        entries, flags = [each.entry for each in group], _flags(llvm, context)
+        if runs_in_opt:
+            text, changed = _call_opt(llvm, entries, flags, text, context)
+        else:
+            text, changed = _call_llvmlite(entries, flags, text, context, compares)
+        changes += changed
+    return text, changes
+
+
+def _flags(llvm: LLVMSettings, context: Context) -> list[str]:
+    flags = [*llvm.flags, *llvm.shared_flags]
+    for flag in llvm.remark_flags:
+        # Our own passes take Python's regular expressions, and LLVM takes only POSIX's.
+        if llvmlites_objection(flag):
+            context.warn(f"LLVM cannot read the expression in {flag}, so its passes ignore it")
+        else:
+            flags.append(flag)
+    return flags
+
+
+def _call_opt(
+    llvm: LLVMSettings, pipelines: list[str], flags: list[str], data: bytes, context: Context
+) -> tuple[bytes, list[bool]]:
+    """opt infers the nesting of a whole pipeline from its first pass, so each runs on its own."""
+    from optpy.asm.diagnostics import abridge
+    from optpy.pipeline.llvm.installed_opt import run_in_opt
+
+    text, changes = convert_unnumbered(data, True, "text"), []
+    for pipeline in pipelines:
+        written, messages = run_in_opt(llvm, flags, pipeline, text)
+        if messages:
+            context.report(messages)
+        try:
+            # Our reader takes only what llvmlite prints, and opt may be another build.
+            before, text = text, convert(written).value
+        except NativeError as failure:
+            cause = abridge(failure.message)
+            raise PassError(f"llvmlite cannot read what {llvm.opt} wrote: {cause}") from None
+        changes.append(text != before)
+    return text, changes
+
+
+def _call_llvmlite(
+    entries: list[str], flags: list[str], data: bytes, context: Context, compares: bool
+) -> tuple[bytes, list[bool]]:
+    module, call = context.module, call_apart if flags else helpers.call
     name = os.fsencode(os.path.basename(module.name))
     triple = module.triple.encode("utf-8", "surrogateescape")
     try:
-        reply = helpers.call("passes.run", data, name, triple, _cwd(), entries, compares)
+        reply = call("passes.run", data, name, triple, _cwd(), entries, compares, flags)
     except NativeError as failure:
         raise _explained(failure, data) from None
     if "warning: ignoring " in reply.messages:

@@ -1,12 +1,11 @@
-; RUN: not optpy -mem2reg %s 2>&1 | FileCheck %s --check-prefix=MEM2REG
-; RUN: not optpy -passes='function(mem2reg)' %s 2>&1 | FileCheck %s --check-prefix=MEM2REG
-; MEM2REG: 'mem2reg' is a pass of opt's that llvmlite lacks; the nearest that we have is 'sroa'
+; RUN: not optpy -gvn %s 2>&1 | FileCheck %s --check-prefix=GVN
+; RUN: not optpy -passes='function(gvn)' %s 2>&1 | FileCheck %s --check-prefix=GVN
+; GVN: 'gvn' is a pass of opt's that llvmlite lacks; the nearest that we have is 'newgvn'{{.*}}-llvm-opt=PROGRAM
 
 ; RUN: not optpy -passes='early-cse<memssa>' %s 2>&1 | FileCheck %s --check-prefix=CSE
 ; CSE: 'early-cse<memssa>' is a pass of opt's that llvmlite lacks; the nearest that we have is 'newgvn'
 
 ; RUN: not optpy -passes='loop-mssa(licm)' %s 2>&1 | FileCheck %s --check-prefix=O2
-; RUN: not optpy -Oz %s 2>&1 | FileCheck %s --check-prefix=O2
 ; RUN: not optpy -passes='lto<O2>' %s 2>&1 | FileCheck %s --check-prefix=O2
 ; O2: llvmlite lacks; the nearest that we have is 'default<O2>'
 
