@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from optpy.asm.read import read_canonical, source_of
 from optpy.asm.write import convert_unnumbered, is_as_read, unnumbered_bytes
-from optpy.ir import Module
+from optpy.ir import Function, Module
 
 # A linked module has the name that llvm-link gives it, so that its text is the same.
 LINKED_NAME = "llvm-link"
@@ -38,6 +38,17 @@ def scratch_copy(module: Module) -> Module:
     if source is not None and is_as_read(module):
         return read_canonical(source.text, module.name)
     return module_from_llvm(convert_unnumbered(unnumbered_bytes(module), True, "text"), module.name)
+
+
+def reorder_functions(module: Module, order: Sequence[Function]) -> None:
+    """`order` has each of the module's functions once."""
+    moved = [new for old, new in zip(module.functions, order, strict=True) if new is not old]
+    if moved:
+        others = [value for value in module._globals if not isinstance(value, Function)]
+        module._globals = dict.fromkeys([*others, *order])
+    for function in moved:
+        function._note_edit()
+        module._needs_numbering |= not function.name
 
 
 def inherit_inputs(new: Module, old: Iterable[Module]) -> None:

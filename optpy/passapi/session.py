@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from optpy.ir import Value
+from optpy.ir import CallBase, Function, Module, Value
 from optpy.passapi.options import known_options
 from optpy.passapi.remarks import Remark
 from optpy.registry import OptionValue
@@ -13,6 +13,9 @@ from optpy.registry import OptionValue
 
 class Listener:
     """Where the messages and the files of a run go. This one drops them all."""
+
+    # Whether the names in reports, and those in files, are to be shown as in the source.
+    demangles_reports = demangles_files = False
 
     def wants_remarks(self, kind: str, pass_name: str) -> bool:
         return False
@@ -53,4 +56,8 @@ class Session:
         self.notes: dict[str, dict[str, object]] = {}
         self.counters: dict[str, DebugCounter] = {}
         self.may_create: Callable[[str, Value], bool] = lambda what, subject: True
+        # The driver provides this, since only the pipeline may run LLVM's passes.
+        self.splice_calls: (
+            Callable[[Module, Sequence[CallBase], Sequence[Function]], list[CallBase]] | None
+        ) = None
         self.analyses: dict[tuple[object, object], tuple[int, Any]] = {}

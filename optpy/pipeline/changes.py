@@ -28,7 +28,7 @@ class ChangePrinter(Observer):
     def after(self, step: Step, unit: Unit, changed: bool) -> None:
         before, after = self._before, self._snapshot(step, unit)
         differs: Callable[[str | None, str | None], bool] = ne
-        if step.is_llvms:
+        if _makes_round_trip(step):
             from optpy.pipeline.llvm.renumbering import differs
         pieces = [
             line
@@ -58,7 +58,7 @@ class ChangePrinter(Observer):
         }
         if not isinstance(unit, Function) and not self._names:
             texts.update(edited_metadata(unit))
-        if step.is_llvms and not isinstance(unit, Function):
+        if _makes_round_trip(step) and not isinstance(unit, Function):
             from optpy.pipeline.llvm.renumbering import with_groups_spelled
 
             return with_groups_spelled(texts, unit)
@@ -69,3 +69,7 @@ class ChangePrinter(Observer):
         if known is None or known[0] != value.revision:
             known = self._listings[value] = value.revision, listing(value)
         return known[1]
+
+
+def _makes_round_trip(step: Step) -> bool:
+    return step.is_llvms or (step.is_ours and step.name == "inline")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 
 from optpy.asm.write import edit_state
 from optpy.errors import IRError, OptpyError, PassError
-from optpy.ir import Function, Module
+from optpy.ir import CallBase, Function, Module
 from optpy.passapi import Context
 from optpy.passapi.session import Session
 from optpy.pipeline.plan import Stage, Step
@@ -63,6 +63,7 @@ class Driver:
         self.observers = observers
         self.changed_by: dict[str, None] = {}
         self.skipped_optnone: dict[Function, None] = {}
+        session.splice_calls = self._splice_calls
 
     def run(self, module: Module, stages: Sequence[Stage]) -> None:
         for stage in stages:
@@ -72,7 +73,9 @@ class Driver:
             # A plugin may forget to say that it changed something.
             plugins = [step.name for step in stage if not step.is_ours]
             before = edit_state(module) if plugins else None
-            if stage[0].definition.is_function_pass:
+            if stage[0].definition.is_function_pass and stage[0].is_bottom_up:
+                self._run_bottom_up(stage, contexts, module)
+            elif stage[0].definition.is_function_pass:
                 self._run_on_functions(stage, contexts, module.functions)
             elif stage[0].is_llvms:
                 self._run_in_llvm(stage, contexts, module)
@@ -96,6 +99,33 @@ class Driver:
                 if not function.is_declaration:
                     self._run_step(step, function, context)
             self.session.analyses.clear()
+
+    def _run_bottom_up(self, stage: Stage, contexts: Sequence[Context], module: Module) -> None:
+        from optpy.analysis.calls import CallGraph
+        from optpy.asm.exchange import reorder_functions
+
+        position = {function: index for index, function in enumerate(module.functions)}
+        order = [each for component in CallGraph(module).bottom_up() for each in component]
+        self._run_on_functions(stage, contexts, order)
+
+        def first_user(declaration: Function) -> int:
+            users = (getattr(user, "function", None) for user in declaration.users())
+            return min(
+                (position[each] for each in users if each in position), default=len(position)
+            )
+
+        # New declarations, such as `calloc`, stand where `function(...)` would have put them.
+        functions = module.functions
+        added = {each: None for each in functions if each.is_declaration and each not in position}
+        ordered = iter(sorted(added, key=first_user))
+        reorder_functions(module, [next(ordered) if each in added else each for each in functions])
+
+    def _splice_calls(
+        self, module: Module, calls: Sequence[CallBase], order: Sequence[Function]
+    ) -> list[CallBase]:
+        from optpy.pipeline.llvm.splicing import splice_calls
+
+        return splice_calls(self.session, module, calls, order)
 
     def _run_in_llvm(self, stage: Stage, contexts: Sequence[Context], module: Module) -> None:
         from optpy.pipeline.llvm.round_trip import run_together, skipped_as_optnone

@@ -35,10 +35,15 @@ def fold_constants(instruction: Instruction) -> Constant | None:
     It knows integer and floating-point operations, compares, casts between numbers and `select`,
     on scalars and on vectors.
     """
+    return fold_with_operands(instruction, instruction.operands)
+
+
+def fold_with_operands(instruction: Instruction, operands: Sequence[Value]) -> Constant | None:
+    """As `fold_constants`, if the instruction had these operands."""
     kinds = (ir.BinaryOp, ir.Cast, ir.Compare, ir.Select)
     if not (isinstance(instruction, kinds) or instruction.opcode == "fneg"):
         return None
-    type, operands = instruction.type, instruction.operands
+    type = instruction.type
     if not isinstance(type, ir.VectorType):
         return _fold_scalar(instruction, type, operands)
     has_lanes = all(getattr(each.type, "count", None) == type.count for each in operands[-1:])

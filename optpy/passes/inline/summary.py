@@ -1,0 +1,85 @@
+"""What a function's body will be once the calls that are chosen in it are inlined."""
+
+from __future__ import annotations
+
+from optpy.analysis.calls import BodyFacts
+from optpy.ir import (
+    Alloca,
+    ArrayType,
+    CallBase,
+    Constant,
+    ConstantInt,
+    DataLayout,
+    Function,
+    InlineAsm,
+    Instruction,
+    NamedStructType,
+    StructType,
+    VectorType,
+)
+
+# These refer to the frame of the function that they stand in.
+_FRAME_INTRINSICS = ("llvm.va_start", "llvm.localescape", "llvm.icall.branch.funnel")
+
+
+class Summary:
+    """`obstacle` says why no copy of the body can stand in another function, or is empty."""
+
+    def __init__(self, function: Function, layout: DataLayout, facts: BodyFacts) -> None:
+        self.function = function
+        self.gc = function.gc
+        self.personality: Constant | None = function.personality
+        self.size = self.stack_bytes = 0
+        self.has_dynamic_alloca = self.has_noduplicate = False
+        self.has_funclets = self.passes_vectors = False
+        self.calls: list[CallBase] = []
+        # The cost of the code that replaces each chosen call.
+        self.inlined: dict[Instruction, int] = {}
+        self.obstacle = ""
+        for block in function.blocks:
+            if any(isinstance(user, Constant) for user in block.users()):
+                self.obstacle = "the address of one of its blocks is taken"
+            for instruction in block.instructions():
+                self.size += 1
+                if isinstance(instruction, CallBase):
+                    self._add_call(instruction, facts)
+                elif isinstance(instruction, Alloca):
+                    self._add_alloca(instruction, layout)
+                elif instruction.opcode == "indirectbr":
+                    self.obstacle = "it has an indirectbr"
+                elif instruction.opcode in ("catchswitch", "cleanuppad"):
+                    self.has_funclets = True
+
+    def absorb(self, call: CallBase, callee: Summary, cost: int) -> None:
+        self.inlined[call] = cost
+        self.size += callee.size
+        self.stack_bytes += callee.stack_bytes
+        self.gc = self.gc or callee.gc
+        self.personality = self.personality or callee.personality
+        self.has_dynamic_alloca |= callee.has_dynamic_alloca
+        self.has_noduplicate |= callee.has_noduplicate
+        self.has_funclets |= callee.has_funclets
+        self.passes_vectors |= callee.passes_vectors
+
+    def _add_call(self, call: CallBase, facts: BodyFacts) -> None:
+        self.has_noduplicate |= call.has_attribute("noduplicate")
+        intrinsic = call.intrinsic
+        if intrinsic.startswith(_FRAME_INTRINSICS):
+            self.obstacle = f"it calls {intrinsic}"
+        elif call.has_attribute("returns_twice") or facts.returns_twice(call):
+            self.obstacle = "it has a call that may return twice"
+        if not intrinsic and not isinstance(call.callee, InlineAsm):
+            self.calls.append(call)
+            # An aggregate may hold vectors.
+            self.passes_vectors |= any(
+                isinstance(value.type, (VectorType, ArrayType, StructType, NamedStructType))
+                for value in (call, *call.arguments)
+            )
+
+    def _add_alloca(self, alloca: Alloca, layout: DataLayout) -> None:
+        count, type = alloca.count, alloca.allocated_type
+        is_in_entry = alloca.parent is self.function.entry
+        if not (is_in_entry and isinstance(count, ConstantInt)) or "inalloca" in alloca.flags:
+            self.has_dynamic_alloca = True
+        elif not layout.is_scalable(type):
+            self.stack_bytes += count.unsigned * layout.alloc_size(type)
