@@ -1,4 +1,4 @@
-"""Everything that is drawn with rich. Users' text goes in as `Text`, never as markup."""
+"""Standard error, drawn with rich. Users' text goes in as `Text`, never as markup."""
 
 from __future__ import annotations
 
@@ -36,13 +36,15 @@ _NARROWEST_WRAP = 30
 _LONGEST_NAME = 48
 
 
+def rich_console(stream: TextIO | None) -> Console:
+    # rich would still use bold under NO_COLOR.
+    is_plain = bool(os.environ.get("NO_COLOR"))
+    return Console(file=stream, highlight=False, color_system=None if is_plain else "auto")
+
+
 class Terminal:
     def __init__(self, stream: TextIO) -> None:
-        # rich would still use bold under NO_COLOR.
-        is_plain = bool(os.environ.get("NO_COLOR"))
-        self._console = Console(
-            file=stream, highlight=False, color_system=None if is_plain else "auto"
-        )
+        self._console = rich_console(stream)
         self._progress: Progress | None = None
 
     def write(self, text: str, style: str) -> None:

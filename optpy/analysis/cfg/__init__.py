@@ -1,5 +1,5 @@
 """A function's control flow graph, its dominator trees, and which places reach which."""
 
-from optpy.analysis.cfg.dominators import DominatorTree, PostDominatorTree
+from optpy.analysis.cfg.dominators import DominatorTree, PostDominatorTree, immediate_dominators
 from optpy.analysis.cfg.graph import CFG, strong_components
 from optpy.analysis.cfg.reachability import Reachability

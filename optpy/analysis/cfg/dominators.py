@@ -6,13 +6,15 @@ no reachable one. The post-dominator tree holds every block, under one or more r
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
-from typing import cast
+from typing import TypeVar, cast
 
 from optpy.analysis.cfg.graph import CFG, Edges, strong_components
 from optpy.analysis.listing import indented, listing
 from optpy.ir import Block, Function, Instruction, Invoke, Phi, Use, Value
+
+Node = TypeVar("Node")
 
 # The search for LLVM's choice of roots may visit each block this often, on average.
 _ROOT_SEARCH_VISITS = 32
@@ -253,9 +255,25 @@ def _block_of(instruction: Instruction) -> Block:
     return instruction.parent
 
 
-def _search(roots: Sequence[Block], edges: Edges) -> tuple[dict[Block, int], list[int]]:
+def immediate_dominators(
+    roots: Sequence[Node], edges: Mapping[Node, Sequence[Node]]
+) -> dict[Node, Node | None]:
+    """For any graph: each node that the roots reach, after its dominator, if it has one."""
+    number, parent = _search(roots, edges)
+    inverse: dict[Node, list[Node]] = {node: [] for node in number}
+    for node in number:
+        for target in edges[node]:
+            inverse[target].append(node)
+    nodes = [None, *number]
+    found = _immediate_dominators(number, parent, inverse, {number[root] for root in roots})
+    return {node: nodes[found[index]] for node, index in number.items()}
+
+
+def _search(
+    roots: Sequence[Node], edges: Mapping[Node, Sequence[Node]]
+) -> tuple[dict[Node, int], list[int]]:
     """Depth-first numbers from 1, and each number's parent in the search."""
-    number: dict[Block, int] = {}
+    number: dict[Node, int] = {}
     parent = [0]
     stack = [(0, iter(roots))]
     while stack:
@@ -271,8 +289,16 @@ def _search(roots: Sequence[Block], edges: Edges) -> tuple[dict[Block, int], lis
     return number, parent
 
 
-def _immediate_dominators(number: dict[Block, int], parent: list[int], inverse: Edges) -> list[int]:
-    """Lengauer and Tarjan's method, with path compression."""
+def _immediate_dominators(
+    number: dict[Node, int],
+    parent: list[int],
+    inverse: Mapping[Node, Sequence[Node]],
+    roots: Container[int] = (),
+) -> list[int]:
+    """Lengauer and Tarjan's method, with path compression.
+
+    `roots` must have those that the search first reached from another root.
+    """
     count = len(parent)
     semi = list(range(count))
     best = semi.copy()
@@ -297,7 +323,7 @@ def _immediate_dominators(number: dict[Block, int], parent: list[int], inverse: 
         for below in waiting.pop(node, ()):
             found = lowest(below, node)
             dominator[below] = found if semi[found] < node else node
-        least = parent[node]
+        least = 0 if node in roots else parent[node]
         for source in inverse[block]:
             other = number.get(source, node)
             if other > node:
