@@ -32,9 +32,10 @@ if TYPE_CHECKING:
         PipelineError,
         VerifyError,
     )
-    from optpy.library import Result, link, load, parse, run, save, to_llvmlite, verify
+    from optpy.library import Result, link, load, parse, run, save, size_report, to_llvmlite, verify
     from optpy.passapi import Context, Pass, Remark, function_pass, module_pass
     from optpy.registry import Option
+    from optpy.reports.size import SizeReport, SymbolSize
 
 __version__ = "0.1.0"
 __all__ = [
@@ -51,6 +52,8 @@ __all__ = [
     "PipelineError",
     "Remark",
     "Result",
+    "SizeReport",
+    "SymbolSize",
     "VerifyError",
     "analysis",
     "function_pass",
@@ -61,6 +64,7 @@ __all__ = [
     "parse",
     "run",
     "save",
+    "size_report",
     "to_llvmlite",
     "transforms",
     "verify",
@@ -71,8 +75,9 @@ export_lazily(
     {
         "errors": "IRError InputError OptpyError OptpyWarning OutputError ParseError PassError "
         "PipelineError VerifyError",
-        "library": "Result link load parse run save to_llvmlite verify",
+        "library": "Result link load parse run save size_report to_llvmlite verify",
         "registry": "Option",
+        "reports.size": "SizeReport SymbolSize",
         "passapi": "Context Pass Remark function_pass module_pass",
     },
 )

@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from optpy.asm.prepare import decode_input, decode_members
 from optpy.asm.write import write_module
@@ -24,7 +24,10 @@ from optpy.pipeline.settings_for_llvm import split_options
 from optpy.support.files import MAX_INPUT_SIZE, OutputFile, read_file, write_file, write_files
 from optpy.support.printable import printable_lines
 
-__all__ = ["Result", "link", "load", "parse", "run", "save", "to_llvmlite", "verify"]
+if TYPE_CHECKING:
+    from optpy.reports.size import SizeReport
+
+__all__ = ["Result", "link", "load", "parse", "run", "save", "size_report", "to_llvmlite", "verify"]
 
 
 class Result:
@@ -170,6 +173,19 @@ def save(
     target = cpu, features, relocation_model
     route = Route(_warn, syntax=syntax, writes_bitcode=as_bitcode, filetype=filetype, target=target)
     write_file(path, route.write(module))
+
+
+def size_report(
+    module: Module, *, cpu: str = "", features: str = "", relocation_model: str = ""
+) -> SizeReport:
+    """Measure the module as `-size-report` does. The target's settings are as for `save`."""
+    from optpy.pipeline.codegen import Target
+    from optpy.reports.size import measure
+
+    if not isinstance(module, Module):
+        raise InputError(f"expected a module from optpy.parse or optpy.load, not {type(module)}")
+    check_module(module)
+    return measure(module, Target(cpu, features, relocation_model), _warn)
 
 
 def to_llvmlite(module: Module, context: Any = None) -> Any:

@@ -111,7 +111,8 @@ def _share_out(
         if isinstance(value, Function):
             pieces[value] = Piece(CODE, parts[_symbol_name(renamed[value].name, prefix)])
         elif isinstance(value, GlobalVariable):
-            pieces[value] = _variable(value, symbols.get(_symbol_name(value.name, prefix)), module)
+            symbol = symbols.get(_symbol_name(value.name, prefix)) if value.name else None
+            pieces[value] = _variable(value, symbol, module)
         else:
             pieces[value] = _ALIAS
     rest = dict.fromkeys((CODE, DATA, BSS, UNWIND), 0)

@@ -6,6 +6,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import get_type_hints
 
 from optpy.errors import InputError, UsageError
 from optpy.reports.size.objects import BSS, CODE, DATA, UNWIND
@@ -21,7 +22,6 @@ _UNATTRIBUTED = {
     DATA: "constant pools, jump tables and other data",
     BSS: "padding in bss",
 }
-_FIELD_TYPES = (str, str, int, int, str | None, str, bool)
 
 
 class SizeReport:
@@ -183,11 +183,12 @@ def read_report(path: str | os.PathLike[str]) -> SizeReport:
     is_table = isinstance(rest, dict) and all(isinstance(size, int) for size in rest.values())
     if not (is_table and isinstance(listed, list)):
         raise refusal("this size report is damaged: it needs 'symbols' and 'unattributed'")
+    fields = get_type_hints(SymbolSize)
     for number, each in enumerate(listed, 1):
-        for field, expected in zip(SymbolSize._fields, _FIELD_TYPES, strict=True):
+        for field, expected in fields.items():
             if not (isinstance(each, dict) and isinstance(each.get(field), expected)):
                 raise refusal(
                     f"this size report is damaged: symbol {number} has no valid '{field}'"
                 )
-    symbols = [SymbolSize(*map(each.get, SymbolSize._fields)) for each in listed]
+    symbols = [SymbolSize(*map(each.get, fields)) for each in listed]
     return SizeReport(os.fspath(path), symbols, document["unattributed"])
