@@ -137,20 +137,22 @@ class MemorySSA:
                 return False
             else:
                 if any(source.position >= access.position for source in access.incoming):
-                    wider = self._across_iterations(location, since)
+                    wider = self._across_iterations(location, since, access)
                     if wider is not location:
                         return self.is_unchanged(wider, since, until)
                 pending += access.incoming
         return False
 
-    def _across_iterations(self, location: Location, since: Access) -> Location:
-        """A location that stands for this one in any iteration of a loop after `since`."""
+    def _across_iterations(self, location: Location, since: Access, phi: Access) -> Location:
+        """A location that stands for this one in any iteration of the loop of `phi`."""
         anchor, flow = location.anchor, self._memory.flow
+        place = flow.order[cast(Block, anchor.parent)] if isinstance(anchor, Instruction) else -1
+        # An address that is computed after the loop may use the last value of its counter, and
+        # then `a[i]` is what an earlier iteration wrote as `a[i - 1]`.
         varies = (
             location.extent != ANYWHERE
-            and isinstance(anchor, Instruction)
-            and flow.order[cast(Block, anchor.parent)] > flow.order[since.block]
-            and not flow.is_loop_invariant(anchor)
+            and place > flow.order[since.block]
+            and (place >= flow.order[phi.block] or not flow.is_loop_invariant(anchor))
         )
         # Drop `!alias.scope` and `!noalias` too: they may be valid for one iteration only.
         if not varies and location.scoped is None:
