@@ -9,6 +9,7 @@ No result depends on the order of the two locations, except for the sign of a di
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from itertools import product, starmap
 from typing import cast
 
@@ -47,11 +48,16 @@ class Aliasing:
         self._sums: dict[Value, Sum] = {}
         # The type sanitizer must see the accesses that break the rules of `!tbaa`.
         self._trusts_types = "sanitize_type" not in flow.function.attributes.function
+        # A client's own test, for the locations that nothing here keeps apart.
+        self.are_disjoint: Callable[[Location, Location], bool] | None = None
 
     def alias(self, a: Location, b: Location) -> int:
         """Compare the addresses, and consult the metadata only if they may alias."""
         result = self._compare(a, b, 0)
-        if result == MAY_ALIAS and self.tags_differ(a.tagged, a.scoped, b):
+        if result == MAY_ALIAS and (
+            self.tags_differ(a.tagged, a.scoped, b)
+            or (self.are_disjoint is not None and self.are_disjoint(a, b))
+        ):
             return NO_ALIAS
         return result
 
@@ -206,7 +212,7 @@ class Aliasing:
             return MAY_ALIAS
         others = [other] * len(values)
         if _are_twins(merge, twin):
-            others = [self._moved(other, value) for value in _values_beside(twin, merge)]
+            others = [self.moved(other, value) for value in _values_beside(twin, merge)]
         elif isinstance(merge, Phi):
             # A back edge brings a value from the previous iteration, but `other` is from this one.
             order = self._flow.order
@@ -214,12 +220,12 @@ class Aliasing:
             if any(order.get(block, here) >= here for _, block in merge.incoming):
                 return MAY_ALIAS
         results = {
-            self._compare(self._moved(merged, value), against, depth)
+            self._compare(self.moved(merged, value), against, depth)
             for value, against in zip(values, others, strict=True)
         }
         return results.pop() if len(results) == 1 else MAY_ALIAS
 
-    def _moved(self, location: Location, anchor: Value) -> Location:
+    def moved(self, location: Location, anchor: Value) -> Location:
         """The location if its anchor had this value."""
         moved = Location(self._pointers, anchor, location.extent, location.size)
         if location.offset:

@@ -45,9 +45,20 @@ class Location:
 
     `size` is None unless `extent` is `EXACT` or `AT_MOST`. `tagged` is the instruction whose
     `!tbaa` describes the access, and `scoped` the one whose `!alias.scope` and `!noalias` do.
+    `at` is the one that makes the access, so the conditions under which it runs hold.
     """
 
-    __slots__ = ("anchor", "extent", "object", "offset", "pointer", "scoped", "size", "tagged")
+    __slots__ = (
+        "anchor",
+        "at",
+        "extent",
+        "object",
+        "offset",
+        "pointer",
+        "scoped",
+        "size",
+        "tagged",
+    )
     object: MemoryObject
     anchor: Value
     offset: int
@@ -65,7 +76,7 @@ class Location:
         self.pointer = pointer
         self.extent = extent
         self.size = size
-        self.tagged = self.scoped = tagged
+        self.at = self.tagged = self.scoped = tagged
 
     def without_type(self) -> Location:
         """This location without its `!tbaa`, which does not keep two writes apart.

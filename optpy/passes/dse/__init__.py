@@ -32,6 +32,10 @@ def run(function: Function, context: Context) -> bool:
     state = State(function, context)
     if not state.groups:
         return False
+    if state.is_aggressive:
+        from optpy.passes.dse import aggressive
+
+        aggressive.sharpen_aliasing(state)
     noops = NoopStores(state)
     for write in state.in_post_order:
         if write.floor is not None and write.instruction.parent is not None:
@@ -39,12 +43,12 @@ def run(function: Function, context: Context) -> bool:
         is_there = write.instruction.parent is not None
         if is_there and write.is_removable and not noops.remove(write) and write.name:
             fold_into_calloc(state, write)
+    if state.is_aggressive:
+        aggressive.fold_across_branches(state)
     trim_partly_overwritten(state)
     remove_repeated_writes(state)
     remove_unread_writes(state)
     if state.is_aggressive:
-        from optpy.passes.dse.aggressive import apply_aggressive_rules
-
-        apply_aggressive_rules(state)
+        aggressive.apply_aggressive_rules(state)
     state.reasons.report()
     return function.revision != revision

@@ -10,6 +10,7 @@ the test for null: on any other path, zeroing would be work that the program did
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import cast
 
 from optpy.analysis.memory import DEFINITION, MEMSETS
@@ -24,7 +25,14 @@ _FOLDED = Edit("Calloc", "Number of memsets folded into the allocation")
 _SANITIZERS = ("sanitize_memory", "sanitize_address", "sanitize_hwaddress")
 
 
-def fold_into_calloc(state: State, write: Write) -> None:
+def fold_into_calloc(
+    state: State,
+    write: Write,
+    follows: Callable[[Call, Write], bool] | None = None,
+    edit: Edit = _FOLDED,
+    counter: str = OTHER_COUNTER,
+) -> None:
+    """`follows` replaces the test that the `memset` is near enough to the allocation."""
     memset, malloc = write.instruction, write.location.object.value
     if write.name not in MEMSETS or not isinstance(malloc, Call):
         return
@@ -42,14 +50,14 @@ def fold_into_calloc(state: State, write: Write) -> None:
         and not malloc.bundle_sizes
         and not any(name in state.function.attributes.function for name in _SANITIZERS)
         and (callee := zeroing_allocator(malloc, state.memory.calls, module))
-        and _follows_directly(malloc, write)
+        and (follows or follows_directly)(malloc, write)
         and access is not None
         and access.kind == DEFINITION
         and state.ssa.is_unchanged(write.location, access, write.access)
         and state.context.may_create("calloc", malloc)
-        and state.context.should_execute(OTHER_COUNTER)
+        and state.context.should_execute(counter)
     ):
-        state.note(_FOLDED, memset, "folded ", memset, " and ", malloc, f" into {callee.name}")
+        state.note(edit, memset, "folded ", memset, " and ", malloc, f" into {callee.name}")
         if callee.module is None:
             module.add(callee)
         _redirect(malloc, callee)
@@ -59,7 +67,7 @@ def fold_into_calloc(state: State, write: Write) -> None:
         state.erase(memset)
 
 
-def _follows_directly(malloc: Call, write: Write) -> bool:
+def follows_directly(malloc: Call, write: Write) -> bool:
     if malloc.parent is write.access.block:
         return True
     branch = malloc.parent.last if malloc.parent else None

@@ -108,17 +108,23 @@ class NoopStores:
         if isinstance(allocation, Alloca):
             since, is_same = state.ssa.entry, type(value) is Undef
         elif isinstance(allocation, CallBase) and allocation in state.ssa.accesses:
-            if state.memory.pointers.is_own_allocator(allocation):
-                return None
             since = state.ssa.accesses[allocation]
-            kinds = state.memory.calls.effects(allocation).allocation
-            is_same = "realloc" not in kinds and (
-                "uninitialized" in kinds
-                if type(value) is Undef
-                else "zeroed" in kinds and value.is_zero
-            )
+            if type(value) is Undef:
+                is_same = allocates(state, allocation, "uninitialized")
+            else:
+                is_same = value.is_zero and allocates(state, allocation, "zeroed")
         else:
             return None
         if is_same and state.ssa.is_unchanged(write.location, since, write.access):
             return "the memory is still as ", allocation, " left it"
         return None
+
+
+def allocates(state: State, call: CallBase, kind: str) -> bool:
+    """Whether all that can be reached from the call's result is `uninitialized`, or `zeroed`."""
+    kinds = state.memory.calls.effects(call).allocation
+    return (
+        kind in kinds
+        and "realloc" not in kinds
+        and not state.memory.pointers.is_own_allocator(call)
+    )

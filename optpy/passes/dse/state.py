@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from copy import copy
 from typing import NamedTuple
 
@@ -61,6 +62,8 @@ class State:
         self.partly_covered: dict[Write, list[tuple[int, int, Instruction]]] = {}
         # The objects whose escape was erased, so that their writes may have become dead.
         self.released: dict[MemoryObject, None] = {}
+        # Gives the remarks of the alias rules that helped to remove a write.
+        self.before_removal: Callable[[Write], None] | None = None
 
     @cached_property
     def exits(self) -> list[Block]:
@@ -105,6 +108,8 @@ class State:
 
     def remove(self, write: Write, edit: Edit, *reason: object) -> None:
         self.note(edit, write.instruction, "removed ", write.instruction, ": ", *reason)
+        if self.before_removal is not None:
+            self.before_removal(write)
         self.erase(write.instruction)
 
     def erase(self, instruction: Instruction) -> None:
