@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from optpy.transforms.hoisting import hoist, is_safe_to_speculate
     from optpy.transforms.loop_attributes import LoopEditor
     from optpy.transforms.signature import NewArgument, change_signature
+    from optpy.transforms.slot_uses import is_promotable
     from optpy.transforms.ssa_updater import SSAUpdater
-    from optpy.transforms.stack_slots import demote_to_stack, is_promotable, promote_allocas
+    from optpy.transforms.stack_slots import demote_to_stack, promote_allocas
 
 __all__ = [
     "LoopEditor",
@@ -66,7 +67,8 @@ export_lazily(
         "hoisting": "hoist is_safe_to_speculate",
         "loop_attributes": "LoopEditor",
         "signature": "NewArgument change_signature",
+        "slot_uses": "is_promotable",
         "ssa_updater": "SSAUpdater",
-        "stack_slots": "demote_to_stack is_promotable promote_allocas",
+        "stack_slots": "demote_to_stack promote_allocas",
     },
 )

@@ -40,7 +40,7 @@ class Assignments:
         """Say that `write` no longer stores the `size` bytes at `destination + start`."""
         unlinked = DINode("DIAssignID", is_distinct=True)
         for record in self.linked_to(write):
-            whole = _described_bits(record)
+            whole = described_bits(record)
             first = self._bit_in_record(record, destination, start)
             if whole is None or first is None:
                 _unlink(record, unlinked)
@@ -84,7 +84,7 @@ def _narrow(record: DebugRecord, offset: int, size: int) -> None:
     record.set_operand(DebugRecord.EXPRESSION, expression_of([fragment]))
 
 
-def _described_bits(record: DebugRecord) -> tuple[int, int] | None:
+def described_bits(record: DebugRecord) -> tuple[int, int] | None:
     """The offset and the size of the part of its variable that a record describes."""
     for operation in operations_of(record.operands[DebugRecord.EXPRESSION]):
         if operation[0] == FRAGMENT:

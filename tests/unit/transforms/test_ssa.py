@@ -5,7 +5,7 @@ import random
 
 import llvmlite.binding as llvm
 import pytest
-from support import EXAMPLES, run, tool
+from support import EXAMPLES, essence, run, tool
 
 import optpy
 from optpy import ir
@@ -132,8 +132,8 @@ def test_debug_info_follows_the_values(tracking):
         promote_allocas([] if function.is_declaration else slots_of(function))
     optpy.verify(module)
     theirs = run(tool("opt-22"), "-S", "-passes=mem2reg", input=text).stdout
-    for word in (" alloca ", " phi ", "#dbg_value(i32 %", "#dbg_declare", "#dbg_assign"):
-        assert str(module).count(word) == theirs.count(word), word
+    assert "#dbg_value" in theirs
+    assert essence(str(module)) == essence(theirs)
 
 
 @pytest.mark.parametrize(
@@ -163,6 +163,7 @@ def tracked_function(line):
         define i32 @f(i1 %c) !dbg !3 {{
         entry: %slot = alloca i32, !DIAssignID !9
           #dbg_assign(i1 poison, !5, !DIExpression(), !9, ptr %slot, !DIExpression(), !4)
+          store i32 5, ptr %slot
           br i1 %c, label %set, label %end
         set: store i32 7, ptr %slot
           {line}
@@ -177,8 +178,9 @@ def tracked_function(line):
         !2 = !{{i32 2, !"Debug Info Version", i32 3}}
         !3 = distinct !DISubprogram(name: "f", unit: !0, spFlags: DISPFlagDefinition)
         !4 = !DILocation(line: 1, scope: !3)
-        !5 = !DILocalVariable(name: "x", scope: !3)
-        !6 = !DILocalVariable(name: "y", scope: !3)
+        !5 = !DILocalVariable(name: "x", scope: !3, type: !7)
+        !6 = !DILocalVariable(name: "y", scope: !3, type: !7)
+        !7 = !DIBasicType(name: "int", size: 32)
         !8 = distinct !DIAssignID()
         !9 = distinct !DIAssignID()""")["f"]
 
@@ -195,20 +197,17 @@ def test_a_store_without_an_assignment_id_is_described():
 
 
 @pytest.mark.parametrize(
-    ("record", "expected"),
+    "record",
     [
-        ("ptr %slot, !6, !DIExpression(), !8, ptr poison, !DIExpression()", []),
-        (
-            "i8 0, !6, !DIExpression(), !8, ptr %slot, !DIExpression(DW_OP_plus_uconst, 1)",
-            [("y", "poison")],
-        ),
+        "ptr %slot, !6, !DIExpression(), !8, ptr poison, !DIExpression()",
+        "i8 0, !6, !DIExpression(), !9, ptr %slot, !DIExpression(DW_OP_plus_uconst, 1)",
     ],
     ids=["points to the slot", "is a part of the slot"],
 )
-def test_another_variable_does_not_get_the_value_of_the_slot(record, expected):
+def test_another_variable_does_not_get_the_value_of_the_slot(record):
     function = tracked_function(f"#dbg_assign({record}, !4)")
     promote_allocas(slots_of(function))
-    assert sorted(described(function.blocks[2])) == [("x", "%slot.0"), *expected]
+    assert sorted(described(function.blocks[2])) == [("x", "%slot.0")]
 
 
 def test_a_demoted_phi_is_loaded_before_it_is_described():
