@@ -23,7 +23,8 @@ from optpy.ir import (
 )
 
 # A prototype is the result, then the parameters: v void, p pointer, z size_t, i int, b i8,
-# w i32, l i64, n any integer, f float, d double, x any floating-point type.
+# h i16, w i32, l i64, L long, n any integer, f float, d double, x any floating-point type. A full
+# stop at the end stands for `...`.
 _C_FUNCTIONS = {
     "malloc": "pz",
     "calloc": "pzz",
@@ -120,6 +121,13 @@ _NOT_ON_PLAYSTATION = (
     *(name for name in _ITANIUM_NEW if name.startswith(("_Znwj", "_Znaj"))),
     *(name for name in _ITANIUM_DELETE if name.startswith(("_ZdlPvj", "_ZdaPvj"))),
 )
+_LINUX_ONLY = "__isoc99_scanf __isoc99_sscanf memalign memrchr getc_unlocked putc_unlocked".split()
+# Of the functions that the tables here do not list, these are in the least complete C libraries.
+_EVERYWHERE = """abort abs atof atoi atol ceil clearerr exit fabs fclose feof ferror fflush fgetc
+    fgets floor fopen fprintf fputc fputs fread frexp fscanf fseek ftell fwrite getc getchar isdigit
+    labs ldexp memcpy memmove memset modf perror printf putc putchar puts qsort realloc scanf
+    sprintf sscanf strchr strcmp strcspn strlen strncmp strpbrk strrchr strspn strstr strtod strtok
+    strtol strtoul tanh ungetc vfprintf vprintf vsprintf wcslen""".split()
 
 
 def disabled_builtins(caller: Function) -> tuple[str, ...]:
@@ -135,14 +143,22 @@ class Library:
         self.int_bits = 16 if architecture in ("avr", "msp430") else 32
         self.size_bits = module.data_layout.index_bits()
         self._prototypes = {} if "no-builtins" in disabled else _available(module.triple)
-        self._disabled = disabled
+        self._disabled, self._triple = disabled, module.triple
 
-    def has(self, name: str, function_type: FunctionType) -> bool:
-        """Whether the library has a function of this name and type."""
-        prototype = self._prototypes.get(name)
-        if prototype is None or function_type.is_vararg or f"no-builtin-{name}" in self._disabled:
+    def has(self, name: str, function_type: FunctionType, prototype: str = "") -> bool:
+        """Whether the library has a function of this name and type.
+
+        `prototype` is for a function of C or POSIX that the tables here do not list.
+        """
+        if name in self._prototypes:
+            prototype = self._prototypes[name]
+        elif not prototype or "no-builtins" in self._disabled or _lacks(self._triple, name):
             return False
-        types = function_type.contained
+        if function_type.is_vararg != prototype.endswith("."):
+            return False
+        if f"no-builtin-{name}" in self._disabled:
+            return False
+        prototype, types = prototype.rstrip("."), function_type.contained
         return len(types) == len(prototype) and all(map(self._matches, prototype, types))
 
     def called_by(self, call: CallBase) -> str:
@@ -166,7 +182,9 @@ class Library:
             return type is (FLOAT if code == "f" else DOUBLE)
         if code == "x":
             return isinstance(type, FloatType)
-        widths = {"z": self.size_bits, "i": self.int_bits, "b": 8, "w": 32, "l": 64}
+        if code == "L":
+            return isinstance(type, IntType) and type.bits >= self.int_bits
+        widths = {"z": self.size_bits, "i": self.int_bits, "b": 8, "h": 16, "w": 32, "l": 64}
         return isinstance(type, IntType) and widths.get(code, type.bits) == type.bits
 
 
@@ -201,6 +219,21 @@ def _available(triple: str) -> dict[str, str]:
     elif is_windows and not environment.startswith("gnu"):
         missing += _missing_from_msvcrt(architecture, _name_and_version(environment)[1])
     return {name: prototype for name, prototype in functions.items() if name not in missing}
+
+
+def _lacks(triple: str, name: str) -> bool:
+    """Whether the target may lack a function that `_available` does not offer."""
+    if name in _C_FUNCTIONS | _MATH_FUNCTIONS | _DARWIN_FUNCTIONS:
+        return True
+    architecture, _, system, environment, *_ = *triple.split("-"), "", "", ""
+    system = _name_and_version(system)[0]
+    if architecture.startswith(("dxil", "amdgcn", "r600", "nvptx")):
+        return True
+    if name in _LINUX_ONLY:
+        return not (system == "linux" and environment.startswith("gnu"))
+    if system in ("windows", "win", "ps", "uefi", "zos"):
+        return name not in _EVERYWHERE
+    return False
 
 
 def _missing_from_msvcrt(architecture: str, version: tuple[int, ...]) -> list[str]:

@@ -1,0 +1,105 @@
+"""Give the declarations of library functions the attributes that the library promises.
+
+    declare i64 @strlen(ptr)    ; gets nounwind, memory(argmem: read), captures(none), ...
+
+Nothing is said of a function whose name is the library's but whose type is not, or that the target
+lacks. Any declaration also gets what its own attributes imply, such as `nofree` if it only reads.
+"""
+
+from __future__ import annotations
+
+from optpy.analysis.calls import CallTables, LiveOnCallReach
+from optpy.ir import Attributes, AttributeSet, Function, MemoryEffects, Module
+from optpy.ir.instructions.calls import function_behind
+from optpy.passapi import Context, module_pass
+from optpy.passes.inferattrs.table import TABLE, Promises
+from optpy.transforms.attribute_order import FUNCTION_ATTRIBUTES, PARAMETER_ATTRIBUTES, in_order
+
+# The verifier allows a parameter only one of the first three, and no `writable` with `readonly`.
+_ACCESSES = ("readnone", "readonly", "writeonly", "writable")
+
+
+@module_pass("inferattrs", parameters=())
+def run(module: Module, context: Context) -> bool:
+    """Give declarations of library functions their attributes."""
+    reach = LiveOnCallReach(module)
+    # A runtime may read through a `liveoncall` argument, whatever the library promises.
+    marked = {*reach.functions, *(function_behind(call.callee) for call in reach.calls)}
+    changed = False
+    for function in module.functions:
+        if not function.is_declaration or function.is_intrinsic or function in marked:
+            continue
+        new = old = function.attributes
+        if "optnone" in old.function:
+            continue
+        if promises := _promises_of(function, context):
+            new = _with_promises(old, promises)
+            if module.flag("RtLibUseGOT") is not None:
+                new = new.with_function(new.function.adding("nonlazybind"))
+        new = new.with_function(in_order(_with_implied(new.function), FUNCTION_ATTRIBUTES))
+        if new != old:
+            context.remark("Inferred", function, "inferred attributes of ", function)
+            context.count("Number of declarations given attributes")
+            function.attributes, changed = new, True
+    return changed
+
+
+def _promises_of(function: Function, context: Context) -> Promises | None:
+    promises = TABLE.get(function.name)
+    if promises is None or "nobuiltin" in function.attributes.function:
+        return None
+    library = context.module_analysis(CallTables).of(function).library
+    is_library = library.has(function.name, function.function_type, promises.prototype)
+    return promises if is_library else None
+
+
+def _with_promises(attributes: Attributes, promises: Promises) -> Attributes:
+    function = _united(attributes.function, promises.function)
+    stated, promised = attributes.function.get("memory"), promises.function.get("memory")
+    if isinstance(stated, MemoryEffects) and isinstance(promised, MemoryEffects):
+        function = function.adding("memory", _intersection(stated, promised))
+    attributes = attributes.with_function(function)
+    for index, added in enumerate(promises.values, -1):
+        old = attributes.result if index < 0 else attributes.parameter(index)
+        if any(name in old for name in _ACCESSES):
+            added = added.without(*_ACCESSES)
+        if any("returned" in each for each in attributes.parameters):
+            added = added.without("returned")
+        new = in_order(_united(old, added), PARAMETER_ATTRIBUTES)
+        if new != old:
+            is_result = index < 0
+            attributes = (
+                attributes.with_result(new) if is_result else attributes.with_parameter(index, new)
+            )
+    return attributes
+
+
+def _united(stated: AttributeSet, added: AttributeSet) -> AttributeSet:
+    """Where both have an attribute, the argument that was stated stays."""
+    values = {name: each.get(name) for each in (added, stated) for name in each}
+    return AttributeSet(values, {**added.strings, **stated.strings})
+
+
+def _intersection(first: MemoryEffects, second: MemoryEffects) -> MemoryEffects:
+    def both(a: str, b: str) -> str:
+        return "".join(word for word in ("read", "write") if word in a and word in b) or "none"
+
+    default = both(first.default, second.default)
+    places = sorted({place for place, _ in first.locations + second.locations}, key=_place_order)
+    accesses = ((place, both(first.access(place), second.access(place))) for place in places)
+    return MemoryEffects(default, tuple(pair for pair in accesses if pair[1] != default))
+
+
+def _place_order(place: str) -> tuple[bool, bool, str]:
+    return place != "argmem", place != "inaccessiblemem", place
+
+
+def _with_implied(attributes: AttributeSet) -> AttributeSet:
+    memory = attributes.get("memory")
+    if isinstance(memory, MemoryEffects):
+        accesses = {memory.default, *dict(memory.locations).values()}
+        if accesses == {"none"} and "convergent" not in attributes:
+            attributes = attributes.adding("nosync")
+        if accesses <= {"none", "read"}:
+            attributes = attributes.adding("nofree")
+    return attributes.adding("mustprogress") if "willreturn" in attributes else attributes
