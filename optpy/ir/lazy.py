@@ -24,10 +24,14 @@ _PRINTER_MODULE = "optpy.asm.write.display"
 
 
 class ScannedUser(NamedTuple):
-    """What is seen of a user without reading it. `callee` is the global that it calls, if any."""
+    """What is seen of a user without reading it. `callee` is the global that it calls, if any.
+
+    `users` scans for the users of its result, and may find none.
+    """
 
     opcode: str
     callee: GlobalValue | None
+    users: Callable[[], Iterable[ScannedUser]] = tuple
 
 
 class Loader(Protocol):

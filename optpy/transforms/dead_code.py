@@ -50,7 +50,11 @@ def is_trivially_dead(instruction: Instruction, calls: CallTable | None = None) 
 
     `calls` is a cache that the built-in passes share. Leave it out.
     """
-    if instruction.is_used or instruction.is_terminator:
+    return not instruction.is_used and is_removable_if_unused(instruction, calls)
+
+
+def is_removable_if_unused(instruction: Instruction, calls: CallTable | None = None) -> bool:
+    if instruction.is_terminator:
         return False
     if isinstance(instruction, CallBase):
         calls = calls or call_table(instruction.function)

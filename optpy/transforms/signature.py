@@ -11,6 +11,7 @@ a pass that has proved legality for several functions together.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from optpy.analysis.globals import remembered_named_symbols
 from optpy.errors import IRError
@@ -20,10 +21,12 @@ from optpy.ir import (
     Attributes,
     AttributeSet,
     CallBase,
+    ConstantInt,
     DINode,
     ExtractValue,
     Function,
     FunctionType,
+    MDTuple,
     Poison,
     Return,
     Symbol,
@@ -125,6 +128,11 @@ class SignatureChange:
         self.changes_arguments = self.arguments != function.arguments
         self.changes_result = self._new_type.return_type is not old.return_type
         self.drops_variadic = old.is_vararg and drop_variadic
+        # Keep `allocsize` and `!callback` with new numbers. opt drops them.
+        self.renumbers_parameters = False
+        self._new_index = {
+            each.index: new for new, each in enumerate(self.arguments) if isinstance(each, Argument)
+        }
 
     @property
     def is_empty(self) -> bool:
@@ -165,8 +173,8 @@ class SignatureChange:
             if isinstance(given, NewArgument):
                 argument.name = given.name
         function.attributes = self._patched(function.attributes)
-        if self.changes_arguments and function.get_metadata("callback"):
-            function.set_metadata("callback", None)
+        if self.changes_arguments and (callbacks := function.get_metadata("callback")):
+            function.set_metadata("callback", self._renumbered_callbacks(cast(MDTuple, callbacks)))
         if self.changes_result:
             # A result that stays in part needs new instructions, and so the whole body.
             lasts = [b.last for b in function.blocks] if self.results else returns_by_line(function)
@@ -190,7 +198,11 @@ class SignatureChange:
         """Drop the attributes that name a parameter by position, or describe the old result."""
         function, result, parameters = attributes
         if self.changes_arguments or self.changes_result:
-            function = function.without("allocsize")
+            sizes, function = function.get("allocsize"), function.without("allocsize")
+            if self.renumbers_parameters and not self.changes_result and isinstance(sizes, tuple):
+                new = [self._new_index[index] for index in sizes if index in self._new_index]
+                if len(new) == len(sizes):
+                    function = function.adding("allocsize", tuple(new))
         for name in _POSITIONAL_STRINGS:
             if name in function.strings:
                 function = function.without_string(name)
@@ -200,6 +212,16 @@ class SignatureChange:
                 preserved = [name for name in _PRESERVED_RESULT_ATTRIBUTES if name in result]
                 result = AttributeSet(preserved, result.strings)
         return Attributes(function, result, parameters)
+
+    def _renumbered_callbacks(self, callbacks: MDTuple) -> MDTuple | None:
+        """Each is `!{callee, arguments..., i1 is_variadic}`, and -1 is an unknown argument."""
+        kept = []
+        for callback in callbacks.operands if self.renumbers_parameters else ():
+            *indices, is_variadic = cast("Sequence[ConstantInt]", cast(MDTuple, callback).operands)
+            new = [ConstantInt(old.type, self._new_index.get(old.value, -1)) for old in indices]
+            if new[0].value >= 0:
+                kept.append(MDTuple([*new, is_variadic]))
+        return MDTuple(kept) if kept else None
 
 
 def _mark_nocall(function: Function) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from optpy.asm.lexer import NAME, STRING
@@ -41,7 +42,8 @@ def users_of_local(
                 continue
             names = _NAME_OR_STRING.finditer(text, head.end(), text.index("\n", place))
             callee = source.globals.get(next((name[1] for name in names if name[2]), ""))
-        yield ScannedUser(head[2], callee)
+        further = partial(users_of_local, source, function, head[1], place) if head[1] else tuple
+        yield ScannedUser(head[2], callee, further)
 
 
 def users_of_results(source: Source, caller: Function, callee: str) -> Iterator[ScannedUser]:
@@ -82,13 +84,13 @@ def _occurrences(
         return
     text = source.text
     first, end = source.body_spans[function]
-    partial = source.partial_bodies.get(function)
+    parts = source.partial_bodies.get(function)
     place = text.find(name, start or first, end)
     while place >= 0:
         if text[place + len(name)] in followers:
             line = text.rfind("\n", 0, place) + 1
             head = _HEAD.match(text, line, place)
-            is_edited = partial is not None and partial.has_edited(line)
+            is_edited = parts is not None and parts.has_edited(line)
             if head is not None and not is_edited and not text.count('"', line, place) % 2:
                 yield head, place
         place = text.find(name, place + 1, end)

@@ -8,7 +8,8 @@
 
 This is legal when the function is local and only ever called directly, for then every call
 changes with it. Where the signature must stay, calls pass `poison` for what the body ignores.
-What computed a removed value is left for `dce`.
+What computed a removed value is left for `dce`. `deadargelim<aggressive>` also removes the values
+that only feed dead computations.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from optpy.passes.deadargelim.poison import poison_unused_arguments
 from optpy.passes.deadargelim.rewrite import Rewriter
 
 
-@module_pass("deadargelim", parameters=())
+@module_pass("deadargelim", parameters=["aggressive"])
 def run(module: Module, context: Context) -> bool:
     """Remove unused arguments, results and `...` of local functions."""
     functions = [function for function in module.functions if not function.is_declaration]
@@ -34,6 +35,10 @@ def run(module: Module, context: Context) -> bool:
     liveness = Liveness(functions, context)
     if context.wants_missed:
         explain_kept(functions, liveness, remarks)
+    if liveness.dead_computations():
+        from optpy.passes.deadargelim.dead_computations import erase_dead_computations
+
+        changed |= erase_dead_computations(liveness, context)
     for function in liveness.changeable:
         changed |= rewriter.drop_dead_values(function, liveness)
     remarks.emit()

@@ -3,6 +3,7 @@
 All start out dead. One that is only forwarded (passed to a local function, or returned, perhaps
 inside an aggregate) depends on the argument or result that receives it. Any other use makes it
 live, together with all that depends on it. So a value that only circulates among calls stays dead.
+An aggressive run forwards values through computations too (see `computations.py`).
 
 Parsing a body is what costs time. So a scan of the unparsed text settles most values, and the
 calls of a function are parsed, each from its own line, only if an argument or its result still
@@ -33,6 +34,8 @@ from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.ir.lazy import ScannedUser
 from optpy.ir.use_scan import scan_result_users, scan_users, users_by_line
 from optpy.passapi import Context
+from optpy.passapi.options import is_aggressive
+from optpy.passes.deadargelim.computations import Computations
 from optpy.transforms.direct_calls import (
     FindUsers,
     Obstacle,
@@ -58,8 +61,17 @@ class Result(NamedTuple):
     field: int
 
 
-# An `insertvalue` is live if its aggregate is needed otherwise than by being returned.
-Slot: TypeAlias = Argument | Result | InsertValue
+# An `insertvalue` is live if its aggregate is needed otherwise than by being returned. Any other
+# instruction is a computation.
+Slot: TypeAlias = Argument | Result | Instruction
+
+
+class _Dependent(NamedTuple):
+    """`slot` is live once what it depends on is, and `also` as well if there is one."""
+
+    slot: Slot
+    step: User | None
+    also: Slot | None = None
 
 
 class Reason(NamedTuple):
@@ -82,11 +94,12 @@ class Liveness:
         self.changeable: list[Function] = []
         self.users = user_finder(context)
         self._context = context
-        self._dependents: dict[Slot, list[tuple[Slot, User | None]]] = {}
+        self._dependents: dict[Slot, list[_Dependent]] = {}
         self._obstacles: dict[Function, Obstacle | None] = {}
         self._fixed_results: dict[Function, Obstacle] = {}
-        self._unsurveyed: list[InsertValue] = []
-        self._seen: set[InsertValue] = set()
+        self._unsurveyed: list[Instruction] = []
+        self._seen: set[Instruction] = set()
+        self._computations = Computations(context) if is_aggressive(context) else None
         self._operand_indices: dict[CallBase, dict[Value, list[int]]] = {}
         self._returned: dict[Function, set[Value]] = {}
         self._candidates = {f: None for f in functions if header_obstacle(f) is None}
@@ -120,6 +133,9 @@ class Liveness:
                 return Obstacle("it promises to return its live argument ", argument)
         return self._fixed_results.get(function)
 
+    def dead_computations(self) -> set[Value]:
+        return {each for each in self._seen - self.live.keys() if not isinstance(each, InsertValue)}
+
     def _may_have_dead_values(self, function: Function) -> bool:
         live, type = self.live, function.return_type
         if type.is_aggregate or (type is not VOID and Result(function, 0) not in live):
@@ -136,27 +152,35 @@ class Liveness:
             attributes = argument.attributes
             if "returned" in attributes:
                 # The code generator may rely on the promise, so `ret poison` will not do.
-                self._depend(_whole_result(function), argument)
+                self._depend(whole_result(function), argument)
             if LIVE_ON_CALL in attributes.strings:
-                self._mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
+                self.mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
-                self._mark_live(argument, Obstacle("the variadic arguments are found by its place"))
+                self.mark_live(argument, Obstacle("the variadic arguments are found by its place"))
             elif self._is_plainly_needed(scan_users(argument)):
-                self._mark_live(argument, _SEEN_BY_SCAN)
+                self.mark_live(argument, _SEEN_BY_SCAN)
             else:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
         is_undecided = type is not VOID and not type.is_aggregate and result not in self.live
         if is_undecided and self._is_plainly_needed(scan_result_users(function)):
-            self._mark_live(result, _SEEN_BY_SCAN)
+            self.mark_live(result, _SEEN_BY_SCAN)
 
     def _is_plainly_needed(self, users: Iterable[ScannedUser]) -> bool:
         """Whether a scanned user does more than forward the value. False means unknown."""
         if self._context.wants_missed:  # A remark shows the user, so it has to be parsed.
             return False
-        for opcode, callee in users:
-            if opcode not in ("ret", "insertvalue") and callee not in self._candidates:
+        pending = [iter(users)]
+        while pending:
+            user = next(pending[-1], None)
+            if user is None:
+                pending.pop()
+            elif user.opcode in ("ret", "insertvalue") or user.callee in self._candidates:
+                continue
+            elif self._computations is None or not self._computations.may_include(user):
                 return True
+            else:
+                pending.append(iter(user.users()))
         return False
 
     def _survey_callers(self, function: Function) -> None:
@@ -171,8 +195,8 @@ class Liveness:
             obstacle = self._obstacles[function] = UNWRITABLE
         cause = Obstacle("it reaches a function whose signature must stay, ", function)
         for argument in function.arguments:
-            self._mark_live(argument, cause)
-        self._mark_live(_whole_result(function), cause)
+            self.mark_live(argument, cause)
+        self.mark_live(whole_result(function), cause)
 
     def _survey_calls(self, function: Function, calls: list[CallBase]) -> None:
         for call in calls:
@@ -180,10 +204,10 @@ class Liveness:
                 function.arguments, call.attributes.parameters, strict=False
             ):
                 if LIVE_ON_CALL in passed.strings:
-                    self._mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL} by ", call))
+                    self.mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL} by ", call))
         if function.return_type is VOID:
             return
-        whole = _whole_result(function)
+        whole = whole_result(function)
         obstacle = result_obstacle(function, calls)
         sites: list[Function | CallBase] = [function, *calls]
         is_noundef = any("noundef" in site.attributes.result for site in sites)
@@ -191,7 +215,7 @@ class Liveness:
             obstacle = Obstacle("its users would get poison for an empty result that is noundef")
         if obstacle is not None:
             self._fixed_results[function] = obstacle
-            self._mark_live(whole, obstacle)
+            self.mark_live(whole, obstacle)
         for call in calls:
             for user in call.users():
                 if whole in self.live:
@@ -200,7 +224,7 @@ class Liveness:
                     self._survey_uses(Result(function, user.indices[0]), user)
                 else:
                     self._survey_use(whole, call, user)
-                    self._survey_aggregates()
+                    self._survey_instructions()
 
     def _survey_uses(self, slot: Slot, value: Value) -> None:
         """Make `slot` live if `value` is needed."""
@@ -208,7 +232,7 @@ class Liveness:
             if slot in self.live:
                 break
             self._survey_use(slot, value, user)
-        self._survey_aggregates()
+        self._survey_instructions()
 
     def _survey_use(self, slot: Slot, value: Value, user: User) -> None:
         if isinstance(user, CallBase):
@@ -216,45 +240,58 @@ class Liveness:
         elif isinstance(user, Return):
             self._survey_returning(slot, user, _SOME_FIELD)
         elif isinstance(user, InsertValue):
-            self._depend_on_aggregate(slot, user)
+            self._depend_on_instruction(slot, user)
             if self._is_returned(user):
                 is_field = user.operands[InsertValue.AGGREGATE] is not value
                 self._survey_returning(slot, user, user.indices[0] if is_field else _SOME_FIELD)
         else:
-            self._mark_live(slot, Obstacle("it is used by ", user))
+            self._survey_operand(slot, user)
 
-    def _survey_aggregates(self) -> None:
+    def _survey_operand(self, slot: Slot, user: User) -> None:
+        if self._computations is not None and self._computations.includes(user):
+            self._depend_on_instruction(slot, user)
+        else:
+            self.mark_live(slot, Obstacle("it is used by ", user))
+
+    def _survey_instructions(self) -> None:
         while self._unsurveyed:
-            aggregate = self._unsurveyed.pop()
-            for user in aggregate.users():
-                if isinstance(user, InsertValue) and user.operands[1] is not aggregate:
+            value = self._unsurveyed.pop()
+            for user in value.users():
+                if not isinstance(value, InsertValue):
+                    if value not in self.live:
+                        self._survey_use(value, value, user)
+                elif isinstance(user, InsertValue) and user.operands[1] is not value:
                     # A `ret` at the end of the chain is handled for each inserted value apart,
                     # so that the value depends only on its own field of the result.
-                    self._depend_on_aggregate(aggregate, user)
+                    self._depend_on_instruction(value, user)
                 elif not isinstance(user, Return):
-                    self._survey_use(aggregate, aggregate, user)
+                    self._survey_use(value, value, user)
 
     def _survey_passing(self, slot: Slot, value: Value, call: CallBase) -> None:
         callee = call.operands[-1]
         if callee not in self._candidates or call.called_function is None:
-            self._mark_live(slot, Obstacle("it is used by ", call))
+            self._survey_operand(slot, call)
             return
         parameters = callee.arguments
         if value not in self._operand_indices.get(call, ()):
             indices = self._operand_indices[call] = {}
             for index, operand in enumerate(call.operands):
                 indices.setdefault(operand, []).append(index)
+        # A call that is a computation needs its arguments only if it is needed itself.
+        is_computation = self._computations is not None and self._computations.includes(call)
+        if is_computation:
+            self._survey_later(call)
         for index in self._operand_indices[call][value]:
             if index < len(parameters):
-                self._depend(slot, parameters[index], call)
+                self._depend(slot, parameters[index], call, call if is_computation else None)
             else:  # A variadic argument, or an input of a bundle.
-                self._mark_live(slot, Obstacle("it is used by ", call))
+                self._survey_operand(slot, call)
 
     def _survey_returning(self, slot: Slot, step: Instruction, field: int) -> None:
         function = step.function
         assert function is not None
         if function not in self._candidates:
-            self._mark_live(slot, Obstacle("it is returned by ", function))
+            self.mark_live(slot, Obstacle("it is returned by ", function))
         else:
             is_aggregate = function.return_type.is_aggregate
             self._depend(slot, Result(function, field if is_aggregate else 0), step)
@@ -272,28 +309,38 @@ class Liveness:
                     value = value.operands[InsertValue.AGGREGATE]
         return aggregate in self._returned[function]
 
-    def _depend_on_aggregate(self, slot: Slot, aggregate: InsertValue) -> None:
-        self._depend(slot, aggregate, aggregate)
-        if aggregate not in self._seen:
-            self._seen.add(aggregate)
-            self._unsurveyed.append(aggregate)
+    def _depend_on_instruction(self, slot: Slot, instruction: Instruction) -> None:
+        self._depend(slot, instruction, instruction)
+        self._survey_later(instruction)
 
-    def _depend(self, slot: Slot, receiver: Slot, step: User | None = None) -> None:
+    def _survey_later(self, instruction: Instruction) -> None:
+        if instruction not in self._seen:
+            self._seen.add(instruction)
+            self._unsurveyed.append(instruction)
+
+    def _depend(
+        self, slot: Slot, receiver: Slot, step: User | None = None, also: Slot | None = None
+    ) -> None:
         reason = self.live.get(receiver)
         if reason is None:
-            self._dependents.setdefault(receiver, []).append((slot, step))
+            self._dependents.setdefault(receiver, []).append(_Dependent(slot, step, also))
+        elif also is not None:
+            self._depend(slot, also, step)
         else:
-            self._mark_live(slot, reason.cause, step or reason.step)
+            self.mark_live(slot, reason.cause, step or reason.step)
 
-    def _mark_live(self, slot: Slot, cause: Obstacle, step: User | None = None) -> None:
+    def mark_live(self, slot: Slot, cause: Obstacle, step: User | None = None) -> None:
         pending = [(slot, step)]
         while pending:
             slot, step = pending.pop()
             if slot not in self.live:
                 self.live[slot] = Reason(cause, step)
-                for dependent, own_step in self._dependents.pop(slot, ()):
-                    pending.append((dependent, own_step or step))
+                for dependent, own_step, also in self._dependents.pop(slot, ()):
+                    if also is None or also in self.live:
+                        pending.append((dependent, own_step or step))
+                    else:
+                        self._depend(dependent, also, own_step)
 
 
-def _whole_result(function: Function) -> Result:
+def whole_result(function: Function) -> Result:
     return Result(function, _EVERY_FIELD if function.return_type.is_aggregate else 0)

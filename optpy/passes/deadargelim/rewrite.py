@@ -6,6 +6,7 @@ from optpy.analysis.globals import named_symbols
 from optpy.ir import CallBase, Function, Instruction
 from optpy.ir.use_scan import returns_by_line
 from optpy.passapi import Context
+from optpy.passapi.options import is_aggressive
 from optpy.passapi.remarks import Phrase
 from optpy.passes.deadargelim.explain import DeferredRemarks
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result, user_finder
@@ -57,6 +58,7 @@ class Rewriter:
             results = [field for field in fields if Result(function, field) in live]
         arguments = [argument for argument in function.arguments if argument in live]
         change = SignatureChange(function, arguments, results)
+        change.renumbers_parameters = is_aggressive(self._context)
         if change.is_empty:
             return False
         lost = [] if results is None else sorted({*fields}.difference(results))
