@@ -39,7 +39,9 @@ def observers_for(
     if settings.flag("summary"):
         from optpy.cli.summary import Summary
 
-        observers.append(Summary(outcome.summary))
+        to_file = settings.flag("info-output-file")
+        demangles = settings.demangles_files if to_file else settings.demangles_messages
+        observers.append(Summary(outcome.summary, demangles))
     if settings.flag("verify-each"):
         observers.append(VerifyEach())
     limit = settings.number("opt-bisect-limit")
@@ -59,7 +61,7 @@ def observers_for(
     if settings.flag("print-debug-counter"):
         observers.append(_CounterPrinter(session, console))
     if settings.fails_if_changed:
-        observers.append(_FailIfChanged(outcome))
+        observers.append(_FailIfChanged(outcome, settings.demangles_messages))
     return observers
 
 
@@ -109,12 +111,15 @@ class _CounterPrinter(Observer):
 class _FailIfChanged(Observer):
     watches_each_pass = False
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: Outcome, demangles: bool) -> None:
         self._edits = outcome.edits
+        self._demangles = demangles
 
     def after_passes(self, module: Module, changed_by: Collection[str]) -> None:
         if changed_by:
-            lines = [f"  {remark.pass_name}: {describe(remark)}" for remark in self._edits]
+            lines = [
+                f"  {each.pass_name}: {describe(each, self._demangles)}" for each in self._edits
+            ]
             listed = {remark.pass_name for remark in self._edits}
             lines += [f"  {name}: changed the module" for name in changed_by if name not in listed]
             message = "\n".join(["the pipeline would change this module", *lines])

@@ -22,6 +22,8 @@ class ConsoleListener(Listener):
         self._outcome = outcome
         self._settings = settings
         self._console = console
+        self.demangles_reports = settings.demangles_messages
+        self.demangles_files = settings.demangles_files
 
     def wants_remarks(self, kind: str, pass_name: str) -> bool:
         return (
@@ -33,9 +35,10 @@ class ConsoleListener(Listener):
     def remark(self, remark: Remark) -> None:
         if self._is_printed(remark.kind, remark.pass_name):
             label, flag = _LABEL_AND_FLAG[remark.kind]
-            self._console.write(f"{label}: {describe(remark)} [{flag}={remark.pass_name}]")
+            described = describe(remark, self.demangles_reports)
+            self._console.write(f"{label}: {described} [{flag}={remark.pass_name}]")
         if self._is_saved(remark.pass_name):
-            self._outcome.remarks.append(remark)
+            self._outcome.remarks.append(self._for_file(remark))
         if self._counts_as_edit(remark.kind):
             self._outcome.edits.append(remark)
 
@@ -47,6 +50,13 @@ class ConsoleListener(Listener):
 
     def file(self, path: str, data: bytes) -> None:
         self._outcome.files.append(OutputFile(path, data))
+
+    def _for_file(self, remark: Remark) -> Remark:
+        if not self.demangles_files:
+            return remark
+        from optpy.passapi.readable_names import demangled_remark
+
+        return demangled_remark(remark, abridges=False)
 
     def _is_printed(self, kind: str, pass_name: str) -> bool:
         pattern = self._settings.remark_patterns[kind]
@@ -61,9 +71,13 @@ class ConsoleListener(Listener):
         return kind == "Passed" and self._settings.fails_if_changed
 
 
-def describe(remark: Remark) -> str:
+def describe(remark: Remark, demangles: bool = False) -> str:
     """Format as `file:line:column: in @function: message`, without unknown or repeated parts."""
     owner = spell("@", remark.function)
     is_named = not remark.function or any(phrase.text == owner for phrase in remark.phrases)
+    if demangles:
+        from optpy.passapi.readable_names import demangled, demangled_remark
+
+        owner, remark = demangled(owner), demangled_remark(remark, abridges=True)
     place = "" if remark.location is None else f"{remark.location}: "
     return printable(place) + ("" if is_named else f"in {owner}: ") + remark.message

@@ -80,6 +80,8 @@ class Settings:
             "Passed": self._pattern("pass-remarks"),
             "Missed": self._pattern("pass-remarks-missed"),
         }
+        self.demangles_files = self.flag("demangle")
+        self.demangles_messages: bool = given.get("demangle", os.isatty(2))
         self.remark_file_pattern = self._pattern("pass-remarks-filter")
         self._counter_ranges = dict(map(_counter, _as_ranges(self.names("debug-counter"))))
 

@@ -61,4 +61,5 @@ def _fitted(name: str, mangled: str, room: int, dots: str) -> str:
             name = without_template_arguments(name, f"<{dots}>")
     if cell_len(name) <= room:
         return name
-    return dots + set_cell_size(name[::-1], room - len(dots)).rstrip()[::-1]
+    end = set_cell_size(name[::-1], room - len(dots)).rstrip()[::-1]
+    return dots + end[max(end.find("::"), 0) :]

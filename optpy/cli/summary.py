@@ -7,6 +7,7 @@ from typing import NamedTuple
 from optpy.asm.exchange import title_of
 from optpy.cli.console import Table
 from optpy.ir import Function, GlobalValue, GlobalVariable, Module, Store
+from optpy.passapi.readable_names import demangled
 from optpy.pipeline.driver import Observer
 from optpy.pipeline.plan import Stage
 
@@ -26,7 +27,8 @@ class _Size(NamedTuple):
 class Summary(Observer):
     """It keeps `tables` up to date: the sizes, and the largest things removed."""
 
-    def __init__(self, tables: list[Table]) -> None:
+    def __init__(self, tables: list[Table], demangles: bool) -> None:
+        self._demangles = demangles
         self._tables = tables
         self._rows: list[list[str]] = []
         self._measured: dict[GlobalValue, tuple[int, _Size]] = {}
@@ -55,7 +57,7 @@ class Summary(Observer):
         for unit in ("instructions", "bytes"):
             largest = sorted(self._removed, key=lambda row: -getattr(row[0], unit))[:_MOST_REMOVED]
             rows += [
-                [f"{getattr(size, unit)} {unit}", by, name]
+                [f"{getattr(size, unit)} {unit}", by, demangled(name) if self._demangles else name]
                 for size, by, name in largest
                 if getattr(size, unit)
             ]

@@ -22,6 +22,7 @@ _GLOBAL = f"@{NAME}(?:…{NAME})?"
 _HIGHLIGHTS = {
     "message": {
         _GLOBAL: "cyan",
+        r"\b\w+(::~?\w+)+": "cyan",
         r"`[^`]*`": "bold",
         r"(?<![^ ])error:": "bold red",
         r"(?<![^ ])warning:|^missed:|(?<= is )removed\b": "bold yellow",

@@ -6,11 +6,17 @@ from collections.abc import Iterable
 from textwrap import wrap
 
 from optpy.passapi.context import Context
+from optpy.passapi.readable_names import demangled
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 _RECORD_ESCAPES = str.maketrans({char: "\\" + char for char in "{}<>| "})
 _SAFE_IN_FILE_NAMES = frozenset("-_.$+@")
 _LONGEST_FILE_NAME = 200
+
+
+def readable(text: str, context: Context, is_ir: bool = False) -> str:
+    """Text that names globals, as `-demangle` asks. It is not escaped yet."""
+    return demangled(text, is_ir) if context._session.listener.demangles_files else text
 
 
 def escape(text: str) -> str:

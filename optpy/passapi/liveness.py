@@ -14,11 +14,11 @@ def decide_liveness(module: Module, context: Context) -> GlobalLiveness:
         module,
         eliminates_virtual_functions=context.flag("enable-vfe"),
         sees_linkage_unit=context.parameters[-1:] == LIVENESS_PARAMETERS[:1],
-        ignoring=_edges_of_empty_constructors(module),
+        ignoring=edges_of_empty_constructors(module),
     )
 
 
-def _edges_of_empty_constructors(module: Module) -> set[tuple[GlobalValue, GlobalValue]]:
+def edges_of_empty_constructors(module: Module) -> set[tuple[GlobalValue, GlobalValue]]:
     variable, empty = constructor_list(module), set(empty_constructors(module))
     if variable is None or not empty:
         return set()

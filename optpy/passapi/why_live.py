@@ -8,33 +8,47 @@ from optpy.analysis.globals import (
     ConditionalEntry,
     Glob,
     GlobalLiveness,
+    GlobError,
     Reason,
     is_defined_elsewhere,
 )
 from optpy.ir import CallBase, Comdat, CompoundConstant, Function, GlobalValue, Instruction
 from optpy.ir.names import spell, unquote
 from optpy.passapi.context import Context
+from optpy.passapi.readable_names import demangled
 from optpy.passapi.remarks import source_location
+from optpy.passapi.vfe_advice import VFEAdvice
+from optpy.support.demangling import qualified_name, source_spellings
 from optpy.support.suggestions import did_you_mean
 
 _MOST_LISTED = 5
 
 
 def answer_why_live(liveness: GlobalLiveness, context: Context) -> None:
+    advice, demangles = VFEAdvice(liveness, context), context._session.listener.demangles_reports
     for pattern in context.strings("why-live"):
         found = matching_globals(pattern, liveness)
         # What an earlier run of the pass removed is not an unknown name.
         if not found and pattern not in context.notes:
-            names = [value.name for value in liveness.module]
-            hint = did_you_mean(pattern.lstrip("@").strip("*"), names, "@", most=3)
+            names, sigil = [value.name for value in liveness.module], "@"
+            if demangles or "::" in pattern:
+                names, sigil = [*map(qualified_name, names)], ""
+            hint = did_you_mean(pattern.lstrip("@").strip("*"), names, sigil, most=3)
             context.warn(f"-why-live: no global matches '{pattern}'{hint}")
         context.notes[pattern] = True
         for value in found:
-            context.report("\n".join([*_explain(value, liveness), "", ""]))
+            headline, *lines = _explain(value, liveness, advice)
+            text = "\n".join(lines)
+            if demangles:
+                headline, text = demangled(headline, abridges=False), demangled(text)
+            context.report(f"{headline}\n{text}\n\n")
 
 
 def matching_globals(pattern: str, liveness: GlobalLiveness) -> list[GlobalValue]:
-    """A name is tried literally first, since Objective-C's have brackets and MSVC's `?`."""
+    """A name is tried literally first, since Objective-C's have brackets and MSVC's `?`.
+
+    Demangled names are tried only if no symbol's own name matches.
+    """
     values = liveness.module.global_values
     bare = pattern.removeprefix("@")
     if len(bare) > 1 and bare[0] == bare[-1] == '"':
@@ -42,11 +56,21 @@ def matching_globals(pattern: str, liveness: GlobalLiveness) -> list[GlobalValue
     exact = liveness.module.get(bare) or liveness.module.get(pattern)
     if exact is not None:
         return [exact]
-    glob = Glob(bare)
-    return [value for value in values if glob.matches(value.name or value.reference()[1:])]
+    try:
+        glob = Glob(bare)
+    except GlobError:
+        # `operator[]` is no glob, but it is a name.
+        if found := [value for value in values if bare in source_spellings(value.name)]:
+            return found
+        raise
+    if found := [each for each in values if glob.matches(each.name or each.reference()[1:])]:
+        return found
+    spellings = {value: source_spellings(value.name) for value in values}
+    literal = [value for value in values if bare in spellings[value]]
+    return literal or [value for value in values if any(map(glob.matches, spellings[value]))]
 
 
-def _explain(value: GlobalValue, liveness: GlobalLiveness) -> Iterator[str]:
+def _explain(value: GlobalValue, liveness: GlobalLiveness, advice: VFEAdvice) -> Iterator[str]:
     if value not in liveness:
         yield f"{value.reference()} is removed:"
         yield from (f"  {line}" for line in _why_dead(value, liveness))
@@ -55,6 +79,7 @@ def _explain(value: GlobalValue, liveness: GlobalLiveness) -> Iterator[str]:
     for link, reason in liveness.chain(value):
         yield f"  {link.reference()}"
         yield f"    {_describe_reason(link, reason, liveness)}"
+    yield from (f"  {line}" for line in advice.lines(value))
 
 
 def _describe_reason(value: GlobalValue, reason: Reason, liveness: GlobalLiveness) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from optpy.ir import Block, Branch, Function, Invoke, Switch
 from optpy.passapi import Context, function_pass
-from optpy.passapi.dot import file_name_part, record_lines, write_graph
+from optpy.passapi.dot import file_name_part, readable, record_lines, write_graph
 
 _WIDTH = 80
 # Graphviz cannot lay out a node with many more ports.
@@ -32,15 +32,18 @@ def _draw(function: Function, context: Context, with_instructions: bool) -> None
         return
     prefix = "".join(context.strings("cfg-dot-filename-prefix")[-1:])
     path = f"{prefix}.{file_name_part(name)}.dot"
-    write_graph(path, f"CFG for '{name}' function", _graph(function, with_instructions), context)
+    shown = readable(function.reference(), context)
+    title = f"CFG for '{name if shown == function.reference() else shown}' function"
+    write_graph(path, title, _graph(function, context, with_instructions), context)
 
 
-def _graph(function: Function, with_instructions: bool) -> Iterator[str]:
+def _graph(function: Function, context: Context, with_instructions: bool) -> Iterator[str]:
     nodes = {block: f"Node{index}" for index, block in enumerate(function.blocks)}
     for block, node in nodes.items():
         fields = [record_lines([f"{block.reference()[1:]}:"], _WIDTH)]
         if with_instructions:
-            fields.append(record_lines([each.summary() for each in block], _WIDTH))
+            lines = [readable(each.summary(), context, is_ir=True) for each in block]
+            fields.append(record_lines(lines, _WIDTH))
         ports = _edge_labels(block)[:_MAX_PORTS]
         if ports:
             fields.append("{" + "|".join(f"<s{n}>{label}" for n, label in enumerate(ports)) + "}")

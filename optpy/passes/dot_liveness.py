@@ -12,7 +12,7 @@ from optpy.analysis.globals import ConditionalEntry, GlobalLiveness, Naming, Rea
 from optpy.asm.exchange import title_of
 from optpy.ir import Function, GlobalValue, Module
 from optpy.passapi import Context, module_pass
-from optpy.passapi.dot import centred_lines, write_graph
+from optpy.passapi.dot import centred_lines, readable, write_graph
 from optpy.passapi.liveness import LIVENESS_PARAMETERS, decide_liveness
 from optpy.passapi.why_live import matching_globals
 
@@ -39,7 +39,8 @@ def run(module: Module, context: Context) -> bool:
         values = module.global_values
         edges = [edge for value in values for edge in _all_edges(value, liveness)]
     path = (context.strings("liveness-dot-filename") or ["liveness.dot"])[-1]
-    write_graph(path, f"Liveness of {title_of(module)}", _graph(values, edges, liveness), context)
+    graph = _graph(values, edges, liveness, context)
+    write_graph(path, f"Liveness of {title_of(module)}", graph, context)
     return False
 
 
@@ -80,7 +81,7 @@ def _edge(holder: GlobalValue, held: GlobalValue, reason: Reason) -> _Edge:
 
 
 def _graph(
-    values: list[GlobalValue], edges: list[_Edge], liveness: GlobalLiveness
+    values: list[GlobalValue], edges: list[_Edge], liveness: GlobalLiveness, context: Context
 ) -> Iterator[str]:
     nodes = {value: f"Node{index}" for index, value in enumerate(dict.fromkeys(values))}
     yield 'node [fontname="Courier"]'
@@ -93,7 +94,7 @@ def _graph(
         else:
             note = look = ""
         shape = "box" if isinstance(value, Function) else "note"
-        name = centred_lines(value.reference(), _WIDTH)
+        name = centred_lines(readable(value.reference(), context), _WIDTH)
         yield f'{node} [shape={shape}, label="{name}{note}"{look}]'
     for holder, held, label, is_conditional in dict.fromkeys(edges):
         look = ", style=dashed, color=blue, fontcolor=blue" if is_conditional else ""

@@ -18,6 +18,8 @@ _RENAMING = re.compile(r"(?<=[^.])\.(?:(?:llvm|__uniq)\.)?[0-9]+\Z")
 _MOST_RENAMINGS = 8
 # An operator's angle brackets, the arrow of a function type, or a bracket of template arguments.
 _ANGLES = re.compile(r"\boperator(?:<=>|<<=|>>=|<=|>=|->\*?|<<(?!\w)|>>|<|>)|->|[<>]")
+_ABI_TAG = re.compile(r"\[abi:\w+\]")
+_SPECIAL = re.compile(r"[-\w ]+ (?:for|to) ")
 _RUST_QUALIFIER = re.compile(r"(?<![^ (&\[])<|(?<=^<)<|<impl ")
 
 
@@ -46,6 +48,20 @@ def qualified_name(name: str) -> str:
     except demangler.DemanglingError:
         return name
     return f"{parts.special} {parts.qualified_name}" if parts.special else parts.qualified_name
+
+
+def source_spellings(name: str) -> set[str]:
+    """How a person may ask for a mangled name: in full, or without its types, its template
+    arguments or its outer scopes, as in a debugger. It is empty for any other name."""
+    readable = demangle(without_renaming(name))
+    if readable == without_renaming(name):
+        return set()
+    qualified = qualified_name(name)
+    plain = _ABI_TAG.sub("", without_template_arguments(qualified))
+    # `Shape` is not a name of `vtable for geometry::Shape`.
+    scopes = [] if _SPECIAL.match(plain) else plain.split("::")
+    inner = ("::".join(scopes[index:]) for index in range(len(scopes)))
+    return {demangle(name), readable, qualified, plain, *inner}
 
 
 def without_template_arguments(qualified: str, placeholder: str = "") -> str:
