@@ -17,6 +17,8 @@ _LLVM_PASSES = (
     *("ipsccp", "function-attrs", "argpromotion", "constmerge", "sroa", "instcombine", "sccp"),
     *("simplifycfg", "jump-threading", "loop-rotate", "loop-unroll", "adce", "tailcallelim"),
     *("lcssa", "reg2mem", "break-crit-edges", "mergereturn", "sink"),
+    # The choice of calls is ours, but it makes a round trip too, and removes functions.
+    *("inline",) * 4,
 )
 _SPELLED_FOR_OPT = {"sroa": "sroa<preserve-cfg>", "instcombine": "instcombine<no-verify-fixpoint>"}
 

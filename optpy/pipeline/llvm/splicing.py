@@ -14,7 +14,7 @@ from optpy.asm.read import text_has_string_attribute
 from optpy.ir import AttributeSet, CallBase, Function, Module
 from optpy.ir.instructions.calls import calls_in
 from optpy.passapi import Context
-from optpy.passapi.session import Listener, Session
+from optpy.passapi.session import Session
 from optpy.pipeline.llvm.catalog import LLVMPass
 from optpy.pipeline.llvm.round_trip import run_together
 
@@ -38,9 +38,9 @@ def splice_calls(
     sent = [*order, *(each for each in functions if each.is_declaration)]
     position = {function: index for index, function in enumerate(sent)}
     reorder_functions(module, sent)
-    quiet = Context(module, "inline", (), Session(session.options, _NoRemarks(session.listener)))
+    context = Context(module, "inline", (), session)
     try:
-        run_together([LLVMPass("always-inline")], quiet, compares=False)
+        run_together([LLVMPass("always-inline")], context, compares=False)
     finally:
         # LLVM removes no function, since none is `alwaysinline`, and appends its new declarations.
         received = module.functions
@@ -77,16 +77,3 @@ def _reveal(holder: Function | CallBase, tag: str) -> None:
 
 def _edit(holder: Function | CallBase, change: Callable[[AttributeSet], AttributeSet]) -> None:
     holder.attributes = holder.attributes.with_function(change(holder.attributes.function))
-
-
-class _NoRemarks(Listener):
-    """The always-inliner's remarks would give our marks as the reason for each call."""
-
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-
-    def warning(self, message: str) -> None:
-        self._listener.warning(message)
-
-    def report(self, text: str) -> None:
-        self._listener.report(text)
