@@ -33,7 +33,7 @@ _NAMES = """
     loop-simplifycfg loop-sink loop-term-fold loop-unroll-full loop-vectorize loop-versioning
     loop-versioning-licm lower-allow-check lower-constant-intrinsics lower-emutls lower-expect
     lower-global-dtors lower-guard-intrinsic lower-ifunc lower-matrix-intrinsics
-    lower-widenable-condition lowertypetests lto lto-pre-link make-guards-explicit mem2reg memprof
+    lower-widenable-condition lowertypetests lto lto-pre-link make-guards-explicit memprof
     memprof-context-disambiguation memprof-module memprof-remove-attributes memprof-use mergeicmps
     metarenamer mldst-motion module-inline move-auto-init msan name-anon-globals nary-reassociate
     no-op-loopnest noinline-nonprevailing norecurse-lto-inference normalize nsan objc-arc
