@@ -17,6 +17,20 @@ from optpy.support.processes import describe_end, run_program
 _VERSION = "22"
 # With these, opt reads its command line and builds the pipeline, but runs no pass.
 _DRY_RUN = ("-print-pipeline-passes", "-disable-pipeline-verification", "-disable-output")
+# opt knows a target's passes only for a module of that target, and a pipeline is planned before any
+# module is read. So a dry run takes its target from the name of the pass. Some passes, such as
+# `codegenprepare`, need just any target.
+_TARGETS = {
+    "aarch64": "aarch64",
+    "amdgpu": "amdgcn",
+    "bpf": "bpf",
+    "dxil": "dxil",
+    "hexagon": "hexagon",
+    "nvptx": "nvptx64",
+    "nvvm": "nvptx64",
+    "riscv": "riscv64",
+    "spirv": "spirv64",
+}
 _SECONDS_TO_ANSWER = 60
 _MOST_MESSAGE_LINES = 20
 # This is set for the program. If that is a script around optpy, optpy does not start it again.
@@ -39,9 +53,10 @@ def checked_opt(name: str) -> str:
     return path
 
 
-def objection(llvm: LLVMSettings, *arguments: str) -> str:
-    """What opt says against these flags or this `-passes=`. It is empty if opt takes them."""
-    done = _ask(checked_opt(llvm.opt), *llvm.opt_flags, *arguments, *_DRY_RUN)
+def objection(llvm: LLVMSettings, argument: str) -> str:
+    """What opt says against this flag or this `-passes=`. It is empty if opt takes them."""
+    target = next((target for word, target in _TARGETS.items() if word in argument), "x86_64")
+    done = _ask(checked_opt(llvm.opt), *llvm.opt_flags, argument, f"-mtriple={target}", *_DRY_RUN)
     return _message(done) if done.returncode else ""
 
 

@@ -67,6 +67,7 @@ def error_of(*arguments, status=2, input=LOOP, **options):
         "cgscc(devirt<2>(function(gvn)))",
         "lto<O2>",
         "asan",
+        "function(expand-memcmp)",
     ],
 )
 def test_the_result_is_opts(opt, pipeline):
@@ -83,6 +84,13 @@ def test_only_what_we_lack_goes_to_opt(opt):
         "loop-mssa(licm)",
         "function(loop(indvars,loop-idiom))",
     ]
+
+
+def test_a_targets_own_pass(opt):
+    text = 'target triple = "nvptx64"\n@g = global i8 0'
+    module = optpy.parse(text)
+    optpy.run(module, "generic-to-nvvm", options={"llvm-opt": opt})
+    assert "@g = addrspace(1) global" in str(module)
 
 
 def test_between_python_passes_and_with_exact_changes(opt):
