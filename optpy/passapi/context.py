@@ -121,8 +121,10 @@ class Context:
 
         - `signature`: a new type for the function `subject` and its calls
         - `poison`: `poison` among the arguments of the call `subject`
+        - `attribute=WORD`: an attribute with this keyword, on the function `subject`
         - `calloc`: a call to `calloc` in place of the call `subject`
         - `offset`: a byte offset from the destination of the memory intrinsic `subject`
+        - `copy-offset`: a byte offset from both pointers of the `memcpy` or `memmove` `subject`
         - `debug-expression`: a longer expression, or several values, in the debug records that
           describe the instruction `subject`
         - `debug-comparison`: the same, with an operation that compares, for the `icmp` `subject`

@@ -8,6 +8,7 @@ memory_queries                  all of this for plugins
 """
 
 from optpy.analysis.memory.aliasing import MUST_ALIAS, NO_ALIAS
+from optpy.analysis.memory.escapes import Escapes
 from optpy.analysis.memory.flow import Flow
 from optpy.analysis.memory.locations import (
     AFTER,
@@ -19,5 +20,11 @@ from optpy.analysis.memory.locations import (
 )
 from optpy.analysis.memory.memory_queries import MemoryQueries
 from optpy.analysis.memory.memory_ssa import DEFINITION, PHI, USE, Access, MemorySSA
-from optpy.analysis.memory.mod_ref import MemoryAnalysis, ModuleFacts
-from optpy.analysis.memory.pointers import MemoryObject, Pointers, constant_offset, offset_parts
+from optpy.analysis.memory.mod_ref import ERRNO, ESCAPED, EVERYTHING, MemoryAnalysis, ModuleFacts
+from optpy.analysis.memory.pointers import (
+    MemoryObject,
+    Pointers,
+    constant_offset,
+    merged_values,
+    offset_parts,
+)

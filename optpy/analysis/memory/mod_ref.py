@@ -43,7 +43,7 @@ from optpy.ir import (
 )
 
 # What an instruction reaches besides the locations behind its operands.
-_NOTHING, _ERRNO, _ESCAPED, _EVERYTHING = range(4)
+_NOTHING, ERRNO, ESCAPED, EVERYTHING = range(4)
 
 _WEAK_ORDERINGS = ("", "unordered", "monotonic")
 
@@ -53,7 +53,7 @@ _LOST_ON_LONGJMP = ("byval", "sret", "dead_on_unwind", "dead_on_return")
 # The locations, what else is reached, and the effects if the instruction is a call.
 _Footprint = tuple[tuple[Location, ...], int, CallEffects | None]
 _NO_FOOTPRINT: _Footprint = ((), _NOTHING, None)
-_BARRIER: _Footprint = ((), _EVERYTHING, None)
+_BARRIER: _Footprint = ((), EVERYTHING, None)
 
 
 class ModuleFacts:
@@ -158,6 +158,13 @@ class MemoryAnalysis:
             and not any(name in target.value.attributes for name in _LOST_ON_LONGJMP)
         )
 
+    def read_footprint(self, instruction: Instruction) -> _Footprint:
+        """The locations that it may read, what else it may read, and a call's effects."""
+        footprint = self._reads.get(instruction)
+        if footprint is None:
+            footprint = self._reads[instruction] = self._footprint(instruction, READ)
+        return footprint
+
     def may_read(self, instruction: Instruction, location: Location) -> bool:
         """An instruction that synchronizes counts: it lets another thread read."""
         footprint = self._reads.get(instruction)
@@ -201,7 +208,7 @@ class MemoryAnalysis:
         target = location.object
         return (
             target.is_local
-            and rest != _EVERYTHING
+            and rest != EVERYTHING
             and self.escapes.of(target).happens
             and not any(
                 target is source.object
@@ -235,7 +242,7 @@ class MemoryAnalysis:
         if isinstance(instruction, VAArg):
             # The `va_list` points at the arguments, which the program may have stored itself.
             area = Location(self.pointers, instruction.address, AFTER)
-            return (area,), _ESCAPED if access == READ else _NOTHING, None
+            return (area,), ESCAPED if access == READ else _NOTHING, None
         is_barrier = instruction.opcode in ("fence", "catchpad", "catchret")
         return _BARRIER if is_barrier else _NO_FOOTPRINT
 
@@ -255,8 +262,8 @@ class MemoryAnalysis:
             for location in locations:
                 location.tagged = location.scoped = None
         if self.other_access(call, effects) & access:
-            return locations, _ESCAPED, effects
-        return locations, _ERRNO if effects.errno & access else _NOTHING, effects
+            return locations, ESCAPED, effects
+        return locations, ERRNO if effects.errno & access else _NOTHING, effects
 
     def _reaches(
         self, instruction: Instruction, access: int, footprint: _Footprint, location: Location
@@ -264,9 +271,9 @@ class MemoryAnalysis:
         """Whether the instruction may access the location other than through its operands."""
         _, rest, effects = footprint
         target = location.object
-        if rest == _EVERYTHING:
+        if rest == EVERYTHING:
             return True
-        if rest == _ERRNO:
+        if rest == ERRNO:
             is_too_wide = location.extent == EXACT and (
                 8 * cast(int, location.size) > self.calls.library.int_bits
             )

@@ -78,6 +78,8 @@ class InputSyntax:
 
     def may_create(self, what: str, subject: ir.Value) -> bool:
         supports = self._vocabulary.supports
+        if what.startswith("attribute="):
+            return supports(what.removeprefix("attribute="))
         if what == "poison":
             return supports("poison")
         if what == "debug-expression":
@@ -86,6 +88,8 @@ class InputSyntax:
             return supports("DW_OP_eq")
         if what == "calloc":  # A new declaration of `calloc` needs `allockind`.
             return supports("allockind") or _has_calloc(subject)
+        if what == "copy-offset":
+            return not self._user.is_typed
         if what == "offset" and self._user.is_typed:
             return self._has_only_byte_intrinsics
         return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from optpy.passes.dse.aggressive.calloc_across_branch import fold_across_branches
 from optpy.passes.dse.aggressive.disjoint import sharpen_aliasing
+from optpy.passes.dse.aggressive.every_path import remove_dead_bytes
 from optpy.passes.dse.aggressive.known_on_edges import remove_known_values
 from optpy.passes.dse.state import State
 
@@ -13,3 +14,4 @@ __all__ = ["apply_aggressive_rules", "fold_across_branches", "sharpen_aliasing"]
 def apply_aggressive_rules(state: State) -> None:
     """Run after the plain rules, so that all that they remove is removed."""
     remove_known_values(state)
+    remove_dead_bytes(state)

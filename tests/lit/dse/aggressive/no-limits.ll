@@ -1,0 +1,22 @@
+; RUN: optpy -dse -aggressive -dse-memoryssa-scanlimit=0 -dse-memoryssa-walklimit=0 -dse-memoryssa-defs-per-block-limit=0 -capture-tracking-max-uses-to-explore=0 %s | FileCheck %s
+; The limits of the plain search do not decide what goes. The escape still counts.
+
+declare void @unknown()
+declare void @use(ptr)
+
+; CHECK-LABEL: @f(
+; CHECK-NOT: store i32 1
+; CHECK: store i32 2
+; CHECK: store i32 3
+; CHECK-NOT: store i32 4
+define void @f() {
+  %a = alloca i32
+  store i32 1, ptr %a
+  call void @unknown()
+  store i32 2, ptr %a
+  call void @use(ptr %a)
+  store i32 3, ptr %a
+  call void @unknown()
+  store i32 4, ptr %a
+  ret void
+}
