@@ -26,6 +26,9 @@ def erase_dead_computations(liveness: Liveness, context: Context) -> bool:
         if is_gained and not context.should_execute(_COUNTER):
             liveness.mark_live(slot, Obstacle("the debug counter keeps it"))
     found = _reached(liveness)
+    # An instruction that was read from its line alone cannot be erased until its body is read.
+    for function in dict.fromkeys(filter(None, (each.function for each in found))):
+        _ = function.blocks
     context.count("Number of dead computations removed", len(found))
     for instruction in found:
         reason = ": only dead arguments and results need it"
