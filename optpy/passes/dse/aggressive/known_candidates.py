@@ -5,12 +5,12 @@ A wrong answer only wastes a search or loses a removal.
 
 from __future__ import annotations
 
-from collections import Counter
 from typing import TypeAlias
 
-from optpy.analysis.memory import EXACT, MEMSETS, Location, MemoryObject
+from optpy.analysis.memory import MEMSETS, Location, MemoryObject
 from optpy.ir import CallBase, Constant, Load, Phi, Store, Value
 from optpy.passes.dse.aggressive.conditions import Conditions
+from optpy.passes.dse.aggressive.enclosing_fill import pattern_of
 from optpy.passes.dse.noop import allocates
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
@@ -21,7 +21,7 @@ _Place: TypeAlias = tuple[MemoryObject, int | None]
 # Constant stores of more bytes than this count as filling their whole object.
 _WIDEST_STORE = 64
 # A value that is stored in many places, and compared with many others, would make many pairs.
-_MAX_PLACES = 16
+_MAX_PAIRS = 16
 
 
 def written_value(write: Write) -> Value | None:
@@ -35,76 +35,107 @@ def written_value(write: Write) -> Value | None:
 
 
 class Candidates:
+    """`writes` are in reverse post order, so one path to each has only earlier ones on it."""
+
     def __init__(self, state: State, conditions: Conditions, writes: dict[Write, Value]) -> None:
         self._state = state
         self._trace = state.memory.pointers.trace
-        self._stored = Counter((_place(write.location), value) for write, value in writes.items())
-        self._fills: Counter[MemoryObject] = Counter()
-        # For each object: a mask of the bytes that constant stores write, and of those that two do.
-        self._bytes: dict[MemoryObject, tuple[int, int]] = {}
+        self._patterns: dict[Value, bytes | None] = {}
+        # What is written at each place: values, and the bytes of constants.
+        self._written: set[tuple[_Place, Value | int]] = set()
+        self._places: dict[Value, list[_Place]] = {}
+        self._repeats: set[Write] = set()
         for write, value in writes.items():
-            if write.name or isinstance(value, Constant):
-                target, mask = write.location.object, _mask(write)
-                if mask is None:
-                    self._fills[target] += 1
-                else:
-                    once, twice = self._bytes.get(target, (0, 0))
-                    self._bytes[target] = once | mask, twice | once & mask
+            self._add_write(write, value)
         # For a place and a value: the others that may be there, and are compared with it.
         self._tested: dict[tuple[_Place, Value], set[Value]] = {}
-        self._add_tests(conditions)
+        self._constants: dict[Value, list[Value]] = {}
+        for left, right in conditions.equalities():
+            self._add_test(left, right)
+            self._add_test(right, left)
+
+    def pattern(self, value: Value) -> bytes | None:
+        if value not in self._patterns:
+            self._patterns[value] = pattern_of(value, self._state.memory.layout)
+        return self._patterns[value]
 
     def is_worth_a_search(self, write: Write, value: Value) -> bool:
-        location = write.location
-        place, target = _place(location), location.object
-        if self._stored[place, value] > 1 or self._may_come_from(place, value) or target.is_merge:
+        if write in self._repeats:
             return True
-        if not write.name and not isinstance(value, Constant):
-            return target in self._fills
-        mask = _mask(write)
-        once, twice = self._bytes.get(target, (0, 0))
-        return (
-            bool(once if mask is None else twice & mask)
-            or self._fills[target] > (mask is None)
-            or is_zeroed(self._state, target)
-        )
+        location = write.location
+        if type(value) is Phi:
+            return all(self.may_be_at(location, each) for each in value.values)
+        if type(location.anchor) is Phi:
+            first = self._state.memory.aliasing.moved(location, location.anchor.operands[0])
+            if self.may_be_at(first, value):
+                return True
+        return self._may_be_found(_place(location), value)
 
     def may_be_at(self, location: Location, value: Value) -> bool:
         place = _place(location)
         return (
-            isinstance(value, Constant)
-            or location.object.is_merge
-            or (place, value) in self._stored
-            or self._may_come_from(place, value)
-            or location.object in self._fills
+            type(value) is Phi
+            or type(location.anchor) is Phi
+            or self._is_written(place, value)
+            or self._may_be_found(place, value)
         )
 
     def is_tested(self, location: Location, value: Value, other: Value) -> bool:
         """Whether `other` may be at the location, and some branch compares it with `value`."""
         return other in self._tested.get((_place(location), value), ())
 
-    def _may_come_from(self, place: _Place, value: Value) -> bool:
+    def _is_written(self, place: _Place, value: Value) -> bool:
+        written, anywhere = self._written, (place[0], None)
+        if (place, value) in written or (anywhere, value) in written:
+            return True
+        pattern = self.pattern(value) if isinstance(value, Constant) else None
+        if not pattern:
+            return False
+        return (
+            (place, pattern[0]) in written
+            or (anywhere, pattern[0]) in written
+            or (pattern == b"\0" and is_zeroed(self._state, place[0]))
+        )
+
+    def _may_be_found(self, place: _Place, value: Value) -> bool:
+        """Whether a load or a test may show that the value is there."""
+        if (place, value) in self._tested:
+            return True
         if type(value) is Load and self._loaded_from(value) == place:
             return True
-        return type(value) is Phi or (place, value) in self._tested
+        equal = self._constants.get(value)
+        return equal is not None and any(self._is_written(place, each) for each in equal)
 
     def _loaded_from(self, load: Load) -> _Place:
         target, anchor, offset = self._trace(load.operands[0])
         return target, offset if anchor is target.value else None
 
-    def _add_tests(self, conditions: Conditions) -> None:
-        stored_at: dict[Value, list[_Place]] = {}
-        for place, value in self._stored:
-            if not isinstance(value, Constant):
-                stored_at.setdefault(value, []).append(place)
-        for left, right in conditions.equalities():
-            for held, value in ((left, right), (right, left)):
-                for source in (held, *held.values) if type(held) is Phi else (held,):
-                    places = stored_at.get(source, [])[:_MAX_PLACES]
-                    if type(source) is Load:
-                        places.append(self._loaded_from(source))
-                    for place in places:
-                        self._tested.setdefault((place, value), set()).add(held)
+    def _add_write(self, write: Write, value: Value) -> None:
+        target, offset = place = _place(write.location)
+        if self._is_written(place, value):
+            self._repeats.add(write)
+        self._places.setdefault(value, []).append(place)
+        self._written.add(((target, None) if write.name else place, value))
+        pattern = self.pattern(value) if isinstance(value, Constant) else None
+        size = write.location.size or 0
+        if pattern and (write.name or offset is None or size > _WIDEST_STORE):
+            self._written.update(((target, None), byte) for byte in set(pattern))
+        elif pattern and offset is not None:
+            for at, byte in enumerate(pattern * (size // len(pattern)), offset):
+                self._written.add(((target, at), byte))
+
+    def _add_test(self, held: Value, value: Value) -> None:
+        if isinstance(held, Constant):
+            constants = self._constants.setdefault(value, [])
+            if len(constants) < _MAX_PAIRS:
+                constants.append(held)
+            return
+        for source in (held, *held.values) if type(held) is Phi else (held,):
+            places = self._places.get(source, [])[:_MAX_PAIRS]
+            if type(source) is Load:
+                places.append(self._loaded_from(source))
+            for place in places:
+                self._tested.setdefault((place, value), set()).add(held)
 
 
 def is_zeroed(state: State, target: MemoryObject) -> bool:
@@ -115,14 +146,3 @@ def is_zeroed(state: State, target: MemoryObject) -> bool:
 def _place(location: Location) -> _Place:
     target = location.object
     return target, location.offset if location.anchor is target.value else None
-
-
-def _mask(write: Write) -> int | None:
-    """The bytes of a small store at a constant offset. Distant bytes may share a bit."""
-    location, size = write.location, write.location.size
-    if write.name or location.anchor is not location.object.value or location.extent != EXACT:
-        return None
-    if size is None or size > _WIDEST_STORE:
-        return None
-    mask = (1 << size) - 1 << location.offset % 1024
-    return mask | mask >> 1024

@@ -87,7 +87,6 @@ class _Remover:
             self._before[access] = self.last.get(access.block)
             self.last[access.block] = access
         self._locations: dict[tuple[object, ...], Location] = {}
-        self._patterns: dict[Value, bytes | None] = {}
 
     def remove_among(self, writes: list[Write]) -> None:
         state = self.state
@@ -122,11 +121,6 @@ class _Remover:
             bare.at = bare.scoped = None
         return self._locations[key]
 
-    def pattern(self, value: Value) -> bytes | None:
-        if value not in self._patterns:
-            self._patterns[value] = enclosing_fill.pattern_of(value, self.state.memory.layout)
-        return self._patterns[value]
-
 
 class _Search:
     """`survivors` are the writes that a later load may depend on once `write` is gone."""
@@ -135,6 +129,7 @@ class _Search:
         self._remover = remover
         self._state = remover.state
         self._write = write
+        self._pattern = remover.candidates.pattern
         instruction = write.instruction
         store = instruction if isinstance(instruction, Store) else None
         self._tag = instruction.get_metadata("tbaa")
@@ -230,7 +225,7 @@ class _Search:
     def _effect(self, access: Access, location: Location, values: tuple[Value, ...]) -> int:
         state, instruction = self._state, access.instruction
         if instruction is location.object.value:
-            is_zero = any(self._remover.pattern(value) == b"\0" for value in values)
+            is_zero = any(self._pattern(value) == b"\0" for value in values)
             if not is_zero or not is_zeroed(state, location.object):
                 return _BREAKS
             self.rule, self.witness = max(self.rule, _FILL), instruction
@@ -266,8 +261,8 @@ class _Search:
             else written.object is location.object
             and fill_size == memory.pointers.size_of(written.object)
         )
-        fill = self._remover.pattern(value)
-        wanted = next(filter(None, map(self._remover.pattern, values)), None)
+        fill = self._pattern(value)
+        wanted = next(filter(None, map(self._pattern, values)), None)
         if fill and wanted and start is not None and written.extent == EXACT:
             agree = enclosing_fill.agree(fill, fill_size, wanted, size, start)
         elif fill and wanted:
