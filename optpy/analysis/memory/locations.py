@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from typing import cast
 
 from optpy.analysis.memory.pointers import MemoryObject, Pointers, fixed_size
@@ -84,8 +83,10 @@ class Location:
         In C and C++, a store may give memory a new type. `v = *i; *f = 1.0f; *i = v;` is valid
         if `i` and `f` point to the same heap memory, and it needs the last store.
         """
-        untyped = copy(self)
-        untyped.tagged = None
+        untyped = Location.__new__(Location)
+        untyped.object, untyped.anchor, untyped.offset = self.object, self.anchor, self.offset
+        untyped.pointer, untyped.extent, untyped.size = self.pointer, self.extent, self.size
+        untyped.at, untyped.tagged, untyped.scoped = self.at, None, self.scoped
         return untyped
 
 

@@ -5,10 +5,11 @@ A wrong answer only wastes a search or loses a removal.
 
 from __future__ import annotations
 
+from math import inf
 from typing import TypeAlias
 
 from optpy.analysis.memory import MEMSETS, Location, MemoryObject
-from optpy.ir import CallBase, Constant, Load, Phi, Store, Value
+from optpy.ir import Block, CallBase, Constant, Load, Phi, Store, Value
 from optpy.passes.dse.aggressive.conditions import Conditions
 from optpy.passes.dse.aggressive.enclosing_fill import pattern_of
 from optpy.passes.dse.noop import allocates
@@ -41,8 +42,9 @@ class Candidates:
         self._state = state
         self._trace = state.memory.pointers.trace
         self._patterns: dict[Value, bytes | None] = {}
-        # What is written at each place: values, and the bytes of constants.
-        self._written: set[tuple[_Place, Value | int]] = set()
+        self._order = state.flow.order
+        # For a place and a value, or a byte of a constant: the first block that writes it there.
+        self._first_block: dict[tuple[_Place, Value | int], int] = {}
         self._places: dict[Value, list[_Place]] = {}
         self._repeats: set[Write] = set()
         for write, value in writes.items():
@@ -62,49 +64,57 @@ class Candidates:
     def is_worth_a_search(self, write: Write, value: Value) -> bool:
         if write in self._repeats:
             return True
-        location = write.location
+        location, by = write.location, self._order[write.access.block]
         if type(value) is Phi:
-            return all(self.may_be_at(location, each) for each in value.values)
+            return self._may_be_found(_place(location), value, by) or all(
+                self.may_be_at(location, each, source) for each, source in value.incoming
+            )
         if type(location.anchor) is Phi:
-            first = self._state.memory.aliasing.moved(location, location.anchor.operands[0])
-            if self.may_be_at(first, value):
+            address, source = location.anchor.incoming[0]
+            if self.may_be_at(self._state.memory.aliasing.moved(location, address), value, source):
                 return True
-        return self._may_be_found(_place(location), value)
+        return self._may_be_found(_place(location), value, by)
 
-    def may_be_at(self, location: Location, value: Value) -> bool:
-        place = _place(location)
+    def may_be_at(self, location: Location, value: Value, block: Block) -> bool:
+        """At the end of the block."""
+        place, by = _place(location), self._order.get(block, len(self._order))
         return (
             type(value) is Phi
             or type(location.anchor) is Phi
-            or self._is_written(place, value)
-            or self._may_be_found(place, value)
+            or self._is_written(place, value, by)
+            or self._may_be_found(place, value, by)
         )
+
+    def is_compared(self, location: Location, value: Value) -> bool:
+        """Whether some branch compares the value with a constant, or with what may be there."""
+        return value in self._constants or (_place(location), value) in self._tested
 
     def is_tested(self, location: Location, value: Value, other: Value) -> bool:
         """Whether `other` may be at the location, and some branch compares it with `value`."""
         return other in self._tested.get((_place(location), value), ())
 
-    def _is_written(self, place: _Place, value: Value) -> bool:
-        written, anywhere = self._written, (place[0], None)
-        if (place, value) in written or (anywhere, value) in written:
+    def _is_written(self, place: _Place, value: Value, by: int) -> bool:
+        """Whether a block whose number is at most `by` may put the value there."""
+        first, anywhere = self._first_block.get, (place[0], None)
+        if first((place, value), inf) <= by or first((anywhere, value), inf) <= by:
             return True
         pattern = self.pattern(value) if isinstance(value, Constant) else None
         if not pattern:
             return False
         return (
-            (place, pattern[0]) in written
-            or (anywhere, pattern[0]) in written
+            first((place, pattern[0]), inf) <= by
+            or first((anywhere, pattern[0]), inf) <= by
             or (pattern == b"\0" and is_zeroed(self._state, place[0]))
         )
 
-    def _may_be_found(self, place: _Place, value: Value) -> bool:
+    def _may_be_found(self, place: _Place, value: Value, by: int) -> bool:
         """Whether a load or a test may show that the value is there."""
         if (place, value) in self._tested:
             return True
         if type(value) is Load and self._loaded_from(value) == place:
             return True
         equal = self._constants.get(value)
-        return equal is not None and any(self._is_written(place, each) for each in equal)
+        return equal is not None and any(self._is_written(place, each, by) for each in equal)
 
     def _loaded_from(self, load: Load) -> _Place:
         target, anchor, offset = self._trace(load.operands[0])
@@ -112,17 +122,19 @@ class Candidates:
 
     def _add_write(self, write: Write, value: Value) -> None:
         target, offset = place = _place(write.location)
-        if self._is_written(place, value):
+        block, add = self._order[write.access.block], self._first_block.setdefault
+        if self._is_written(place, value, block):
             self._repeats.add(write)
         self._places.setdefault(value, []).append(place)
-        self._written.add(((target, None) if write.name else place, value))
+        add(((target, None) if write.name else place, value), block)
         pattern = self.pattern(value) if isinstance(value, Constant) else None
         size = write.location.size or 0
         if pattern and (write.name or offset is None or size > _WIDEST_STORE):
-            self._written.update(((target, None), byte) for byte in set(pattern))
+            for byte in set(pattern):
+                add(((target, None), byte), block)
         elif pattern and offset is not None:
             for at, byte in enumerate(pattern * (size // len(pattern)), offset):
-                self._written.add(((target, at), byte))
+                add(((target, at), byte), block)
 
     def _add_test(self, held: Value, value: Value) -> None:
         if isinstance(held, Constant):

@@ -312,14 +312,16 @@ class _Search:
                 equal[value] = None
             elif isinstance(value, Phi):
                 equal[value.value_from(source)] = None
-        for predicate, left, right in self._remover.conditions.on_edge(source, block):
+        is_compared = any(candidates.is_compared(location, value) for value in equal)
+        facts = self._remover.conditions.on_edge(source, block) if is_compared else ()
+        for predicate, left, right in facts:
             if predicate == "eq" and self._are_interchangeable(left, right):
                 for known, other in ((left, right), (right, left)):
                     if known in equal and (
                         isinstance(other, Constant) or candidates.is_tested(location, known, other)
                     ):
                         equal[other] = None
-        return tuple(value for value in equal if candidates.may_be_at(location, value))
+        return tuple(value for value in equal if candidates.may_be_at(location, value, source))
 
     def _are_interchangeable(self, left: Value, right: Value) -> bool:
         """For equal values. Any provenance will do for a null that may not be accessed."""
