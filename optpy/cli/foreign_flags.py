@@ -69,9 +69,9 @@ def take_llvms_words(
             kept.append(word)
             continue
         from optpy.pipeline.llvm.flags import MissingValueError, with_flag
-        from optpy.pipeline.llvm.installed_opt import objection
+        from optpy.pipeline.llvm.installed_opt import opts_objection
 
-        if llvm.opt and not objection(llvm, f"-passes={word.name}"):
+        if llvm.opt and not opts_objection(llvm, f"-passes={word.name}"):
             kept.append(Word("passes", word.name))
             continue
         try:

@@ -271,10 +271,10 @@ def _opt_step(element: Element, scope: _Scope, error: PipelineError | None = Non
     is_known = error is None and is_opts(element.name, element.parameters)
     plugin = defined.get(element.name)
     if llvm.opt and (plugin is None or is_ours(plugin)):
-        from optpy.pipeline.llvm.installed_opt import objection
+        from optpy.pipeline.llvm.installed_opt import opts_objection
 
         pipeline = scope.pipeline_for(element)
-        cause = objection(llvm, f"-passes={pipeline}")
+        cause = opts_objection(llvm, f"-passes={pipeline}")
         if not cause:
             return Step(LLVMPass(element.text, llvm, pipeline), is_llvms=True)
         if is_known or element.name in LLVMS or element.children:

@@ -13,11 +13,10 @@ from functools import cache
 from optpy.errors import PipelineError
 from optpy.native import NativeError, Reply, helpers
 from optpy.native.pool import Helpers
+from optpy.pipeline.llvm.installed_opt import UNKNOWN_FLAG, opts_objection
 from optpy.pipeline.llvm.legacy import RENAMED_FLAGS, check_flag
 from optpy.pipeline.llvm.missing import OPT_HINT
 from optpy.pipeline.settings_for_llvm import LLVMSettings, as_flags
-
-_UNKNOWN = "Unknown command line argument"
 
 
 class MissingValueError(PipelineError):
@@ -32,7 +31,7 @@ def with_plugins(llvm: LLVMSettings, paths: Iterable[str]) -> LLVMSettings:
             cause = f"optpy's plugins are Python files; for a native one, {OPT_HINT}"
         else:
             flag = f"-load-pass-plugin={os.path.abspath(path)}"
-            cause = _opts_objection(llvm, flag)
+            cause = opts_objection(llvm, flag)
         if cause:
             raise PipelineError(f"cannot load the plugin {path}: {cause}")
         llvm = llvm._replace(opt_flags=(*llvm.opt_flags, flag))
@@ -48,11 +47,11 @@ def with_flag(llvm: LLVMSettings, flag: str) -> LLVMSettings | None:
         objection = llvmlites_objection(flag)
         extended = llvm._replace(flags=(*llvm.flags, flag))
     else:
-        objection = _opts_objection(llvm, flag) if llvm.opt else _UNKNOWN
+        objection = opts_objection(llvm, flag) if llvm.opt else UNKNOWN_FLAG
         extended = llvm._replace(opt_flags=(*llvm.opt_flags, flag))
     if not objection:
         return extended
-    if _UNKNOWN in objection:
+    if UNKNOWN_FLAG in objection:
         return None
     if "requires a value" in objection:
         raise MissingValueError(f"-{name} needs a value")
@@ -84,7 +83,9 @@ def llvmlites_objection(*flags: str) -> str:
 
 def _is_llvmlites(name: str) -> bool:
     """A flag that exists objects to one of these: it needs a value, or takes no such value."""
-    return name == "disable-loop-unrolling" or bool(llvmlites_objection(f"-{name}", f"-{name}=?"))
+    objection = llvmlites_objection(f"-{name}", f"-{name}=?")
+    # LLVM takes an unknown `-hello` for a group of letters, and prints its help for the `-h`.
+    return name == "disable-loop-unrolling" or "option: " in objection
 
 
 def call_apart(operation: str, *arguments: object) -> Reply:
@@ -95,9 +96,3 @@ def call_apart(operation: str, *arguments: object) -> Reply:
         return apart.call(operation, *arguments)
     finally:
         apart.stop()
-
-
-def _opts_objection(llvm: LLVMSettings, flag: str) -> str:
-    from optpy.pipeline.llvm.installed_opt import objection
-
-    return objection(llvm, flag)

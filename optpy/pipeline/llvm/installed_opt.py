@@ -14,6 +14,7 @@ from optpy.errors import PassError, PipelineError
 from optpy.pipeline.settings_for_llvm import OPT_VARIABLE, LLVMSettings
 from optpy.support.processes import describe_end, run_program
 
+UNKNOWN_FLAG = "Unknown command line argument"
 _VERSION = "22"
 # With these, opt reads its command line and builds the pipeline, but runs no pass.
 _DRY_RUN = ("-print-pipeline-passes", "-disable-pipeline-verification", "-disable-output")
@@ -53,10 +54,12 @@ def checked_opt(name: str) -> str:
     return path
 
 
-def objection(llvm: LLVMSettings, argument: str) -> str:
+def opts_objection(llvm: LLVMSettings, argument: str) -> str:
     """What opt says against this flag or this `-passes=`. It is empty if opt takes them."""
     target = next((target for word, target in _TARGETS.items() if word in argument), "x86_64")
     done = _ask(checked_opt(llvm.opt), *llvm.opt_flags, argument, f"-mtriple={target}", *_DRY_RUN)
+    if b"USAGE: " in done.stdout:  # opt takes an unknown `-hello` for `-h` and more letters.
+        return f"{UNKNOWN_FLAG} '{argument}'"
     return _message(done) if done.returncode else ""
 
 

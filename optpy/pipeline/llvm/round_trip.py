@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -18,10 +18,9 @@ from optpy.asm.prepare import names_architecture
 from optpy.asm.write import convert_unnumbered
 from optpy.errors import OptpyError, PassError, PipelineError, VerifyError
 from optpy.ir import Function, Module
-from optpy.native import NativeError, convert, helpers
+from optpy.native import NativeError, Reply, convert, helpers
 from optpy.passapi import Context
 from optpy.pipeline.llvm.dependencies import DependencyGuard
-from optpy.pipeline.llvm.flags import call_apart, llvmlites_objection
 from optpy.pipeline.llvm.live_on_call import LiveOnCallGuard
 from optpy.pipeline.llvm.pass_guard import OptnoneGuard, PassGuard
 from optpy.pipeline.llvm.processor import apply_processor, chosen_processor
@@ -116,6 +115,8 @@ def _call(
 def _flags(llvm: LLVMSettings, context: Context) -> list[str]:
     flags = [*llvm.flags, *llvm.shared_flags]
     for flag in llvm.remark_flags:
+        from optpy.pipeline.llvm.flags import llvmlites_objection
+
         # Our own passes take Python's regular expressions, and LLVM takes only POSIX's.
         if llvmlites_objection(flag):
             context.warn(f"LLVM cannot read the expression in {flag}, so its passes ignore it")
@@ -149,7 +150,12 @@ def _call_opt(
 def _call_llvmlite(
     entries: list[str], flags: list[str], data: bytes, context: Context, compares: bool
 ) -> tuple[bytes, list[bool]]:
-    module, call = context.module, call_apart if flags else helpers.call
+    module = context.module
+    call: Callable[..., Reply] = helpers.call
+    if flags:
+        from optpy.pipeline.llvm.flags import call_apart
+
+        call = call_apart
     name = os.fsencode(os.path.basename(module.name))
     triple = module.triple.encode("utf-8", "surrogateescape")
     try:

@@ -134,6 +134,10 @@ def test_flags_printers_and_remarks(opt):
     ("argument", "message"),
     [
         ("-indvarz", "did you mean '-indvars'"),
+        # LLVM reads these as groups of its one-letter flags.
+        ("-hello", "unknown flag or pass '-hello'"),
+        ("-foo=3", "unknown flag or pass '-foo=3'"),
+        ("-pritn", "unknown flag or pass '-pritn'"),
         ("-passes=indvarz", "did you mean 'indvars'"),
         ("-passes=gvn<prre>", "invalid GVN pass parameter 'prre'"),
         ("-passes=simplifycfg<hoist>", "invalid SimplifyCFG pass parameter"),
