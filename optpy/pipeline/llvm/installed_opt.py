@@ -57,7 +57,8 @@ def checked_opt(name: str) -> str:
 def opts_objection(llvm: LLVMSettings, argument: str) -> str:
     """What opt says against this flag or this `-passes=`. It is empty if opt takes them."""
     target = next((target for word, target in _TARGETS.items() if word in argument), "x86_64")
-    done = _ask(checked_opt(llvm.opt), *llvm.opt_flags, argument, f"-mtriple={target}", *_DRY_RUN)
+    # The argument comes last, or a flag that lacks its value would take the next word for it.
+    done = _ask(checked_opt(llvm.opt), *llvm.opt_flags, f"-mtriple={target}", *_DRY_RUN, argument)
     if b"USAGE: " in done.stdout:  # opt takes an unknown `-hello` for `-h` and more letters.
         return f"{UNKNOWN_FLAG} '{argument}'"
     return _message(done) if done.returncode else ""

@@ -143,6 +143,7 @@ def test_flags_printers_and_remarks(opt):
         ("-passes=simplifycfg<hoist>", "invalid SimplifyCFG pass parameter"),
         ("-passes=dse<x>", "'dse' has no parameter 'x'"),
         ("-passes=function(asan)", "cannot run 'function(asan)'"),
+        ("-passes-ep-peephole", "-passes-ep-peephole needs a value"),
         ("-pgo-kind=x", "LLVM refuses -pgo-kind=x"),
     ],
 )
