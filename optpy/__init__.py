@@ -32,14 +32,28 @@ if TYPE_CHECKING:
         PipelineError,
         VerifyError,
     )
-    from optpy.library import Result, link, load, parse, run, save, size_report, to_llvmlite, verify
+    from optpy.library import (
+        Result,
+        dead_code,
+        link,
+        load,
+        parse,
+        run,
+        save,
+        size_report,
+        to_llvmlite,
+        verify,
+    )
     from optpy.passapi import Context, Pass, Remark, function_pass, module_pass
     from optpy.registry import Option
+    from optpy.reports.dead_code import DeadCode, Finding
     from optpy.reports.size import SizeReport, SymbolSize
 
 __version__ = "0.1.0"
 __all__ = [
     "Context",
+    "DeadCode",
+    "Finding",
     "IRError",
     "InputError",
     "Option",
@@ -56,6 +70,7 @@ __all__ = [
     "SymbolSize",
     "VerifyError",
     "analysis",
+    "dead_code",
     "function_pass",
     "ir",
     "link",
@@ -75,8 +90,9 @@ export_lazily(
     {
         "errors": "IRError InputError OptpyError OptpyWarning OutputError ParseError PassError "
         "PipelineError VerifyError",
-        "library": "Result link load parse run save size_report to_llvmlite verify",
+        "library": "Result dead_code link load parse run save size_report to_llvmlite verify",
         "registry": "Option",
+        "reports.dead_code": "DeadCode Finding",
         "reports.size": "SizeReport SymbolSize",
         "passapi": "Context Pass Remark function_pass module_pass",
     },

@@ -6,7 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from optpy.asm.prepare import decode_input, decode_members
 from optpy.asm.write import write_module
@@ -25,9 +25,21 @@ from optpy.support.files import MAX_INPUT_SIZE, OutputFile, read_file, write_fil
 from optpy.support.printable import printable_lines
 
 if TYPE_CHECKING:
+    from optpy.reports.dead_code import DeadCode
     from optpy.reports.size import SizeReport
 
-__all__ = ["Result", "link", "load", "parse", "run", "save", "size_report", "to_llvmlite", "verify"]
+__all__ = [
+    "Result",
+    "dead_code",
+    "link",
+    "load",
+    "parse",
+    "run",
+    "save",
+    "size_report",
+    "to_llvmlite",
+    "verify",
+]
 
 
 class Result:
@@ -80,7 +92,14 @@ def link(
     """
     if isinstance(inputs, (Module, str, bytes, os.PathLike)):
         raise InputError("optpy.link takes a list of modules or paths")
-    route, files = Route(_warn, verifies=verify), []
+    route = Route(_warn, verifies=verify)
+    return route.link(_files(inputs, route, verify, ignore_non_bitcode), only_needed)
+
+
+def _files(
+    inputs: Iterable[object], route: Route, verify: bool, ignore_non_bitcode: bool
+) -> list[list[Module]]:
+    files = []
     for given in inputs:
         if isinstance(given, Module):
             if verify:
@@ -92,7 +111,7 @@ def link(
             files.append(list(map(route.load, members)))
         else:
             raise InputError(f"cannot link a {type(given).__name__}; optpy.parse makes a module")
-    return route.link(files, only_needed)
+    return files
 
 
 def run(
@@ -173,6 +192,47 @@ def save(
     target = cpu, features, relocation_model
     route = Route(_warn, syntax=syntax, writes_bitcode=as_bitcode, filetype=filetype, target=target)
     write_file(path, route.write(module))
+
+
+def dead_code(
+    inputs: Module | str | os.PathLike[str] | Iterable[Module | str | os.PathLike[str]],
+    *,
+    roots: str | Iterable[str] = (),
+    ignore: str | Iterable[str] = (),
+    baseline: str | os.PathLike[str] | None = None,
+    update_baseline: bool = False,
+    only_needed: bool = False,
+    ignore_non_bitcode: bool = False,
+) -> DeadCode:
+    """What the program never uses, as `-link -dead-code` finds it. The inputs stay as they are.
+
+    Give the inputs themselves, since `link` drops some dead code. `roots` are globs for the entry
+    points besides `main`. With `update_baseline`, all findings go to `baseline`, and are returned.
+    """
+    from optpy.pipeline.program import Program
+    from optpy.reports import dead_code as report
+
+    def listed(texts: str | Iterable[str]) -> tuple[str, ...]:
+        return (texts,) if isinstance(texts, str) else tuple(texts)
+
+    if update_baseline and baseline is None:
+        raise PipelineError("update_baseline needs a baseline")
+    ignored, route = report.Ignored(listed(ignore)), Route(_warn)
+    is_list = isinstance(inputs, Iterable) and not isinstance(inputs, (Module, str, bytes))
+    given = list(cast("Iterable[object]", inputs)) if is_list else [inputs]
+    files = _files(given, route, True, ignore_non_bitcode)
+    if len(files) == 1 and len(files[0]) == 1:
+        program = Program.of(files[0][0])
+    else:
+        program = route.link_program(files, only_needed, pins_unneeded=True)
+    session = Session({"internalize-public-api-list": listed(roots)}, _Collector(False))
+    found = report.find_dead_code(program, session, ignored)
+    if baseline is not None and update_baseline:
+        report.check_replaceable(os.fspath(baseline))
+        write_file(baseline, report.baseline_bytes(found))
+    elif baseline is not None:
+        return report.read_baseline(os.fspath(baseline)).new_in(found)
+    return found
 
 
 def size_report(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from optpy.asm.prepare import Input
 from optpy.cli.console import Console
@@ -19,6 +19,9 @@ from optpy.pipeline.driver import Driver, Observer
 from optpy.pipeline.observers import Timer
 from optpy.pipeline.plan import Stage
 from optpy.pipeline.route import Route
+
+if TYPE_CHECKING:
+    from optpy.pipeline.program import Program
 
 # The inputs in each file. Only an archive has several.
 Files: TypeAlias = Sequence[Sequence[Input]]
@@ -50,19 +53,58 @@ class Job:
         return [read_inputs(path, self.settings) for path in paths]
 
     def run(self, files: Files) -> Outcome:
+        settings = self.settings
+        asks_what_is_unused = settings.fails_if_changed or settings.texts("why-live")
+        if settings.links and asks_what_is_unused and not settings.report:
+            return self._run_with_unused(files)
         return self.transform(self.load(files))
 
     def load(self, files: Files) -> Module:
+        settings, modules = self.settings, self._load_each(files)
+        if self._report is None:
+            return self._link(modules) if settings.links else modules[0][0]
+        from optpy.pipeline.program import Program
+
+        if settings.links:
+            program = self._link_program(modules, self._report.wants_unneeded)
+        else:
+            program = Program.of(modules[0][0])
+        self._report.inspect(program)
+        return program.module
+
+    def _run_with_unused(self, files: Files) -> Outcome:
+        """The passes see the definitions that the linker drops, but the output has none of them."""
+        modules = self._load_each(files)
+        whole = self._link_program(modules).module
+        if not self.writes:
+            return self.transform(whole)
+        linked = self._link(modules, is_quiet=True)
+        if len(linked.global_values) == len(whole.global_values):
+            return self.transform(linked)
+        if self.settings.fails_if_changed:
+            self.writes = False
+            outcome = self.transform(whole)
+            outcome.output = None if outcome.has_failed else self.route.write(linked)
+            return outcome
+        from optpy.cli.why_live_apart import NoAnswers, answer_apart
+
+        listener = ConsoleListener(self.settings, self.console, Outcome())
+        answer_apart(whole, self.stages, self.settings, listener)
+        return self.transform(linked, NoAnswers)
+
+    def _load_each(self, files: Files) -> list[list[Module]]:
         self.console.progress("reading", 0)
         with self._timer.timing("(reading)"):
-            modules = [list(map(self.route.load, members)) for members in files]
-            if self.settings.links:
-                module = self.route.link(modules, self.settings.links_only_needed)
-            else:
-                module = modules[0][0]
-        if self._report is not None:
-            self._report.before_passes(module, [each for members in modules for each in members])
-        return module
+            return [list(map(self.route.load, members)) for members in files]
+
+    def _link(self, modules: list[list[Module]], is_quiet: bool = False) -> Module:
+        route = Route(lambda _: None, verifies=self.settings.verifies) if is_quiet else self.route
+        with self._timer.timing("(reading)"):
+            return route.link(modules, self.settings.links_only_needed)
+
+    def _link_program(self, modules: list[list[Module]], pins_unneeded: bool = False) -> Program:
+        with self._timer.timing("(reading)"):
+            return self.route.link_program(modules, self.settings.links_only_needed, pins_unneeded)
 
     def transform(self, module: Module, *more: Callable[[Session], Observer]) -> Outcome:
         settings, outcome = self.settings, Outcome()
@@ -78,7 +120,11 @@ class Job:
             syntax = self.route.syntax_for(module)
             outcome.older_version = syntax.older_version if syntax.is_current else None
         try:
-            outcome.output = self.route.transform(module, self.stages, driver, writes=self.writes)
+            # With no pass, a report's module is as it was verified when it was read or linked.
+            if self.stages or self._report is None:
+                outcome.output = self.route.transform(
+                    module, self.stages, driver, writes=self.writes
+                )
         except WouldChangeError as changes:
             self.console.error(changes)
             outcome.has_failed = True

@@ -59,6 +59,8 @@ def _reports(settings: Settings) -> Iterator[tuple[str, str]]:
     for name, flag in FLAGS.items():
         if flag.is_output and name != "o":
             yield from ((f"-{name}", path) for path in settings.texts(name)[-1:])
+    if settings.flag("dead-code-update-baseline"):
+        yield from (("the baseline", path) for path in settings.texts("dead-code-baseline"))
 
 
 def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
@@ -67,6 +69,8 @@ def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
     writers = settings.inputs if settings.is_batch else [only]
     outputs = [*zip(writers, modules, strict=True), *_reports(settings)]
     inputs = {_identity(path): path for path in settings.inputs if path != "-"}
+    if not settings.flag("dead-code-update-baseline"):
+        inputs |= {_identity(path): path for path in settings.texts("dead-code-baseline")}
     taken: dict[object, tuple[str, str]] = {}
     for index, (writer, path) in enumerate(outputs):
         if path is None or (file := _identity(path)) is None:

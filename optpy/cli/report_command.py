@@ -4,19 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from optpy.cli.console import Console
 from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
 from optpy.ir import Module
 
+if TYPE_CHECKING:
+    from optpy.pipeline.program import Program
+
 
 class ReportCommand:
     """It is made before any input is read, so that a bad flag or file costs no time."""
 
+    # Whether it is about the definitions that `-only-needed` leaves behind too.
+    wants_unneeded = False
+
     def __init__(self, settings: Settings, console: Console) -> None:
         self.settings = settings
         self.console = console
+
+    def inspect(self, program: Program) -> None:
+        """The inputs are read, and linked without dropping what nothing refers to."""
+        self.before_passes(program.module, program.inputs)
 
     def before_passes(self, module: Module, inputs: Sequence[Module]) -> None:
         """`module` is linked from `inputs`, or is the only one of them."""

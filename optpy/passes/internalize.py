@@ -36,7 +36,7 @@ _MAX_WARNINGS = 10
 @module_pass("internalize", parameters=["preserve-gv="])
 def run(module: Module, context: Context) -> bool:
     """Make every definition internal, but for those named as public."""
-    public = _public_api(module, context)
+    public = public_names(module, context)
     # Assembly finds a symbol by its name, so no later tool may delete or rename it.
     for value, namings in named_symbols(module).items():
         if not all(naming.attribute for naming in namings):
@@ -100,7 +100,7 @@ def _reserved_names(module: Module) -> set[str]:
     return names
 
 
-def _public_api(module: Module, context: Context) -> set[str]:
+def public_names(module: Module, context: Context) -> set[str]:
     """The names in the module that the user has called public."""
     lists = context.strings("internalize-public-api-list")
     files = context.strings("internalize-public-api-file")

@@ -35,6 +35,8 @@ from optpy.native import NativeError, helpers
 from optpy.transforms.pin_globals import named_by_entries, pointer_array
 
 _HOLDER = "optpy.held"
+# An input with this variable refers to all that it could lose. See `program.py`.
+PINNED = "optpy.pinned"
 _SPLIT_FLAG = "EnableSplitLTOUnit"
 # The linker leaves such a definition behind unless something that it has seen refers to it.
 _LAZY_LINKAGES = ("linkonce", "linkonce_odr", "available_externally")
@@ -144,7 +146,7 @@ def _warn_of_renamed_symbols(modules: Sequence[Module], warn: Callable[[str], ob
 def _prepared(module: Module, declared: Counter[str]) -> bytes:
     """The text, with a reference to each global that must not be left behind."""
     has_entries = CONDITIONAL_LIST in module.named_metadata
-    if not has_entries and not _needed_without_uses(module, declared):
+    if not has_entries and (PINNED in module or not _needed_without_uses(module, declared)):
         return text_for_llvm(module)
     copy = scratch_copy(module)
     targets, dependencies = named_by_entries(copy)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from typing import TYPE_CHECKING
 
 from optpy.asm.prepare import Input
 from optpy.asm.read import has_thin_lto_summary
@@ -20,6 +21,9 @@ from optpy.pipeline.checks import PassBlame, check_input
 from optpy.pipeline.driver import Driver
 from optpy.pipeline.layouts import moved_by_upgrade
 from optpy.pipeline.plan import Stage
+
+if TYPE_CHECKING:
+    from optpy.pipeline.program import Program
 
 
 class Route:
@@ -77,6 +81,14 @@ class Route:
         from optpy.pipeline.linking import link_modules
 
         return link_modules(files, self._verifies, self._warn, only_needed)
+
+    def link_program(
+        self, files: Sequence[Sequence[Module]], only_needed: bool, pins_unneeded: bool = False
+    ) -> Program:
+        """As `link`, but it keeps the definitions that nothing refers to."""
+        from optpy.pipeline.program import link_program
+
+        return link_program(files, self._verifies, self._warn, only_needed, pins_unneeded)
 
     def transform(
         self, module: Module, stages: Sequence[Stage], driver: Driver, *, writes: bool

@@ -1,0 +1,3 @@
+#include "shapes.h"
+
+int main() { return twice(Square(0).area()); }

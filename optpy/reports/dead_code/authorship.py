@@ -1,0 +1,160 @@
+"""Which unreferenced definitions are worth a warning. When unsure, we say nothing."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from optpy.ir import (
+    I8,
+    CompoundConstant,
+    DINode,
+    Function,
+    GlobalValue,
+    GlobalVariable,
+    Module,
+    NamedStructType,
+)
+from optpy.passapi.remarks import source_location
+from optpy.reports.dead_code.debug_info import is_rust, producer
+from optpy.reports.dead_code.definitions import Definition
+from optpy.reports.dead_code.source_text import SourceText
+
+# Itanium's vtables, type info, thunks, guards and temporaries, and its inheriting constructors;
+# then MSVC's, whose names start with `??_`, but for the operators among those.
+_SPECIAL_SYMBOL = re.compile(r"_?_Z(?:[TG]|DC)|\?\?(?:_[7-9A-TX-Z]|__[EFJ])|\?(?:\$TSS|\w+\$\d)")
+_INHERITING_CONSTRUCTOR = re.compile(r"_?_ZN.*CI[12]")
+# Lambdas, closures, blocks and unnamed types have no names of their own.
+_NAMELESS = re.compile(r"\{|'lambda|'unnamed|<lambda|\$_\d|_block_invoke|_helper_block_")
+_RESERVED = re.compile(r"__|_[A-Z]")
+_SYSTEM_PATH = re.compile(
+    r"^/(?:usr/(?:local/)?(?:include|lib\w*)|opt/homebrew|nix/store|rustc|rust/deps)/"
+    r"|/(?:usr/include|include/c\+\+|lib\w*/(?:clang|gcc)|sysroot/include|rustlib/src"
+    r"|registry/src|git/checkouts|Windows Kits|Microsoft Visual Studio)/"
+    r"|\.sdk/|^/usr/[^/]+-[^/]+/include/"
+)
+_RUST_LIBRARY = ("core", "std", "alloc")
+_RUST_LIBRARY_TRAIT = re.compile(r"(?: as |<impl )(?:core|std|alloc)::")
+_EVALUATED_OR_DEFAULTED = re.compile(r"\bconst(?:expr|eval)\b|CONSTEXPR|=\s*default\b")
+
+
+class Authorship:
+    def __init__(self, inputs: Sequence[Module]) -> None:
+        self._text = SourceText()
+        # rustc calls a module `crate.hash-cgu.0`.
+        names = [each.source_filename or "" for each in inputs if is_rust(each)]
+        self._crates = {name.partition(".")[0] for name in names if "-cgu." in name}
+
+    def deserves_warning(self, definition: Definition) -> bool:
+        value = definition.value
+        if _is_generated(definition) or _is_from_system(definition):
+            return False
+        if isinstance(value, Function) and _may_be_inlined_unseen(value, definition):
+            return False
+        if definition.is_rust:
+            return self._is_written_in_rust(definition)
+        if isinstance(value, GlobalVariable):
+            return not self._may_be_folded(value, definition)
+        declaration = self._text.declaration(definition)
+        if declaration is None:
+            return not (_is_inline(value) and _may_be_implicit(definition))
+        # A call in a constant expression leaves no trace.
+        return not _EVALUATED_OR_DEFAULTED.search(declaration)
+
+    def _is_written_in_rust(self, definition: Definition) -> bool:
+        value, last = definition.value, "".join(definition.words[-1:])
+        # Derive macros such as serde's put their code in `const _: () = { ... }`.
+        if last.startswith("__") or "::_::" in definition.stem:
+            return False
+        if definition.place is None:
+            crates = set(re.findall(r"(?<![\w:])(\w+)::", definition.stem)) - {*_RUST_LIBRARY}
+            if not (crates & self._crates if self._crates else crates):
+                return False
+            if definition.stem.startswith(tuple(f"{crate}::" for crate in _RUST_LIBRARY)):
+                return False
+        if not isinstance(value, Function):
+            return True
+        declaration = self._text.declaration(definition)
+        if declaration is not None:
+            is_const = re.search(r"\bconst\b[^(]*\bfn\b", declaration)
+            return re.search(r"\bfn\b", declaration) is not None and not is_const
+        # `#[derive]` makes `#[inline]` methods, and a tuple struct is a function too.
+        is_doubtful = definition.place is None or "inlinehint" in value.attributes.function
+        is_of_library = _RUST_LIBRARY_TRAIT.search(definition.stem)
+        return not (is_doubtful and (is_of_library or last[:1].isupper()))
+
+    def _may_be_folded(self, variable: GlobalVariable, definition: Definition) -> bool:
+        """Even at -O0, clang folds `N`, `config.size`, `strlen(name)` and `if (table[1])`."""
+        if not producer(definition.input):
+            return False
+        if not variable.is_constant:
+            # An object of an empty class is passed by value without being read.
+            type = variable.value_type
+            return isinstance(type, NamedStructType) and type.elements in ((), (I8,))
+        place = definition.place
+        main_file = os.path.basename(definition.input.source_filename or "")
+        if place is None or os.path.basename(place.path) != main_file:
+            return True
+        # Only this file sees the initializer, so each line that names it must show in the IR.
+        naming = self._text.lines_naming(definition)
+        return place.line not in naming or bool(naming - {place.line, *_lines_using(variable)})
+
+
+def _lines_using(variable: GlobalVariable) -> Iterator[int]:
+    pending = variable.users()
+    while pending:
+        user = pending.pop()
+        if isinstance(user, CompoundConstant):
+            pending += user.users()
+        elif location := source_location(user):
+            yield location.line
+
+
+def _is_generated(definition: Definition) -> bool:
+    symbol, node = definition.symbol, definition.node
+    if not symbol or _SPECIAL_SYMBOL.match(symbol) or _NAMELESS.search(definition.stem):
+        return True
+    if isinstance(node, DINode) and "DIFlagArtificial" in str(node.get("flags")):
+        return True
+    if _INHERITING_CONSTRUCTOR.match(symbol) and definition.is_constructor:
+        return True
+    if node is not None and node.kind == "DIGlobalVariable":
+        return not node.get("name") or definition.place is None
+    # No identifier has a dot, so this is a part of a function, as `f.resume` or `f.omp_outlined`.
+    has_suffix = "." in symbol and not definition.is_rust
+    # Without debug info, nothing tells Swift's accessors and witnesses from what was written.
+    return has_suffix or (node is None and symbol.lstrip("_").startswith(("$s", "$S")))
+
+
+def _is_from_system(definition: Definition) -> bool:
+    if definition.place is not None:
+        return _SYSTEM_PATH.search(definition.place.path.replace("\\", "/")) is not None
+    first = "".join(definition.words[:1])
+    return not definition.is_rust and (
+        _RESERVED.match(first) is not None
+        or definition.stem.startswith(("std::", "operator new", "operator delete"))
+    )
+
+
+def _may_be_inlined_unseen(function: Function, definition: Definition) -> bool:
+    """`always_inline` works at -O0 too, and of `return 3;` no location remains to show it."""
+    if "alwaysinline" not in function.attributes.function:
+        return False
+    return definition.place is None or len(list(function.instructions())) == 1
+
+
+def _is_inline(value: GlobalValue) -> bool:
+    return value.is_discardable_if_unused or value.linkage == "weak_odr"
+
+
+def _may_be_implicit(definition: Definition) -> bool:
+    """Whether it is a member that the compiler may declare, or define for `= default`."""
+    if definition.stem.endswith(("::operator==", "::operator<=>")):
+        return True
+    if not (definition.is_constructor or definition.stem.endswith("::operator=")):
+        return False
+    name = re.sub(r"\[abi:\w+\]", "", definition.name)
+    return name.endswith(("()", "(void)")) or (
+        name.endswith("&)") and definition.words[-1] in name.removeprefix(definition.qualified)
+    )
