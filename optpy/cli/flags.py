@@ -184,6 +184,8 @@ SECTIONS = {
 }
 
 FLAGS = {name: flag for section in SECTIONS.values() for name, flag in section.items()}
+# As in opt, a negative threshold inlines only what makes the caller smaller.
+FLAGS["inline-threshold"] = FLAGS["inline-threshold"]._replace(minimum=None)
 ALIASES = {alias: name for name, flag in FLAGS.items() for alias in flag.aliases}
 
 
