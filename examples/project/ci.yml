@@ -14,7 +14,9 @@ jobs:
         with: {python-version: "3.11"}
       - name: Install optpy from its submodule
         run: python -m pip install './vendor/optpy[test]'
-      - name: Refuse dead code
-        run: optpy -globaldce -fail-if-changed src/*.ll
+      - name: Refuse new dead code
+        run: >-
+          optpy -link src/*.ll -internalize-public-api-list=square
+          -dead-code -dead-code-baseline=dead-code.json
       - name: Run this shard's tests
         run: optpy-test --shard "$SHARD" --junit-xml reports/golden.xml tests

@@ -65,4 +65,4 @@ def test_ci_job(project):
     Path("src/dead.ll").write_text("@forgotten = internal global i32 0\n")
     refused = run("sh", "-ec", gate, check=False)
     assert refused.returncode == 1
-    assert "@forgotten" in refused.stderr
+    assert refused.stdout == "src/dead.ll: warning: unused variable 'forgotten'\n"
