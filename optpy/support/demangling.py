@@ -44,6 +44,10 @@ def qualified_name(name: str) -> str:
     import demangle as demangler
 
     try:
+        tree = demangler.parse(mangled, language=_LANGUAGES)
+        # `signature` would give the same, but spells every type too, which takes thrice as long.
+        if tree.kind == "function" and (own := getattr(tree, "name", None)) is not None:
+            return str(own.spell())
         parts = demangler.signature(mangled, language=_LANGUAGES)
     except demangler.DemanglingError:
         return name
