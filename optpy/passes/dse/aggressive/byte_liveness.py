@@ -6,7 +6,6 @@ object ends. All paths and all objects are solved together, so nothing needs a s
 
 from __future__ import annotations
 
-from heapq import heappop, heappush
 from typing import TypeAlias, cast
 
 from optpy.analysis.calls import terminator_may_throw
@@ -203,26 +202,23 @@ class ByteLiveness:
 
     def _solve(self) -> None:
         cfg, order = self._state.flow.cfg, self._state.flow.order
-        blocks = cfg.reverse_post_order
+        blocks = list(cfg.post_order)
         live_in = dict.fromkeys(blocks, 0)
-        pending = list(range(1 - len(blocks), 1))
-        is_pending = set(blocks)
+        pending = set(blocks)
         while pending:
-            number = -heappop(pending)
-            block = blocks[number]
-            is_pending.remove(block)
-            live = 0
-            for target in cfg.successors[block]:
-                live |= live_in[target]
-                if order[target] <= number:
-                    live |= self._on_back_edge[target]
-            live = self._walk(block, live)
-            if live != live_in[block]:
-                live_in[block] = live
-                for source in cfg.predecessors[block]:
-                    if source in order and source not in is_pending:
-                        is_pending.add(source)
-                        heappush(pending, -order[source])
+            for block in filter(pending.__contains__, blocks):
+                pending.remove(block)
+                live = 0
+                for target in cfg.successors[block]:
+                    live |= live_in[target]
+                    if order[target] <= order[block]:
+                        live |= self._on_back_edge[target]
+                live = self._walk(block, live)
+                if live != live_in[block]:
+                    live_in[block] = live
+                    pending.update(each for each in cfg.predecessors[block] if each in order)
+            # In one direction only, a chain of back edges would take a sweep for each of them.
+            blocks.reverse()
 
     def _walk(self, block: Block, live: int) -> int:
         """What is live at the start of a block, given what is live at its end."""
