@@ -42,6 +42,16 @@ def loop_nest(n):
     return f"define void @f(ptr %p, i1 %c) {{\n{body}\n}}"
 
 
+def chain_of_back_edges(n):
+    blocks = "".join(
+        f"b{i}: %p{i} = getelementptr i8, ptr %a, i64 {i}\nload volatile i8, ptr %p{i}\n"
+        f"store i8 0, ptr %p{i}\nbr i1 %c, label %b{i + 1}, label %b{max(i - 1, 0)}\n"
+        for i in range(n)
+    )
+    body = f"entry: %a = alloca [{n} x i8]\nbr label %b0\n{blocks}b{n}: ret void"
+    return f"define void @f(i1 %c) {{\n{body}\n}}"
+
+
 def calls_made(work):
     count = 0
 
@@ -64,6 +74,7 @@ def calls_made(work):
         ("globaldce", alias_chain),
         ("internalize,globaldce", alias_chain),
         ("globaldce", block_addresses),
+        ("dse<aggressive>", chain_of_back_edges),
         ("print<loop-attributes>", loop_nest),
     ],
 )

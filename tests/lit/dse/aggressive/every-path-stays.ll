@@ -13,7 +13,7 @@ declare void @reads_errno() nounwind memory(errnomem: read)
 declare void @ignores(ptr) nounwind memory(none)
 declare void @take(i32) nounwind memory(inaccessiblemem: write)
 declare void @use(ptr)
-declare i1 @keep(ptr)
+declare i1 @choose() nounwind memory(inaccessiblemem: readwrite)
 
 ; Byte 7 survives on one path.
 ; CHECK-LABEL: @one_path_misses_a_byte(
@@ -343,10 +343,10 @@ entry:
   br label %loop
 loop:
   %m = call ptr @malloc(i64 4)
-  %done = call i1 @keep(ptr %m)
+  %done = call i1 @choose()
   br i1 %done, label %exit, label %body
 body:
-  call void @llvm.memset.p0.i64(ptr %m, i8 1, i64 4, i1 true)
+  store ptr %m, ptr @slot
   store i32 77, ptr %m
   br label %loop
 exit:
@@ -431,4 +431,12 @@ define void @wide_merge(i1 %c) {
   store i32 1, ptr %p
   call void @use(ptr %p)
   ret void
+}
+
+; A coroutine is left alone until it is split.
+; CHECK-LABEL: @coroutine(
+; CHECK: store {{.*}}77
+define void @coroutine(ptr %p) presplitcoroutine {
+  store i32 77, ptr %p
+  unreachable
 }
