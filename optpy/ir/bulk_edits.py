@@ -1,6 +1,7 @@
 """Edits without the usual checks, for passes that erase or change most lines of a function.
 
-The result is that of `replace_all_uses_with`, `erase` and `set_metadata`, but comes sooner.
+The result is that of `replace_all_uses_with`, `erase` and their kin. The functions that add
+something are for a body that an `Eraser` has already marked as edited.
 """
 
 from __future__ import annotations
@@ -9,10 +10,12 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from optpy.ir.block import Block
 from optpy.ir.debug_records import DebugRecord
 from optpy.ir.function import Function
 from optpy.ir.instructions.instruction import DROPPED, Instruction
-from optpy.ir.metadata import values_in_metadata
+from optpy.ir.instructions.operations import Phi
+from optpy.ir.metadata import Metadata, values_in_metadata
 from optpy.ir.values import Value, update_metadata_uses
 
 
@@ -80,11 +83,17 @@ class Eraser:
         _set_place(old, None)
 
 
-def insert_first(record: DebugRecord, instruction: Instruction) -> None:
-    """Put `record` in front of `instruction` and of the records that are there."""
-    record.insert_before(instruction)
-    assert instruction._records
-    instruction._records.insert(0, instruction._records.pop())
+def add_value_record(
+    place: Instruction, value: Value, description: tuple[Metadata, ...], is_first: bool = False
+) -> None:
+    """Put a `#dbg_value` in front of `place`, and with `is_first` in front of its records too."""
+    record = DebugRecord("dbg_value", ())
+    record._operands, record._instruction = (value, *description), place
+    update_metadata_uses(record, (), [value])
+    if place._records:
+        place._records.insert(0 if is_first else len(place._records), record)
+    else:
+        _set_records(place, [record])
 
 
 def strip_body(function: Function, kinds: tuple[str, ...]) -> bool:
@@ -115,3 +124,13 @@ def strip_body(function: Function, kinds: tuple[str, ...]) -> bool:
     if changed:
         function._touch_body()
     return changed
+
+
+def add_edges(phi: Phi, value: Value, source: Block, count: int) -> None:
+    """`add_incoming`, `count` times, for a phi that the pass has made."""
+    operands = phi._operands
+    if not isinstance(operands, list):
+        _set_operands(phi, operands := list(phi.operands))
+    operands += (value, source) * count
+    value._add_user(phi)
+    source._add_user(phi)

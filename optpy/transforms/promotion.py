@@ -17,7 +17,7 @@ from optpy.analysis.cfg import DominatorTree
 from optpy.analysis.value_tracking import is_never_null, is_never_poison
 from optpy.asm.read import source_of
 from optpy.ir import Alloca, Block, Function, Instruction, Load, MDNode, Phi, Store, Value
-from optpy.ir.bulk_edits import Eraser
+from optpy.ir.bulk_edits import Eraser, add_edges
 from optpy.support.caching import cached_property
 from optpy.transforms.slot_uses import drop_markers
 from optpy.transforms.slot_variables import FunctionVariables, SlotVariables, first_insertion_point
@@ -243,8 +243,7 @@ class Promotion:
             if merges:
                 where = self._shared.locations.merged(phi.get_metadata("dbg"), where)
             phi.set_metadata("dbg", where)
-        for _ in range(edges):
-            phi.add_incoming(value, source)
+        add_edges(phi, value, source, edges)
 
     def _simplify_phis(self) -> None:
         pending = {phi: None for phis in self._phis.values() for phi in phis.values()}

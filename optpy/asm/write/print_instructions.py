@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from optpy import ir
@@ -32,8 +33,7 @@ class InstructionPrinter(ValuePrinter):
         words.append(form.opcode)
         if not isinstance(instruction, (ir.LandingPad, ir.CatchSwitch)):
             words += form.flags
-        cls = next(cls for cls in type(instruction).__mro__ if cls in _DETAILS)
-        return " ".join(filter(None, words + _DETAILS[cls](self, instruction)))
+        return " ".join(filter(None, words + _details_of(type(instruction))(self, instruction)))
 
     def debug_record(self, record: ir.DebugRecord) -> str:
         return f"#{record.kind}({self.metadata_list(record.operands)})"
@@ -192,3 +192,8 @@ _DETAILS: dict[type, Callable[[InstructionPrinter, Any], list[str]]] = {
     ir.CleanupReturn: InstructionPrinter._cleanupret,
     ir.CallBase: InstructionPrinter._call,
 }
+
+
+@cache
+def _details_of(cls: type) -> Callable[[InstructionPrinter, Any], list[str]]:
+    return next(_DETAILS[base] for base in cls.__mro__ if base in _DETAILS)

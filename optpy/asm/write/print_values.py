@@ -32,6 +32,8 @@ class ValuePrinter:
         self.new_nodes: list[MDNode] = []
         self._node_numbers: dict[MDNode, int] = {}
         self._known_types: set[Type] = set()
+        # By identity, since equal sets may differ in their order. The set is kept alive here.
+        self._attribute_words: dict[tuple[int, bool], tuple[AttributeSet, tuple[str, ...]]] = {}
         self._known_groups: dict[AttributeSet, str] = {}
 
     def type(self, type: Type) -> str:
@@ -63,6 +65,10 @@ class ValuePrinter:
         return ", ".join([self.typed(value) for value in values])
 
     def value(self, value: Value) -> str:
+        if isinstance(value, ir.Instruction):  # The commonest case, without calls of properties.
+            block = value._parent
+            if block is not None and block._parent is self.function:
+                return self.name(value)
         if isinstance(value, ir.Local):
             is_here = self.function is None or value.function is self.function
             return self.name(value) if is_here else BAD_REFERENCE
@@ -119,9 +125,13 @@ class ValuePrinter:
         return f"{' '.join(words)} ({operands})"
 
     def attributes(self, attributes: AttributeSet, in_group: bool = False) -> list[str]:
+        known = self._attribute_words.get((id(attributes), in_group))
+        if known is not None:
+            return list(known[1])
         words = [self._attribute(name, attributes.get(name), in_group) for name in attributes]
         for key, value in attributes.strings.items():
             words.append(f"{quote(key)}={quote(value)}" if value else quote(key))
+        self._attribute_words[id(attributes), in_group] = attributes, tuple(words)
         return words
 
     def _attribute(self, name: str, value: AttributeValue, in_group: bool) -> str:

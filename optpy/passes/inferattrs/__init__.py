@@ -8,6 +8,8 @@ lacks. Any declaration also gets what its own attributes imply, such as `nofree`
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from optpy.analysis.calls import CallTables, LiveOnCallReach
 from optpy.ir import Attributes, AttributeSet, Function, MemoryEffects, Module
 from optpy.ir.instructions.calls import function_behind
@@ -33,10 +35,16 @@ def run(module: Module, context: Context) -> bool:
         if "optnone" in old.function:
             continue
         if promises := _promises_of(function, context):
-            new = _with_promises(old, promises)
+            new = _with_promises(old, _expressible(promises, function, context))
             if module.flag("RtLibUseGOT") is not None:
                 new = new.with_function(new.function.adding("nonlazybind"))
-        new = new.with_function(in_order(_with_implied(new.function), FUNCTION_ATTRIBUTES))
+        implied = [
+            name
+            for name in _implied(new.function)
+            if context.may_create(f"attribute={name}", function)
+        ]
+        united = _united(new.function, AttributeSet(implied))
+        new = new.with_function(in_order(united, FUNCTION_ATTRIBUTES))
         if new != old:
             context.remark("Inferred", function, "inferred attributes of ", function)
             context.count("Number of declarations given attributes")
@@ -51,6 +59,22 @@ def _promises_of(function: Function, context: Context) -> Promises | None:
     library = context.module_analysis(CallTables).of(function).library
     is_library = library.has(function.name, function.function_type, promises.prototype)
     return promises if is_library else None
+
+
+def _expressible(promises: Promises, function: Function, context: Context) -> Promises:
+    """Without what the output's syntax lacks. `memory` and `captures` have older spellings."""
+
+    def kept(attributes: AttributeSet) -> AttributeSet:
+        words = {name: name for name in attributes if name not in ("memory", "captures")}
+        memory = attributes.get("memory")
+        if isinstance(memory, MemoryEffects) and "errnomem" in dict(memory.locations):
+            words["memory"] = "errnomem"
+        may_create = context.may_create
+        return attributes.without(
+            *(name for name, word in words.items() if not may_create(f"attribute={word}", function))
+        )
+
+    return Promises(promises.prototype, kept(promises.function), tuple(map(kept, promises.values)))
 
 
 def _with_promises(attributes: Attributes, promises: Promises) -> Attributes:
@@ -94,12 +118,13 @@ def _place_order(place: str) -> tuple[bool, bool, str]:
     return place != "argmem", place != "inaccessiblemem", place
 
 
-def _with_implied(attributes: AttributeSet) -> AttributeSet:
+def _implied(attributes: AttributeSet) -> Iterator[str]:
     memory = attributes.get("memory")
     if isinstance(memory, MemoryEffects):
         accesses = {memory.default, *dict(memory.locations).values()}
         if accesses == {"none"} and "convergent" not in attributes:
-            attributes = attributes.adding("nosync")
+            yield "nosync"
         if accesses <= {"none", "read"}:
-            attributes = attributes.adding("nofree")
-    return attributes.adding("mustprogress") if "willreturn" in attributes else attributes
+            yield "nofree"
+    if "willreturn" in attributes:
+        yield "mustprogress"
