@@ -131,6 +131,6 @@ def add_edges(phi: Phi, value: Value, source: Block, count: int) -> None:
     operands = phi._operands
     if not isinstance(operands, list):
         _set_operands(phi, operands := list(phi.operands))
-    operands += (value, source) * count
+    operands.extend((value, source) * count)
     value._add_user(phi)
     source._add_user(phi)

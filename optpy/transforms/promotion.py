@@ -19,6 +19,7 @@ from optpy.asm.read import source_of
 from optpy.ir import Alloca, Block, Function, Instruction, Load, MDNode, Phi, Store, Value
 from optpy.ir.bulk_edits import Eraser, add_edges
 from optpy.support.caching import cached_property
+from optpy.transforms.phi_placement import PhiPlacement
 from optpy.transforms.slot_uses import drop_markers
 from optpy.transforms.slot_variables import FunctionVariables, SlotVariables, first_insertion_point
 
@@ -47,6 +48,10 @@ class Promotion:
     @cached_property
     def _dominators(self) -> DominatorTree:
         return self._tree or DominatorTree(self._function)
+
+    @cached_property
+    def _placement(self) -> PhiPlacement:
+        return PhiPlacement(self._dominators)
 
     @cached_property
     def _block_numbers(self) -> dict[Block, int]:
@@ -180,16 +185,8 @@ class Promotion:
             firsts.setdefault(cast(Block, access.parent), access)
             if isinstance(access, Store):
                 storing[cast(Block, access.parent)] = None
-        live = [block for block, first in firsts.items() if isinstance(first, Load)]
-        if not live or not storing:
-            return
-        is_live, predecessors = set(live), self._dominators.cfg.predecessors
-        for block in live:
-            for source in predecessors[block]:
-                if source not in is_live and source not in storing:
-                    is_live.add(source)
-                    live.append(source)
-        merges = is_live.intersection(self._dominators.iterated_frontier(storing, is_live))
+        reading = [block for block, first in firsts.items() if isinstance(first, Load)]
+        merges = self._placement.blocks(storing, reading) if reading and storing else set()
         for number, block in enumerate(sorted(merges, key=self._block_numbers.__getitem__)):
             phi = Phi(slot.allocated_type, name=f"{slot.name}.{number}")
             phi.insert_before(cast(Instruction, block.first))

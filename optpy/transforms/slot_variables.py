@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, cast
 
 from optpy import ir
-from optpy.ir import Alloca, DebugRecord, DINode, Function, Instruction, Metadata, Phi, Store, Value
+from optpy.ir import Alloca, DebugRecord, DINode, Function, Instruction, Metadata, Phi, Store
 from optpy.ir.building.insertion import PADS
 from optpy.ir.bulk_edits import add_value_record
 from optpy.transforms.assignments import described_bits

@@ -33,7 +33,8 @@ class InstructionPrinter(ValuePrinter):
         words.append(form.opcode)
         if not isinstance(instruction, (ir.LandingPad, ir.CatchSwitch)):
             words += form.flags
-        return " ".join(filter(None, words + _details_of(type(instruction))(self, instruction)))
+        cls: type = type(instruction)
+        return " ".join(filter(None, words + _details_of(cls)(self, instruction)))
 
     def debug_record(self, record: ir.DebugRecord) -> str:
         return f"#{record.kind}({self.metadata_list(record.operands)})"

@@ -1,11 +1,14 @@
 """mem2reg and strip-debug print what opt prints."""
 
+import cProfile
+import pstats
 import random
 
 import pytest
 from support import EXAMPLES, essence, run, run_optpy, tool
 
 import optpy
+from optpy.transforms import phi_placement
 
 SLOTS, BLOCKS = 4, 7
 
@@ -59,9 +62,54 @@ def test_a_program_with_debug_info(name, before):
     assert essence(run_optpy("-S", flag, input=text).stdout) == essence(theirs)
 
 
-def test_the_edits_keep_the_use_lists_right():
+def test_both_ways_to_place_phis_agree(monkeypatch):
     rng = random.Random(2)
-    functions = [random_function(rng, f"f{number}") for number in range(50)]
-    module = optpy.parse("\n".join(["@g = global i8 0", "declare void @use(ptr)", *functions]))
-    optpy.run(module, "mem2reg,verify")
-    assert "alloca" not in str(module)
+    functions = [random_function(rng, f"f{number}") for number in range(150)]
+    text, results = "\n".join(["@g = global i8 0", "declare void @use(ptr)", *functions]), []
+    for limit in (0, BLOCKS):
+        monkeypatch.setattr(phi_placement, "LIVE_BLOCKS_PER_ACCESS", limit)
+        module = optpy.parse(text)
+        optpy.run(module, "mem2reg,verify")
+        results.append(str(module))
+    assert " phi " in results[0]
+    assert results[0] == results[1]
+
+
+def set_early(n):
+    start = "".join(f"%s{i} = alloca i8\nstore i8 0, ptr %s{i}\n" for i in range(n))
+    return start + "".join(
+        f"br i1 %c, label %t{i}, label %e{i}\nt{i}: store i8 1, ptr %s{i}\nbr label %e{i}\n"
+        f"e{i}: load i8, ptr %s{i}\n"
+        for i in range(n)
+    )
+
+
+def nested(n):
+    start = "".join(f"%s{i} = alloca i8\n" for i in range(n))
+    down = "".join(
+        f"store i8 0, ptr %s{i}\nstore i8 1, ptr %s{i}\nbr i1 %c, label %t{i}, label %e{i}\n"
+        f"t{i}: load i8, ptr %s{i}\n"
+        for i in range(n)
+    )
+    return start + down + "".join(f"br label %e{i}\ne{i}:\n" for i in reversed(range(n)))
+
+
+def one_block(n):
+    slots = (
+        f"%s{i} = alloca i8\n" + f"store i8 0, ptr %s{i}\nload i8, ptr %s{i}\n" * 2
+        for i in range(n)
+    )
+    return "".join(slots)
+
+
+@pytest.mark.parametrize("body", [set_early, nested, one_block])
+def test_the_work_grows_linearly(body):
+    def calls(n):
+        module = optpy.parse(f"define void @f(i1 %c) {{\n{body(n)}ret void\n}}")
+        with cProfile.Profile() as profile:
+            optpy.run(module, "mem2reg")
+        assert "alloca" not in str(module)
+        return pstats.Stats(profile).total_calls
+
+    calls(2)
+    assert calls(1000) < 11 * calls(100)
