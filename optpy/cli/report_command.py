@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -27,10 +26,6 @@ class ReportCommand:
 
     def inspect(self, program: Program) -> None:
         """The inputs are read, and linked without dropping what nothing refers to."""
-        self.before_passes(program.module, program.inputs)
-
-    def before_passes(self, module: Module, inputs: Sequence[Module]) -> None:
-        """`module` is linked from `inputs`, or is the only one of them."""
 
     def finish(self, module: Module, outcome: Outcome) -> None:
         """The passes have run. Set `outcome.output`, and `outcome.has_failed` for exit status 1."""

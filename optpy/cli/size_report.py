@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 
 from optpy.cli.console import Console
 from optpy.cli.outcome import Outcome
@@ -12,6 +11,7 @@ from optpy.cli.settings import Settings
 from optpy.errors import OptpyError, UsageError
 from optpy.ir import Module
 from optpy.pipeline.codegen import Target
+from optpy.pipeline.program import Program
 from optpy.reports.size import check_request, measure, read_report, source_files, view_of
 
 
@@ -27,9 +27,9 @@ class Command(ReportCommand):
         self._old = read_report(against) if against else None
         self._sources: dict[str, str] = {}
 
-    def before_passes(self, module: Module, inputs: Sequence[Module]) -> None:
+    def inspect(self, program: Program) -> None:
         if self.settings.links:
-            self._sources = source_files(inputs)
+            self._sources = source_files(program)
 
     def finish(self, module: Module, outcome: Outcome) -> None:
         settings, console = self.settings, self.console

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from optpy.analysis.globals import is_defined_elsewhere
 from optpy.asm.exchange import LINKED_NAME, scratch_copy, title_of
@@ -23,6 +23,7 @@ from optpy.passapi import Context
 from optpy.passapi.liveness import decide_liveness
 from optpy.passapi.session import Session
 from optpy.pipeline.codegen import Target, generate_code
+from optpy.pipeline.program import Program
 from optpy.registry import OptionValue
 from optpy.reports.size.objects import BSS, CODE, DATA, UNWIND, ObjectFile, Piece
 from optpy.reports.size.report import SizeReport
@@ -69,17 +70,14 @@ def measure(
     return SizeReport(title_of(module), symbols, unattributed)
 
 
-def source_files(inputs: Iterable[Module]) -> dict[str, str]:
-    """The source of each name, unless linking may have given that name to another's global."""
-    public: dict[str, str] = {}
-    local: dict[str, list[str]] = {}
-    for module in inputs:
+def source_files(program: Program) -> dict[str, str]:
+    """By its name after linking, the source of the first input that defines each global."""
+    sources: dict[str, str] = {}
+    for module in program.inputs:
         for value in filter(_is_emitted, module):
-            if not value.has_local_linkage:
-                public.setdefault(value.name, module.source_filename)
-            elif value.linkage == "internal":
-                local.setdefault(value.name, []).append(module.source_filename)
-    return {name: files[0] for name, files in local.items() if len(files) == 1} | public
+            if (linked := program.linked.get(value)) is not None and linked.name:
+                sources.setdefault(linked.name, module.source_filename)
+    return sources
 
 
 def _is_emitted(value: GlobalValue) -> bool:
