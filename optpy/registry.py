@@ -163,7 +163,7 @@ PASSES = {
         },
         is_pure=True,
     ),
-    "strip-debug": Row("strip_debug", "Remove debug info"),
+    "strip-debug": Row("strip_debug", "Remove debug info", is_pure=True),
     "internalize": Row(
         "internalize",
         "Make all but the public API internal",
