@@ -18,7 +18,7 @@ from optpy.ir import (
 )
 from optpy.passapi.remarks import source_location
 from optpy.reports.dead_code.debug_info import is_rust, producer
-from optpy.reports.dead_code.definitions import Definition
+from optpy.reports.dead_code.definitions import Definition, is_system_path
 from optpy.reports.dead_code.source_text import SourceText
 
 # Itanium's vtables, type info, thunks, guards and temporaries, and its inheriting constructors;
@@ -28,12 +28,8 @@ _INHERITING_CONSTRUCTOR = re.compile(r"_?_ZN.*CI[12]")
 # Lambdas, closures, blocks and unnamed types have no names of their own.
 _NAMELESS = re.compile(r"\{|'lambda|'unnamed|<lambda|\$_\d|_block_invoke|_helper_block_")
 _RESERVED = re.compile(r"__|_[A-Z]")
-_SYSTEM_PATH = re.compile(
-    r"^/(?:usr/(?:local/)?(?:include|lib\w*)|opt/homebrew|nix/store|rustc|rust/deps)/"
-    r"|/(?:usr/include|include/c\+\+|lib\w*/(?:clang|gcc)|sysroot/include|rustlib/src"
-    r"|registry/src|git/checkouts|Windows Kits|Microsoft Visual Studio)/"
-    r"|\.sdk/|^/usr/[^/]+-[^/]+/include/"
-)
+# Most symbols are of these kinds, and need not be demangled.
+_LIBRARY_SYMBOL = re.compile(r"_ZN?K?St|_ZN(?:4core|3std|5alloc).*17h[0-9a-f]{16}E\Z")
 _RUST_LIBRARY = ("core", "std", "alloc")
 _RUST_LIBRARY_TRAIT = re.compile(r"(?: as |<impl )(?:core|std|alloc)::")
 _EVALUATED_OR_DEFAULTED = re.compile(r"\bconst(?:expr|eval)\b|CONSTEXPR|=\s*default\b")
@@ -48,7 +44,7 @@ class Authorship:
 
     def deserves_warning(self, definition: Definition) -> bool:
         value = definition.value
-        if _is_generated(definition) or _is_from_system(definition):
+        if _is_from_system(definition) or _is_generated(definition):
             return False
         if isinstance(value, Function) and _may_be_inlined_unseen(value, definition):
             return False
@@ -115,6 +111,9 @@ def _is_generated(definition: Definition) -> bool:
     symbol, node = definition.symbol, definition.node
     if not symbol or _SPECIAL_SYMBOL.match(symbol) or _NAMELESS.search(definition.stem):
         return True
+    # MSVC's name for what is inside a function is `f(void)'::`1'::name.
+    if symbol.startswith("?") and re.search(r"'::`\d+'::", definition.name):
+        return True
     if isinstance(node, DINode) and "DIFlagArtificial" in str(node.get("flags")):
         return True
     if _INHERITING_CONSTRUCTOR.match(symbol) and definition.is_constructor:
@@ -129,7 +128,9 @@ def _is_generated(definition: Definition) -> bool:
 
 def _is_from_system(definition: Definition) -> bool:
     if definition.place is not None:
-        return _SYSTEM_PATH.search(definition.place.path.replace("\\", "/")) is not None
+        return is_system_path(definition.place.path)
+    if _LIBRARY_SYMBOL.match(definition.symbol):
+        return True
     first = "".join(definition.words[:1])
     return not definition.is_rust and (
         _RESERVED.match(first) is not None

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from optpy.asm.exchange import scratch_copy
 from optpy.asm.read import Source, source_of
 from optpy.asm.write import is_as_read
 from optpy.ir import DINode, Module
+from optpy.reports.dead_code.definitions import is_system_path, path_of
 
 _INLINED = re.compile(r"scope: !(\d+), inlinedAt: !(\d+)")
+_FILE = re.compile(r", file: !(\d+), line: ")
 # `globalopt` writes these, and no front end does.
 _OPTIMIZED_GLOBAL = re.compile(
     r'\n(?:(?:define|declare|@)[^"\n]* local_unnamed_addr\b|define internal fastcc )'
@@ -41,12 +44,28 @@ def is_optimized(module: Module) -> bool:
 
 
 def inlined_subprograms(module: Module) -> Iterator[tuple[DINode, DINode]]:
-    """Pairs of the subprogram of a function, and one that is inlined into it at any depth."""
+    """Pairs of the subprogram of a function, and one that is inlined into it at any depth.
+
+    Those of system headers are left out. They are the most by far, and are never reported.
+    """
     source = _source(module)
     found = dict.fromkeys(_INLINED.findall(source.text, source.node_table.start))
     hosts: dict[DINode, DINode | None] = {}
     subprograms: dict[DINode, DINode | None] = {}
+
+    @cache
+    def is_system_file(number: str) -> bool:
+        file = source.node(int(number))
+        return isinstance(file, DINode) and is_system_path(path_of(file))
+
+    @cache
+    def is_system_scope(number: str) -> bool:
+        file = _FILE.search(source.text, *source.node_table.span(int(number)))
+        return file is not None and is_system_file(file[1])
+
     for scope, call in found:
+        if is_system_scope(scope):
+            continue
         callee = subprogram_of(source.node(int(scope)), subprograms)
         outermost = _follow(source.node(int(call)), "inlinedAt", hosts)
         if callee is not None and (host := subprogram_of(outermost, subprograms)) is not None:

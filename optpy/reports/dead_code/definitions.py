@@ -20,6 +20,12 @@ _ABI_TAG = re.compile(r"\[abi:\w+\]")
 _OPERATOR = re.compile(r"\boperator\b.*")
 # Two copies of a definition differ in the numbers of metadata, attributes, literals and types.
 _NUMBERING = re.compile(r"(?<=[!#])\d+|(?<=[a-zA-Z_])\.\d+|^;.*\n", re.MULTILINE)
+_SYSTEM_PATH = re.compile(
+    r"^/(?:usr/(?:local/)?(?:include|lib\w*)|opt/homebrew|nix/store|rustc|rust/deps)/"
+    r"|/(?:usr/include|include/c\+\+|lib\w*/(?:clang|gcc)|sysroot/include|rustlib/src"
+    r"|registry/src|git/checkouts|Windows Kits|Microsoft Visual Studio)/"
+    r"|\.sdk/|^/usr/[^/]+-[^/]+/include/"
+)
 
 
 class Place(NamedTuple):
@@ -31,7 +37,10 @@ class Place(NamedTuple):
 
 
 class Definition:
+    """`has_namesakes` is false if the program has no other definition of its symbol."""
+
     def __init__(self, value: GlobalValue) -> None:
+        self.has_namesakes = True
         assert value.module is not None
         self.value = value
         self.input: Module = value.module
@@ -112,18 +121,27 @@ class Definition:
     @cached_property
     def identity_without_place(self) -> tuple[object, ...]:
         """Two `static` definitions of one name come from one header if they read the same."""
-        if self.is_instance or self.is_rust or not self.value.has_local_linkage:
+        may_be_copy = self.has_namesakes and self.value.has_local_linkage
+        if self.may_have_other_symbols or not may_be_copy:
             return (self.shared_name,)
         lines = _NUMBERING.sub("", repr(self.value)).replace(", !dbg !", "").replace(" !dbg !", "")
         return self.name, tuple(line for line in lines.split("\n") if "#dbg_" not in line)
+
+
+def is_system_path(path: str) -> bool:
+    return _SYSTEM_PATH.search(path.replace("\\", "/")) is not None
+
+
+def path_of(file: DINode) -> str:
+    parts = (str(file.get(field) or "") for field in ("directory", "filename"))
+    return os.path.normpath(os.path.join(*parts))
 
 
 def place_of(node: DINode) -> Place | None:
     file, line = node.get("file"), node.get("line")
     if not isinstance(file, DINode) or not isinstance(line, int) or not line:
         return None
-    filename = str(file.get("filename") or "")
-    path = os.path.normpath(os.path.join(str(file.get("directory") or ""), filename))
+    filename, path = str(file.get("filename") or ""), path_of(file)
     # Two files may include one header by way of different links.
     return Place(
         os.path.realpath(path) if os.path.exists(path) else path, line, os.path.normpath(filename)

@@ -8,6 +8,7 @@ dead only if all of them are.
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from optpy.errors import InputError
@@ -41,6 +42,9 @@ def find_dead_code(program: Program, session: Session, ignored: Ignored) -> Dead
                 live.append(Definition(value))
             elif value.linkage != "available_externally":
                 dead.append(Definition(value))
+    counts = Counter(each.symbol for each in (*live, *dead))
+    for each in (*live, *dead):
+        each.has_namesakes = counts[each.symbol] > 1
     dead = _without_locals_of_dead(dead, live)
     groups: dict[object, list[Definition]] = {}
     for definition in _without_live_copy(list(filter(authorship.deserves_warning, dead)), live):

@@ -194,6 +194,18 @@ def test_only_optimized_input_gets_the_warning(version):
         optpy.dead_code(build(files, "-O1", version=version))
 
 
+@pytest.mark.parametrize("target", ["x86_64-pc-windows-msvc", "arm64-apple-macos", "wasm32"])
+def test_other_targets(target):
+    text = """struct S { virtual ~S(); };
+        S::~S() {}
+        int g();
+        int dead() { static int first = g(); return first + [] { return 1; }() + "text"[first]; }
+        int main(int, char **) {}"""
+    found = names(build({"a.cc": text}, f"--target={target}"))
+    assert len(found) == 2
+    assert all(any(word in name for name in found) for word in ("dead(", "S::~S("))
+
+
 def test_virtual_function_elimination():
     text = """struct S { virtual int used(); virtual int unused(); virtual ~S(); };
         int S::used() { return 0; }
