@@ -5,15 +5,19 @@ from __future__ import annotations
 from optpy.analysis.globals import GlobalLiveness, constructor_list, empty_constructors
 from optpy.ir import ConstantAggregate, GlobalValue, Module
 from optpy.passapi.context import Context
+from optpy.passapi.options import is_aggressive
 
-LIVENESS_PARAMETERS = ("vfe-linkage-unit-visibility", "no-vfe-linkage-unit-visibility")
+_VISIBILITIES = ("vfe-linkage-unit-visibility", "no-vfe-linkage-unit-visibility")
+LIVENESS_PARAMETERS = (*_VISIBILITIES, "aggressive")
 
 
 def decide_liveness(module: Module, context: Context) -> GlobalLiveness:
+    visibilities = tuple(filter(_VISIBILITIES.__contains__, context.parameters))
     return GlobalLiveness(
         module,
         eliminates_virtual_functions=context.flag("enable-vfe"),
-        sees_linkage_unit=context.parameters[-1:] == LIVENESS_PARAMETERS[:1],
+        sees_linkage_unit=visibilities[-1:] == _VISIBILITIES[:1],
+        needs_live_vtable=is_aggressive(context),
         ignoring=edges_of_empty_constructors(module),
     )
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Iterator
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from optpy.analysis.globals.conditional_used import (
@@ -70,7 +71,11 @@ class _Condition:
 
 
 class GlobalLiveness:
-    """`reasons` has every live global. `ignoring` lists edges `(holder, held)` to leave out."""
+    """`reasons` has every live global. `ignoring` lists edges `(holder, held)` to leave out.
+
+    With `needs_live_vtable`, a virtual call keeps a function only through a vtable that is live: no
+    object can have any other. `in_dead_vtables` has the functions that are dead only for that.
+    """
 
     def __init__(
         self,
@@ -78,6 +83,7 @@ class GlobalLiveness:
         *,
         eliminates_virtual_functions: bool = True,
         sees_linkage_unit: bool = False,
+        needs_live_vtable: bool = False,
         ignoring: Collection[tuple[GlobalValue, GlobalValue]] = (),
     ) -> None:
         self.module = module
@@ -86,7 +92,9 @@ class GlobalLiveness:
         self.used = dict.fromkeys(listed_globals(module, "llvm.used"))
         self._virtual = None
         if eliminates_virtual_functions:
-            self._virtual = VirtualCalls(module, sees_linkage_unit)
+            self._virtual = VirtualCalls(module, sees_linkage_unit, needs_live_vtable)
+        self._needs_live_vtable = needs_live_vtable
+        self._awaiting_vtable: dict[GlobalValue, list[tuple[GlobalValue, Reason]]] = {}
         self._ignored = ignoring
         self._lists = {module.get_variable(name) for name in USED_LISTS}
         self._named_by: dict[GlobalValue | None, list[tuple[GlobalValue, Naming]]] = {}
@@ -103,11 +111,20 @@ class GlobalLiveness:
         self._queue: deque[GlobalValue] = deque()
         self._index_conditions()
         self._mark_roots()
-        while self._queue:
-            self._propagate(self._queue.popleft())
+        self._spread()
 
     def __contains__(self, value: GlobalValue) -> bool:
         return value in self.reasons
+
+    @property
+    def in_dead_vtables(self) -> dict[GlobalValue, Reason]:
+        pairs = (pair for waiting in self._awaiting_vtable.values() for pair in waiting)
+        return {function: reason for function, reason in pairs if function not in self.reasons}
+
+    def keep(self, value: GlobalValue, reason: Reason) -> None:
+        """Make a dead global live after all, with all that it needs."""
+        self._mark(value, reason)
+        self._spread()
 
     def holds(self, entry: ConditionalEntry) -> bool:
         return self._conditions[entry.dependency_list, entry.needs_all].missing <= 0
@@ -148,8 +165,12 @@ class GlobalLiveness:
         if virtual:
             seen = set() if seen is None else seen
             for slot in virtual.calls.get(holder, ()):
-                for callee, table in () if slot in seen else virtual.targets[slot].items():
-                    yield callee, Reason("virtual", holder, table)
+                for callee, tables in () if slot in seen else virtual.targets[slot].items():
+                    usable = (
+                        filter(self.__contains__, tables) if self._needs_live_vtable else tables
+                    )
+                    for table in islice(usable, 1):
+                        yield callee, Reason("virtual", holder, table)
                 seen.add(slot)
         for held, naming in self._named_by.get(holder, ()):
             yield held, Reason("named", holder, naming)
@@ -194,7 +215,22 @@ class GlobalLiveness:
             self.reasons[value] = reason
             self._queue.append(value)
 
+    def _spread(self) -> None:
+        while self._queue:
+            self._propagate(self._queue.popleft())
+
+    def _await_vtables(self, caller: GlobalValue, virtual: VirtualCalls) -> None:
+        for slot in virtual.calls.get(caller, ()):
+            for callee, tables in () if slot in self._live_slots else virtual.targets[slot].items():
+                for table in filterfalse(self.__contains__, tables):
+                    waiting = self._awaiting_vtable.setdefault(table, [])
+                    waiting.append((callee, Reason("virtual", caller, table)))
+
     def _propagate(self, value: GlobalValue) -> None:
+        if self._needs_live_vtable and self._virtual:
+            self._await_vtables(value, self._virtual)
+            for callee, reason in self._awaiting_vtable.pop(value, ()):
+                self._mark(callee, reason)
         for held, reason in self.edges(value, self._live_slots):
             self._mark(held, reason)
         comdat = self._comdats[value]

@@ -34,24 +34,27 @@ from optpy.ir import (
 _CHECKED_LOADS = ("llvm.type.checked.load", "llvm.type.checked.load.relative")
 _LINKAGE_UNIT, _TRANSLATION_UNIT = 1, 2
 
-# A type identifier, and an offset into the vtables of that type.
-Slot: TypeAlias = tuple[Metadata, Value]
+# A type identifier, and an offset into the vtables of that type, or None if that varies.
+Slot: TypeAlias = tuple[Metadata, int | None]
 
 
 class VirtualCalls:
     """`calls` maps a function to the slots that it calls, and `targets` a slot to the functions
-    that may be in it, each with a vtable that holds it.
+    that may be in it, each with the vtables that hold it.
 
-    `sees_linkage_unit` says that the module is all that will be linked, as after LTO.
+    `sees_linkage_unit` says that the module is all that will be linked, as after LTO. A call whose
+    slot cannot be found makes a vtable keep all its functions, as in opt, even if the caller is
+    dead. With `is_exact`, they are that call's targets instead.
     """
 
-    def __init__(self, module: Module, sees_linkage_unit: bool) -> None:
+    def __init__(self, module: Module, sees_linkage_unit: bool, is_exact: bool = False) -> None:
+        self._is_exact = is_exact
         self.calls: dict[GlobalValue, dict[Slot, None]] = {}
         self._layout = module.data_layout
         # For each vtable whose calls are all known, the bytes that hold its virtual functions.
         self._closed: dict[GlobalValue, range | None] = {}
         self._tables: dict[Metadata, list[tuple[GlobalVariable, int]]] = {}
-        self.targets: dict[Slot, dict[Function, GlobalVariable]] = {}
+        self.targets: dict[Slot, dict[Function, list[GlobalVariable]]] = {}
         is_enabled = module.flag("Virtual Function Elim")
         if not isinstance(is_enabled, ConstantInt) or is_enabled.is_zero:
             return
@@ -94,18 +97,21 @@ class VirtualCalls:
     def _slot(self, call: CallBase) -> Slot:
         _, offset, identifier = call.arguments
         assert isinstance(identifier, MetadataAsValue)
-        key = (identifier.metadata, offset)
+        distance = offset.unsigned if isinstance(offset, ConstantInt) else None
+        key = (identifier.metadata, distance)
         if key not in self.targets:
             targets = self.targets[key] = {}
             for table, start in self._tables.get(identifier.metadata, ()):
                 slot = None
-                if isinstance(offset, ConstantInt):
-                    slot = _pointer_at(
-                        table.operands[0], start + offset.unsigned, table, self._layout
-                    )
+                if distance is not None:
+                    slot = _pointer_at(table.operands[0], start + distance, table, self._layout)
                 callee = None if slot is None else strip_pointer_casts(slot)
                 if isinstance(callee, Function):
-                    targets.setdefault(callee, table)
+                    targets.setdefault(callee, []).append(table)
+                elif self._is_exact:
+                    for each in table.referenced_globals():
+                        if isinstance(each, Function):
+                            targets.setdefault(each, []).append(table)
                 else:
                     self._closed.pop(table, None)  # We cannot tell what this call may reach.
         return key

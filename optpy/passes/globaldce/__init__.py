@@ -9,7 +9,7 @@ All dead globals drop their references before any is erased, so dead cycles can 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from optpy.analysis.globals import GlobalLiveness
@@ -30,6 +30,7 @@ from optpy.ir import (
 from optpy.ir.use_scan import debug_records_on_expressions
 from optpy.passapi import Context, module_pass
 from optpy.passapi.liveness import LIVENESS_PARAMETERS, decide_liveness
+from optpy.passes.globaldce.dead_vtables import functions_of_dead_vtables
 from optpy.passes.globaldce.lists import remove_empty_constructors, trim_conditional_lists
 
 _KINDS = {Function: "functions", GlobalVariable: "global variables", GlobalAlias: "global aliases"}
@@ -38,12 +39,13 @@ _KINDS = {Function: "functions", GlobalVariable: "global variables", GlobalAlias
 @module_pass("globaldce", parameters=LIVENESS_PARAMETERS)
 def run(module: Module, context: Context) -> bool:
     liveness = decide_liveness(module, context)
+    in_dead_vtables = functions_of_dead_vtables(liveness, context)
     if context.strings("why-live"):
         from optpy.passapi.why_live import answer_why_live
 
         answer_why_live(liveness, context)
     dead = [value for value in module.global_values if value not in liveness]
-    _report(dead, liveness, context)
+    _report(dead, in_dead_vtables, liveness, context)
     changed = remove_empty_constructors(module, context)
     changed |= trim_conditional_lists(liveness)
     for function in module.functions:
@@ -57,11 +59,19 @@ def run(module: Module, context: Context) -> bool:
     return changed or bool(dead)
 
 
-def _report(dead: list[GlobalValue], liveness: GlobalLiveness, context: Context) -> None:
+def _report(
+    dead: list[GlobalValue],
+    in_dead_vtables: Mapping[GlobalValue, object],
+    liveness: GlobalLiveness,
+    context: Context,
+) -> None:
     for value in dead:
         kind = _KINDS.get(type(value), "indirect functions")
         context.count(f"Number of {kind} removed")
-        if context.wants_remarks:
+        if value in in_dead_vtables:
+            cause = ": a virtual call could reach it only through the dead "
+            context.remark("DeadVTable", value, "removed ", value, cause, in_dead_vtables[value])
+        elif context.wants_remarks:
             is_conditional = value in liveness.used
             cause = "no conditional entry holds" if is_conditional else "nothing live needs it"
             context.remark("Removed", value, "removed ", value, f": {cause}")

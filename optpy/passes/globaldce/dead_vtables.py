@@ -1,0 +1,25 @@
+"""`globaldce<aggressive>`: a virtual call keeps a function only through a vtable that is live.
+
+    @vtable.Circle = internal constant [ptr @Circle.area]    ; nothing constructs a Circle
+    call @llvm.type.checked.load(ptr %vtable, i32 0, metadata !"Shape")
+
+An object gets its vtable from code that names it. If no live code names this one, the call never
+loads from it, and `@Circle.area` goes. Where another module has a copy of the vtable, it has the
+functions too, or they are external here and so are roots. opt needs a second run to see all this.
+"""
+
+from __future__ import annotations
+
+from optpy.analysis.globals import GlobalLiveness
+from optpy.ir import GlobalValue
+from optpy.passapi import Context
+
+
+def functions_of_dead_vtables(
+    liveness: GlobalLiveness, context: Context
+) -> dict[GlobalValue, object]:
+    """Each with one such vtable. Those that the debug counter refuses are made live instead."""
+    for function, reason in liveness.in_dead_vtables.items():
+        if function not in liveness and not context.should_execute("globaldce-dead-vtable"):
+            liveness.keep(function, reason)
+    return {function: reason.detail for function, reason in liveness.in_dead_vtables.items()}
