@@ -1,12 +1,13 @@
 import sys
 
-from benchmarks import real_modules, small_runs
+from benchmarks import aggressive, real_modules, small_runs
 
 PARTS = {
     "speed": real_modules.speed,
     "one-core": real_modules.one_core,
     "syntax": real_modules.syntax,
     "escape": real_modules.escape,
+    "aggressive": aggressive.main,
     "small": small_runs.main,
 }
 

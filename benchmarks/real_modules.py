@@ -27,6 +27,10 @@ class Cost(NamedTuple):
     megabytes: float
 
 
+def count_writes(module: bytes) -> int:
+    return len(_WRITE.findall(module))
+
+
 def cost_of(command: list[str]) -> Cost:
     start = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -91,9 +95,9 @@ def escape() -> None:
         if "-g." in path.name:
             continue
         commands = [[OPTPY, "-dse", f"-dse-earliest-escape={on}", str(path)] for on in (0, 1)]
-        before = len(_WRITE.findall(path.read_bytes()))
+        before = count_writes(path.read_bytes())
         without, with_it = (
-            before - len(_WRITE.findall(subprocess.check_output(command))) for command in commands
+            before - count_writes(subprocess.check_output(command)) for command in commands
         )
         off, on = (cost.processor_seconds for cost in median_costs(*commands))
         counts = f"{without:8}{with_it:8}{with_it - without:8}"

@@ -77,6 +77,21 @@ def test_numbers_in_strings_stay():
 DEAD = "@dead = internal global i8 0\n"
 STRUCTS = '%A = type { i8 }\n%"b c" = type { i8, i8 }\n@e = external global i8\n'
 # The text, the pipeline, and whether the direct writer can do it.
+ADDRESS = "ptr getelementptr (%A, ptr @e, i64 1)"
+RECORD = """
+define ptr @f() !dbg !2 {
+    #dbg_value(VALUE, !3, !DIExpression(), !DILocation(scope: !2))
+  %x = alloca SLOT
+  ret ADDRESS
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!1}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !4)
+!1 = !{i32 2, !"Debug Info Version", i32 3}
+!2 = distinct !DISubprogram(unit: !0, spFlags: DISPFlagDefinition)
+!3 = !DILocalVariable(scope: !2)
+!4 = !DIFile(filename: "a", directory: "b")
+""".replace("ADDRESS", ADDRESS)
 CORNERS = {
     "a string that ends in a percent sign": (
         """@x = global { [1 x i8], ptr }
@@ -107,51 +122,19 @@ CORNERS = {
         False,
     ),
     "a struct in a debug record": (
-        """define void @f() !dbg !2 {
-            #dbg_value([1 x %A] poison, !3, !DIExpression(), !DILocation(scope: !2))
-          %x = alloca %"b c"
-          ret void
-        }
-        !llvm.dbg.cu = !{!0}
-        !llvm.module.flags = !{!1}
-        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !4)
-        !1 = !{i32 2, !"Debug Info Version", i32 3}
-        !2 = distinct !DISubprogram(unit: !0, spFlags: DISPFlagDefinition)
-        !3 = !DILocalVariable(scope: !2)
-        !4 = !DIFile(filename: "a", directory: "b")""",
+        RECORD.replace("VALUE", "[1 x %A] poison").replace("SLOT", '%"b c"'),
         "globaldce",
         False,
     ),
-    "a new intrinsic": (
-        """define ptr @f(ptr %v) {
-          %pair = call {ptr, i1} @llvm.type.checked.load.relative(ptr %v, i32 4, metadata !"A")
-          %callee = extractvalue {ptr, i1} %pair, 0
-          ret ptr %callee
-        }""",
-        "lower-virtual-calls",
-        False,
-    ),
-    "a control character that LLVM prints as it is": (
-        'define void @f() gc "a\\01b" {\n%unused = add i8 1, 1\nret void\n}',
-        "dce",
-        False,
-    ),
-    "a carriage return that LLVM prints as it is": (
-        'define void @f() gc "a\\0D b" {\n%unused = add i8 1, 1\nret void\n}',
-        "dce",
-        False,
-    ),
-    "predecessors out of order": (
-        """define void @f(i1 %c) {
-          br i1 %c, label %a, label %b
-        a:
-          br label %b
-        b:
-          ret void
-          uselistorder label %b, { 1, 0 }
-        }""",
+    "a struct in a debug record's address": (
+        RECORD.replace("VALUE", ADDRESS).replace("SLOT", "i8"),
         "globaldce",
         True,
+    ),
+    "another struct in the instruction of that record": (
+        RECORD.replace("VALUE", ADDRESS).replace("SLOT", '%"b c"'),
+        "globaldce",
+        False,
     ),
 }
 

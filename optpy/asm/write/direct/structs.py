@@ -21,6 +21,8 @@ _BEFORE_TYPE = re.compile(
     r"|^(?:define|declare|  (?:%\S+ = )?(?:\w*tail )?(?:call|invoke))(?: [\w()]+)* $"
 )
 _ANY_NAME = re.compile(f"%{NAME}")
+# A line, or debug records and their instruction.
+_WITH_RECORDS = re.compile(r"(?:    #dbg.*\n)*+.*")
 _SHORTEST_PREFIX = 5
 
 
@@ -50,7 +52,8 @@ class StructOrder:
                 position = code.index(name, position)
                 while name[1] != '"' and not re.compile(WORD_END).match(code, position + len(name)):
                     position = code.index(name, position + 1)
-                start, end = code.rfind("\n", 0, position) + 1, code.find("\n", position)
+                start = code.rfind("\n", 0, position) + 1
+                end = _WITH_RECORDS.match(code, start).end()  # type: ignore[union-attr]
                 for type in self._types_in(code[start:end]):
                     self._add(type)
 
@@ -97,7 +100,9 @@ def _is_met_in_place(line: str, start: int, is_several: bool) -> bool:
     It visits a debug record after its instruction, and a call's attributes after its operands.
     """
     before = line[max(0, start - 200) : start]
-    if line.count('"', 0, start) % 2 or line.startswith("    #dbg"):
+    if line.count('"', 0, start) % 2:
+        return False
+    if line.startswith("    #dbg") and (is_several or not before.endswith("(")):
         return False
     if is_several and line[0] == " " and ("getelementptr" in line or not before.endswith("(")):
         return False
