@@ -9,7 +9,9 @@ from optpy.analysis.calls.call_effects import (
     CallEffects,
     CallTable,
     CallTables,
+    SummaryOf,
     function_attribute,
+    may_synchronize,
     terminator_may_throw,
 )
 from optpy.analysis.calls.call_graph import CallGraph
@@ -21,4 +23,13 @@ from optpy.analysis.calls.memory_access import (
     may_access_memory,
     may_read_memory,
     may_write_memory,
+)
+from optpy.analysis.calls.summary import (
+    ALL_BYTES,
+    MAX_OFFSET,
+    NO_BYTES,
+    Bytes,
+    Region,
+    Summary,
+    runs_of,
 )

@@ -11,6 +11,9 @@ operand counts as marked.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from copy import copy
+
 from optpy.analysis.calls.body_facts import BodyFacts
 from optpy.analysis.calls.library_calls import (
     ALLOCATORS,
@@ -19,6 +22,7 @@ from optpy.analysis.calls.library_calls import (
     Library,
     disabled_builtins,
 )
+from optpy.analysis.calls.summary import Region, Summary
 from optpy.ir import (
     Attributes,
     AttributeSet,
@@ -98,6 +102,8 @@ _PARAMETER_FACTS = {
 _PROVENANCE = ("provenance", "read_provenance")
 _UNKNOWN = Attributes()
 
+SummaryOf = Callable[[Function], Summary | None]
+
 
 class CallEffects:
     """Accesses are masks of `READ` and `WRITE`.
@@ -110,6 +116,8 @@ class CallEffects:
     - `destinations`: the arguments written through, if the call writes nothing else.
     - `same_address`, `same_object`, `freed`, `volatile`: an argument's index, or None.
     - `allocation`: the words of `allockind`.
+    - `summary`: the callee's, if it has narrowed all this. Its `globals` are not part of `other`.
+      With `fills`, it has bytes that the callee writes before it reads them.
     """
 
     __slots__ = (
@@ -118,6 +126,7 @@ class CallEffects:
         "captures",
         "destinations",
         "errno",
+        "fills",
         "freed",
         "has_by_value",
         "has_liveoncall",
@@ -134,6 +143,7 @@ class CallEffects:
         "returns_twice",
         "same_address",
         "same_object",
+        "summary",
         "visible",
         "volatile",
         "will_return",
@@ -172,6 +182,8 @@ class CallEffects:
         self.same_object = 0 if intrinsic in _SAME_OBJECT else self.same_address
         self.initializes = not self.has_liveoncall and _first(either, _INITIALIZES) is not None
         self.destinations: list[int] = []
+        self.summary: Summary | None = None
+        self.fills = False
         self._find_accesses(call, at_call, declared)
         self._find_captures(call, either)
         self._find_allocation(call, either)
@@ -242,6 +254,36 @@ class CallEffects:
         if self.name in DEALLOCATORS or (self.name == "free" and "free" in self.allocation):
             self.freed = 0
 
+    def narrowed(self, call: CallBase, summary: Summary) -> CallEffects:
+        """What both these effects and the callee's summary allow."""
+        new = copy(self)
+        new.summary = summary
+        new.may_throw &= summary.may_throw
+        new.will_return |= summary.will_return
+        new.other = (self.visible if may_synchronize(call, self) else self.other) & summary.other
+        # What attributes call `errno` or inaccessible, a body reaches by a name or a pointer.
+        through_globals = 0
+        for region in summary.globals.values():
+            through_globals |= _access_to(region)
+        new.errno &= summary.errno | summary.other | through_globals
+        new.hidden &= summary.hidden | summary.other | through_globals
+        regions = summary.arguments
+        new.operands = [old & _access_to(r) for old, r in zip(self.operands, regions, strict=True)]
+        new.captures = [old * r.escapes for old, r in zip(self.captures, regions, strict=True)]
+        if self.same_object is None and summary.same_object is not None:
+            new.same_object, new.same_address = summary.same_object, summary.same_address
+        for index in (new.same_object, summary.same_object):
+            if index is not None:
+                new.captures[index] |= IS_RETURNED
+        new.visible = new.other | new.errno | through_globals
+        new.destinations = []
+        if not (new.visible | new.hidden) & WRITE:
+            new.destinations = [i for i, access in enumerate(new.operands) if access & WRITE]
+        for access in new.operands:
+            new.visible |= access
+        new.fills = any(each.initializes for each in (*regions, *summary.globals.values()))
+        return new
+
     def access(self, call: CallBase) -> int:
         """The access to any memory. A volatile call also orders the accesses around it."""
         return READ_WRITE if self.is_volatile(call) else self.visible | self.hidden
@@ -289,11 +331,36 @@ class CallTable:
         return found
 
 
-class CallTables:
-    """A `CallTable` for each function of a module."""
+class _SummarizedCallTable(CallTable):
+    def __init__(self, library: Library, bodies: BodyFacts, summary_of: SummaryOf) -> None:
+        super().__init__(library, bodies)
+        self._summary_of = summary_of
+        self._narrowed: dict[CallEffects, CallEffects] = {}
 
-    def __init__(self, module: Module, bodies: BodyFacts | None = None) -> None:
+    def effects(self, call: CallBase) -> CallEffects:
+        declared = CallTable.effects(self, call)
+        effects = self._narrowed.get(declared)
+        if effects is None:
+            callee = call.called_function
+            if callee is None or not _runs_only_the_body(call, callee, declared):
+                effects = declared
+            elif summary := self._summary_of(callee):
+                effects = declared.narrowed(call, summary)
+            else:
+                # A function in a cycle may have a summary later.
+                return declared
+            self._narrowed[declared] = effects
+        return effects
+
+
+class CallTables:
+    """A `CallTable` for each function of a module. `summary_of` narrows their effects."""
+
+    def __init__(
+        self, module: Module, bodies: BodyFacts | None = None, summary_of: SummaryOf | None = None
+    ) -> None:
         self._module = module
+        self._summary_of = summary_of
         self._bodies = bodies or BodyFacts(module)
         self._by_attributes: dict[AttributeSet, CallTable] = {}
         self._by_disabled: dict[tuple[str, ...], CallTable] = {}
@@ -303,11 +370,28 @@ class CallTables:
         table = self._by_attributes.get(attributes)
         if table is None:
             disabled = disabled_builtins(caller)
-            table = self._by_disabled.get(disabled) or CallTable(
-                Library(self._module, disabled), self._bodies
-            )
+            table = self._by_disabled.get(disabled) or self._new(Library(self._module, disabled))
             self._by_attributes[attributes] = self._by_disabled[disabled] = table
         return table
+
+    def _new(self, library: Library) -> CallTable:
+        if self._summary_of is None:
+            return CallTable(library, self._bodies)
+        return _SummarizedCallTable(library, self._bodies, self._summary_of)
+
+
+def may_synchronize(call: CallBase, effects: CallEffects) -> bool:
+    """Whether other threads may access any shared memory, although the attributes deny it.
+
+    LLVM infers `memory(argmem: readwrite)` for a function that locks or unlocks its argument.
+    """
+    callee = call.called_function
+    return (
+        effects.visible == READ_WRITE
+        and callee is not None
+        and not callee.is_declaration
+        and not call.has_attribute("nosync")
+    )
 
 
 def claimed_accesses(call: CallBase, callee: Function | None) -> list[int]:
@@ -345,6 +429,24 @@ def terminator_may_throw(terminator: Instruction) -> bool:
     if terminator.opcode in ("cleanupret", "catchswitch"):
         return getattr(terminator, "unwind_destination", None) is None
     return terminator.opcode == "resume"
+
+
+def _runs_only_the_body(call: CallBase, callee: Function, effects: CallEffects) -> bool:
+    """A runtime, a bundle or the library's meaning of a name may add to what the body does."""
+    if callee.is_declaration or effects.has_liveoncall or effects.returns_twice:
+        return False
+    if call.bundle_sizes or effects.name or effects.allocation:
+        return False
+    pairs = map(call.argument_attributes, range(len(call.arguments)))
+    return not effects.has_by_value or all(
+        here.get(name) in (None, there.get(name))
+        for here, there in pairs
+        for name in ("byval", "inalloca", "preallocated")
+    )
+
+
+def _access_to(region: Region) -> int:
+    return READ * bool(region.reads) | WRITE * bool(region.writes)
 
 
 def _first(parameters: list[int], fact: int) -> int | None:

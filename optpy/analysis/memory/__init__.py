@@ -4,6 +4,7 @@ pointers, offsets, locations    the object that a pointer points into, and where
 flow, escapes                   control flow on demand, and where an object escapes
 alias_tags, aliasing            whether two locations overlap
 mod_ref, memory_ssa             what an instruction does to a location, and the writes in order
+summaries                       what a function does to its arguments and to globals
 memory_queries                  all of this for plugins
 """
 
@@ -28,3 +29,4 @@ from optpy.analysis.memory.pointers import (
     merged_values,
     offset_parts,
 )
+from optpy.analysis.memory.summaries import Summaries

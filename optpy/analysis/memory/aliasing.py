@@ -187,6 +187,9 @@ class Aliasing:
         if not self._pointers.is_whole(target):
             return False
         step = unknown.pointer
+        # An offset that a callee adds need not be `inbounds`.
+        if self._pointers.trace(step)[2] != unknown.offset:
+            return False
         while step is not unknown.anchor:
             if not isinstance(step, GetElementPtr) or "inbounds" not in step.flags:
                 return False

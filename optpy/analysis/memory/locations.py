@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from optpy.analysis.calls import Bytes, runs_of
 from optpy.analysis.memory.pointers import MemoryObject, Pointers, fixed_size
 from optpy.ir import CallBase, ConstantInt, Instruction, Type, Value, VectorType
 
@@ -38,9 +39,12 @@ _LENGTHS |= {
     "memset_pattern16": (2, EXACT, EXACT),
 }
 
+# More runs of bytes than this are treated as one, with the gaps between them.
+MAX_RUNS = 16
+
 
 class Location:
-    """`pointer` is `anchor` plus `offset`, and points into `object`.
+    """It starts at `anchor` plus `offset`, in `object`. So does `pointer`, except in `of_range`.
 
     `size` is None unless `extent` is `EXACT` or `AT_MOST`. `tagged` is the instruction whose
     `!tbaa` describes the access, and `scoped` the one whose `!alias.scope` and `!noalias` do.
@@ -106,6 +110,36 @@ class Locations:
         """What a call may touch through a pointer operand. `name` is `CallEffects.name`."""
         extent, size = self._operand_extent(call, name, index) if name else (ANYWHERE, None)
         return Location(self.pointers, call.operands[index], extent, size, call)
+
+    def of_range(
+        self, call: CallBase | None, pointer: Value, start: int, size: int | None
+    ) -> Location:
+        """What a callee may touch from `start` bytes after a pointer on."""
+        location = Location(self.pointers, pointer, AFTER if size is None else AT_MOST, size, call)
+        location.offset += start
+        return location
+
+    def of_bytes(self, call: CallBase, pointer: Value, touched: Bytes) -> list[Location]:
+        """Locations that have at least these bytes of a callee's summary."""
+        mask = touched.mask
+        if not touched:
+            return []
+        is_ragged = (mask ^ mask << 1).bit_count() > 2 * MAX_RUNS
+        if touched.has_earlier or is_ragged or self.may_wrap(pointer):
+            return [self.around(call, pointer, touched)]
+        return [self.of_range(call, pointer, start, size) for start, size in runs_of(mask)]
+
+    def around(self, call: CallBase, pointer: Value, touched: Bytes) -> Location:
+        """One location at `pointer` that has at least these bytes."""
+        if touched.has_earlier or self.may_wrap(pointer):
+            return Location(self.pointers, pointer, tagged=call)
+        return self.of_range(
+            call, pointer, 0, None if touched.mask < 0 else touched.mask.bit_length()
+        )
+
+    def may_wrap(self, pointer: Value) -> bool:
+        """Whether the offsets of a summary may be too large for the pointer's index type."""
+        return self.pointers.index_bits(pointer) < 32
 
     def _extent_of(self, type: Type) -> tuple[int, int | None]:
         layout = self.pointers.layout

@@ -15,6 +15,9 @@ from optpy.analysis.calls import (
     BodyFacts,
     CallEffects,
     CallTables,
+    Summary,
+    SummaryOf,
+    may_synchronize,
     remembered_body_facts,
 )
 from optpy.analysis.memory.alias_tags import AliasTags
@@ -59,8 +62,10 @@ _BARRIER: _Footprint = ((), EVERYTHING, None)
 class ModuleFacts:
     """What the memory analyses of a module's functions can share."""
 
-    def __init__(self, module: Module, bodies: BodyFacts | None = None) -> None:
-        self.calls = CallTables(module, bodies)
+    def __init__(
+        self, module: Module, bodies: BodyFacts | None = None, summary_of: SummaryOf | None = None
+    ) -> None:
+        self.calls = CallTables(module, bodies, summary_of)
         self.tags = AliasTags()
         self.uses_longjmp = any(module.get(name) is not None for name in _JUMPS)
 
@@ -121,6 +126,9 @@ class MemoryAnalysis:
             if len({operands[index] for index in written}) != 1:
                 return None
             return Location(self.pointers, operands[written[0]], tagged=call)
+        if effects.summary is not None:
+            writes = effects.summary.arguments[written[0]].writes
+            return self.locations.around(call, operands[written[0]], writes)
         location = self.locations.of_operand(call, effects.name, written[0])
         if effects.may_throw and isinstance(call, Invoke) and location.extent == EXACT:
             location.extent = AT_MOST
@@ -128,22 +136,15 @@ class MemoryAnalysis:
 
     def other_access(self, call: CallBase, effects: CallEffects) -> int:
         """How a call may access escaped memory that none of its pointer operands points to."""
-        if effects.other == effects.visible:
+        if effects.other == effects.visible or effects.summary is not None:
             return effects.other
-        # LLVM infers `memory(argmem: readwrite)` for a function that locks or unlocks its
-        # argument, although other threads may then access any shared memory.
-        callee = call.called_function
-        may_synchronize = (
-            effects.visible == READ | WRITE
-            and callee is not None
-            and not callee.is_declaration
-            and not call.has_attribute("nosync")
-        )
         # `effects` is shared by calls whose variadic arguments have different types.
         has_pointer_vector = call.function_type.is_vararg and any(
             not each.type.is_pointer and each.type.scalar.is_pointer for each in call.arguments
         )
-        return effects.visible if may_synchronize or has_pointer_vector else effects.other
+        if has_pointer_vector or may_synchronize(call, effects):
+            return effects.visible
+        return effects.other
 
     def is_seen_after_longjmp(self, target: MemoryObject, effects: CallEffects) -> bool:
         """Whether a call may `longjmp` to a caller that then reads a `noalias` argument.
@@ -253,17 +254,33 @@ class MemoryAnalysis:
         if access == WRITE and (effects.returns_twice or effects.name == "llvm.stackrestore"):
             return _BARRIER
         operands = call.operands
-        locations = tuple(
-            self.locations.of_operand(call, effects.name, index)
-            for index, allowed in enumerate(effects.operands)
-            if allowed & access and operands[index].type.is_pointer
-        )
+        if effects.summary is not None:
+            locations = self._summarized(call, effects, effects.summary, access)
+        else:
+            locations = tuple(
+                self.locations.of_operand(call, effects.name, index)
+                for index, allowed in enumerate(effects.operands)
+                if allowed & access and operands[index].type.is_pointer
+            )
         if effects.has_liveoncall:
             for location in locations:
                 location.tagged = location.scoped = None
         if self.other_access(call, effects) & access:
             return locations, ESCAPED, effects
         return locations, ERRNO if effects.errno & access else _NOTHING, effects
+
+    def _summarized(
+        self, call: CallBase, effects: CallEffects, summary: Summary, access: int
+    ) -> tuple[Location, ...]:
+        passed = zip(call.operands, summary.arguments, effects.operands, strict=False)
+        regions = [(operand, region) for operand, region, allowed in passed if allowed & access]
+        return tuple(
+            location
+            for pointer, region in (*regions, *summary.globals.items())
+            for location in self.locations.of_bytes(
+                call, pointer, region.reads if access == READ else region.writes
+            )
+        )
 
     def _reaches(
         self, instruction: Instruction, access: int, footprint: _Footprint, location: Location

@@ -9,9 +9,11 @@ As in opt, one run is not a fixed point: a removal may make room for another in 
 
 from __future__ import annotations
 
+from optpy.analysis.memory import ModuleFacts
 from optpy.ir import Function
 from optpy.ir.layout import is_known
 from optpy.passapi import Context, function_pass
+from optpy.passapi.options import is_aggressive
 from optpy.passes.dse.calloc import fold_into_calloc
 from optpy.passes.dse.noop import NoopStores
 from optpy.passes.dse.overwritten import remove_writes_killed_by
@@ -29,12 +31,15 @@ def run(function: Function, context: Context) -> bool:
     if function.module is not None and not is_known(function.module.data_layout):
         return False
     revision = function.revision
-    state = State(function, context)
+    if is_aggressive(context):
+        from optpy.passes.dse import aggressive
+
+        state = aggressive.state_with_summaries(function, context)
+    else:
+        state = State(function, context, context.module_analysis(ModuleFacts))
     if not state.groups:
         return False
     if state.is_aggressive:
-        from optpy.passes.dse import aggressive
-
         aggressive.sharpen_aliasing(state)
     noops = NoopStores(state)
     for write in state.in_post_order:

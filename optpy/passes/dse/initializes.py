@@ -55,6 +55,9 @@ def _initialized_size(
     if not ranges or "byval" in here or "byval" in there:
         return 0
     memory, target = state.memory, whole.object
+    # A summary lists the globals that the callee names apart from other memory.
+    if effects.summary is not None and effects.summary.globals and not target.is_local:
+        return 0
     if (memory.other_access(call, effects) or effects.errno) and (
         not target.is_local
         or memory.escapes.has_escaped(target, call)

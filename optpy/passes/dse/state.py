@@ -39,13 +39,13 @@ _DEAD_ON_UNWIND = ("byval", "dead_on_unwind", "dead_on_return")
 
 
 class State:
-    def __init__(self, function: Function, context: Context) -> None:
+    def __init__(self, function: Function, context: Context, shared: ModuleFacts) -> None:
         self.function = function
         self.context = context
         self.is_aggressive = is_aggressive(context)
         self.memory = MemoryAnalysis(
             function,
-            context.module_analysis(ModuleFacts),
+            shared,
             tracks_earliest_escape=context.flag("dse-earliest-escape"),
             max_uses=context.limit("capture-tracking-max-uses-to-explore"),
         )
@@ -62,8 +62,8 @@ class State:
         self.partly_covered: dict[Write, list[tuple[int, int, Instruction]]] = {}
         # The objects whose escape was erased, so that their writes may have become dead.
         self.released: dict[MemoryObject, None] = {}
-        # Gives the remarks of the alias rules that helped to remove a write.
-        self.before_removal: Callable[[Write], None] | None = None
+        # These give the remarks of the alias rules and summaries that helped to remove a write.
+        self.before_removal: list[Callable[[Write], None]] = []
 
     @cached_property
     def exits(self) -> list[Block]:
@@ -108,8 +108,8 @@ class State:
 
     def remove(self, write: Write, edit: Edit, *reason: object) -> None:
         self.note(edit, write.instruction, "removed ", write.instruction, ": ", *reason)
-        if self.before_removal is not None:
-            self.before_removal(write)
+        for explain in self.before_removal:
+            explain(write)
         self.erase(write.instruction)
 
     def erase(self, instruction: Instruction) -> None:

@@ -19,7 +19,7 @@ from optpy.support.caching import cached_property
 def sharpen_aliasing(state: State) -> None:
     rules = _Rules(state)
     state.memory.aliasing.are_disjoint = rules.separates
-    state.before_removal = rules.explain
+    state.before_removal.append(rules.explain)
 
 
 class _Rules:
