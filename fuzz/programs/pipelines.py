@@ -33,6 +33,8 @@ def choose(random: Random) -> str:
         passes.insert(0, INTERNALIZE)
     if random.random() < 0.08:
         passes.insert(0, f"link<{random.randrange(1000)}>")
+    if random.random() < 0.12:
+        passes.insert(passes[0].startswith("link<"), "mem2reg")
     return ",".join(passes)
 
 
@@ -42,7 +44,8 @@ def has_llvm_passes(pipeline: str) -> bool:
 
 def keeps_linkages_and_accesses(pipeline: str) -> bool:
     """Whether every observer can see the same before and after."""
-    return not (has_llvm_passes(pipeline) or "link<" in pipeline or INTERNALIZE in pipeline)
+    others = ("link<", INTERNALIZE, "mem2reg")
+    return not (has_llvm_passes(pipeline) or any(each in pipeline for each in others))
 
 
 def around_llvm_passes(pipeline: str) -> tuple[str, str]:
