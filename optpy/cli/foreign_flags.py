@@ -51,11 +51,15 @@ def plugin_paths(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     return [path for path in paths if path not in native], native
 
 
-def flags_taken_by_plugins(arguments: Sequence[str]) -> set[str]:
-    """Those of our flags among the arguments that name a plugin's pass instead."""
+def unreserved_flags(arguments: Sequence[str]) -> list[str]:
+    """Those of our flags among the arguments that could name a plugin's pass instead."""
     names = (each.removeprefix("-").removeprefix("-") for each in arguments if each.startswith("-"))
     ours = (name for name in names if name in FLAGS or name in ALIASES or name in _SIZE_LEVELS)
-    return {name for name in ours if name not in RESERVED_FLAGS and plugin_pass(name)}
+    return [name for name in ours if name not in RESERVED_FLAGS]
+
+
+def flags_taken_by_plugins(arguments: Sequence[str]) -> set[str]:
+    return set(filter(plugin_pass, unreserved_flags(arguments)))
 
 
 def take_llvms_words(

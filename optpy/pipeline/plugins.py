@@ -47,6 +47,11 @@ def any_defined() -> bool:
     return not all(map(is_ours, defined.values()))
 
 
+def any_installed() -> bool:
+    """Whether any package offers passes. It loads none of them."""
+    return bool(_entry_points())
+
+
 def plugin_pass(name: str) -> Pass[Any] | None:
     plugin = defined.get(name)
     return plugin if plugin is not None and not is_ours(plugin) else installed_pass(name)

@@ -24,13 +24,14 @@ from typing import Any, NoReturn
 from optpy.cli import run_command
 from optpy.cli.arguments import split_words
 from optpy.cli.flags import FLAGS
+from optpy.cli.foreign_flags import unreserved_flags
 from optpy.native import binding, helpers
 from optpy.native.limits import crash_quietly
 from optpy.pipeline.llvm.catalog import LLVMS
 from optpy.pipeline.no_ops import is_no_op
-from optpy.pipeline.plan import our_pass
+from optpy.pipeline.plugins import any_installed
 from optpy.pipeline.text import Element, parse_pipeline
-from optpy.registry import PASSES
+from optpy.registry import PASSES, RESERVED_NAMES
 from optpy.support.processes import Channel
 
 _OPTPY_ENTRIES = ("optpy.cli:", "optpy.testing.recording:optpy")
@@ -95,13 +96,12 @@ def _warm_up() -> None:
     """Run optpy on a sample, so that its lazy imports and regular expressions are loaded.
 
     LLVM is only loaded here. The sample runs in a helper process, and so leaves nothing in it.
+    Other passes are quick to import, and all that is loaded makes every fork slower.
     """
     crash_quietly()
     binding.load()
     for module in ("optpy.native.modules", "optpy.native.targets"):
         import_module(module)
-    for name in PASSES:
-        our_pass(name)
     reader, writer = os.pipe()
     os.write(writer, _SAMPLE)
     os.close(writer)
@@ -169,6 +169,8 @@ def _may_load_plugins(arguments: Sequence[str]) -> bool:
     if any(argument.startswith("@") for argument in arguments):
         return True  # A response file may be a pipe, which can be read only once.
     with suppress(Exception):
+        if unreserved_flags(arguments) and any_installed():
+            return True
         pipelines = []
         for name, value in split_words(arguments, FLAGS):
             if name in ("load-pass-plugin", "print-passes", "help"):
@@ -182,5 +184,8 @@ def _may_load_plugins(arguments: Sequence[str]) -> bool:
 def _is_built_in(element: Element) -> bool:
     if element.children is not None:
         return all(map(_is_built_in, element.children))
-    name = element.name
-    return str(element) in PASSES or name in PASSES or name in LLVMS or is_no_op(str(element))
+    spelled = str(element)
+    name = spelled if spelled in PASSES else element.name
+    if name in PASSES:
+        return name in RESERVED_NAMES or not any_installed()
+    return spelled in LLVMS or name in LLVMS or is_no_op(spelled)
