@@ -72,6 +72,12 @@ def _plan(settings: Settings, console: Console) -> list[Stage]:
     stages = plan(settings.pipelines, settings.llvm)
     for flag in unread_flags(stages, settings.llvm):
         console.warning(f"{flag} has no effect: no pass in the pipeline reads it")
+    in_llvmlite = any(step.is_llvms and not step.runs_in_opt for stage in stages for step in stage)
+    if in_llvmlite and settings.flag("pass-remarks-output"):
+        console.warning(
+            "-pass-remarks-output cannot record the remarks of llvmlite's passes; "
+            "-pass-remarks=REGEX prints them"
+        )
     stages += implied_stages(stages, settings.pass_options)
     if settings.sees_module_after_each_pass:
         return [[step] for stage in stages for step in stage]

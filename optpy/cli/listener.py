@@ -37,10 +37,16 @@ class ConsoleListener(Listener):
             label, flag = _LABEL_AND_FLAG[remark.kind]
             described = describe(remark, self.demangles_reports)
             self._console.write(f"{label}: {described} [{flag}={remark.pass_name}]")
-        if self._is_saved(remark.pass_name):
-            self._outcome.remarks.append(self._for_file(remark))
+        self.record(remark)
         if self._counts_as_edit(remark.kind):
             self._outcome.edits.append(remark)
+
+    def records(self) -> bool:
+        return self._settings.flag("pass-remarks-output")
+
+    def record(self, remark: Remark) -> None:
+        if self._is_saved(remark.pass_name):
+            self._outcome.remarks.append(self._for_file(remark))
 
     def warning(self, message: str) -> None:
         self._console.warning(message)
@@ -65,7 +71,7 @@ class ConsoleListener(Listener):
     def _is_saved(self, pass_name: str) -> bool:
         pattern = self._settings.remark_file_pattern
         is_wanted = pattern is None or pattern.search(pass_name) is not None
-        return is_wanted and self._settings.flag("pass-remarks-output")
+        return is_wanted and self.records()
 
     def _counts_as_edit(self, kind: str) -> bool:
         return kind == "Passed" and self._settings.fails_if_changed

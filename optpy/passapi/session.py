@@ -23,6 +23,14 @@ class Listener:
     def remark(self, remark: Remark) -> None:
         pass
 
+    def records(self) -> bool:
+        """Whether remarks are kept, and not merely printed."""
+        return self.wants_remarks("Passed", "")
+
+    def record(self, remark: Remark) -> None:
+        """Keep a remark of opt's. opt itself prints those that the user wants to see."""
+        self.remark(remark)
+
     def warning(self, message: str) -> None:
         pass
 

@@ -78,7 +78,8 @@ def llvmlites_objection(*flags: str) -> str:
         if failure.stage == "system":
             raise PipelineError(f"cannot ask LLVM about {flags[0]}: {failure.message}") from None
         messages = failure.message
-    return messages.partition("\n")[0]
+    # With `-debug`, LLVM first echoes its arguments.
+    return next((line for line in messages.splitlines() if not line.startswith("Args: ")), "")
 
 
 def _is_llvmlites(name: str) -> bool:

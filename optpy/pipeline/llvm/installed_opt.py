@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from subprocess import CompletedProcess, TimeoutExpired
 
 from optpy.errors import PassError, PipelineError
@@ -65,21 +66,23 @@ def opts_objection(llvm: LLVMSettings, argument: str) -> str:
 
 
 def run_in_opt(
-    llvm: LLVMSettings, flags: Sequence[str], pipeline: str, text: bytes
-) -> tuple[bytes, str]:
-    """The module's text after the pipeline, and all that opt printed."""
+    llvm: LLVMSettings, flags: Sequence[str], pipeline: str, text: bytes, records_remarks: bool
+) -> tuple[bytes, str, str]:
+    """The module's text after the pipeline, all that opt printed, and its remarks as YAML."""
     command = [checked_opt(llvm.opt), *llvm.opt_flags, *flags, f"-passes={pipeline}", "-S"]
     try:
         # The module cannot come back on standard output, since passes print there too.
         with tempfile.TemporaryDirectory(prefix="optpy-") as folder:
-            path = os.path.join(folder, "result.ll")
-            done = run_program([*command, "-o", path], text, _environment())
+            result, remarks = Path(folder, "result.ll"), Path(folder, "remarks.yaml")
+            if records_remarks:
+                command.append(f"-pass-remarks-output={remarks}")
+            done = run_program([*command, "-o", str(result)], text, _environment())
             if done.returncode:
                 raise PassError(f"{llvm.opt} failed: {_message(done)}")
-            if not os.path.exists(path) or not os.path.getsize(path):
+            if not result.exists() or not result.stat().st_size:
                 raise PassError(f"{llvm.opt} wrote no module: {_message(done)}")
-            with open(path, "rb") as result:
-                return result.read(), _printed(done)
+            recorded = remarks.read_text("utf-8", "surrogateescape") if records_remarks else ""
+            return result.read_bytes(), _printed(done), recorded
     except OSError as error:
         raise PassError(f"cannot run {llvm.opt}: {error}") from None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -44,8 +45,14 @@ def run_together(passes: Sequence[LLVMPass], context: Context, compares: bool) -
     if edits:
         offered += [LiveOnCallGuard(), DependencyGuard(), VtableRangeGuard()]
     guards = [guard for guard in offered if guard.is_needed(module)]
+    # Printers such as `print<cost-model>` go by the processor too, but must not edit the module.
+    prints_for_processor = not edits and any(map(context.strings, ("mcpu", "mattr")))
     try:
-        sent = scratch_copy(module) if guards else module
+        if any(isinstance(guard, LiveOnCallGuard) for guard in guards):
+            _refuse_wrappers(passes[0].llvm)
+        sent = scratch_copy(module) if guards or prints_for_processor else module
+        if prints_for_processor:
+            _apply_processor_flags(sent, context)
         for guard in guards:
             guard.apply(sent)
         text, changes = _call(passes, sent, context, compares or bool(guards))
@@ -69,6 +76,13 @@ def skipped_as_optnone(passes: Sequence[LLVMPass], context: Context) -> list[Fun
         return []
     definitions = (each for each in context.module.functions if not each.is_declaration)
     return [each for each in definitions if "optnone" in each.attributes.function]
+
+
+def _refuse_wrappers(llvm: LLVMSettings) -> None:
+    """These flags let the Attributor edit a local copy of a function whose linkage protects it."""
+    for flag in (*llvm.flags, *llvm.opt_flags):
+        if re.fullmatch(r"-attributor-allow-\w+-wrappers(=(1|true|True|TRUE)?)?", flag):
+            raise PassError(f"with {flag}, LLVM could drop a 'liveoncall' argument")
 
 
 def _upgrade_loops(module: Module, context: Context) -> bool:
@@ -131,12 +145,16 @@ def _call_opt(
     """opt infers the nesting of a whole pipeline from its first pass, so each runs on its own."""
     from optpy.asm.diagnostics import abridge
     from optpy.pipeline.llvm.installed_opt import run_in_opt
+    from optpy.pipeline.llvm.opt_remarks import read_remarks
 
+    listener = context._session.listener
     text, changes = convert_unnumbered(data, True, "text"), []
     for pipeline in pipelines:
-        written, messages = run_in_opt(llvm, flags, pipeline, text)
+        written, messages, remarks = run_in_opt(llvm, flags, pipeline, text, listener.records())
         if messages:
             context.report(messages)
+        for remark in read_remarks(remarks):
+            listener.record(remark)
         try:
             # Our reader takes only what llvmlite prints, and opt may be another build.
             before, text = text, convert(written).value

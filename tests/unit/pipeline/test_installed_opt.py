@@ -6,6 +6,7 @@ import sys
 import pytest
 
 import optpy
+from optpy.pipeline.llvm.opt_remarks import read_remarks
 from optpy.pipeline.plan import plan
 from optpy.pipeline.settings_for_llvm import LLVMSettings
 from tests.support import OPTPY, ROOT, essence, run, run_optpy, tool
@@ -130,6 +131,64 @@ def test_flags_printers_and_remarks(opt):
     assert "hoisting load" in done.stderr
 
 
+def test_opts_remarks_are_recorded_and_printed_once(opt, tmp_path):
+    path = tmp_path / "remarks.yaml"
+    flags = [f"-llvm-opt={opt}", "-p=licm,gvn", f"-pass-remarks-output={path}"]
+    done = run_optpy(*flags, "-pass-remarks=gvn", "-pass-remarks-filter=licm", input=LOOP)
+    assert done.stderr.count("remark:") == done.stderr.count("\n") > 0
+    assert "--- !Passed\nPass:            licm\nName:            Hoisted" in path.read_text()
+    assert "gvn" not in path.read_text()
+    assert "cannot record" in run_optpy(*flags, "-O1", input=LOOP).stderr
+
+
+@pytest.mark.parametrize("name", ["sum", "it's: a, b", "é\x1b\n--- !x", "a\nb\nc"])
+def test_opts_remarks_in_the_library(opt, name):
+    module = optpy.parse(LOOP)
+    module["sum"].name = name
+    result = optpy.run(module, "licm", options={"llvm-opt": opt}, remarks=True)
+    found = {(each.kind, each.pass_name, each.function, each.message) for each in result.remarks}
+    assert found == {("Passed", "licm", name, f"hoisting {what}") for what in ("load", "add")}
+
+
+def test_remarks_with_locations_and_several_lines():
+    (remark,) = read_remarks(
+        "--- !Analysis\nPass: p\nName: N\nDebugLoc: { File: 'a, b.c', \n   Line: 3, Column: 4 }\n"
+        "Function: f\nArgs:\n  - Callee: g\n    DebugLoc: { File: c.c, Line: 1, Column: 0 }\n"
+        "  - String: |\n      x: y\n        z\n  - Cost: '5'\n...\n"
+    )
+    assert remark[:5] == ("Analysis", "p", "N", "f", ("a, b.c", 3, 4))
+    assert remark.message == "g at c.c:1x: y\n  z\n5"
+
+
+def test_a_printer_sees_the_processor_and_changes_nothing(opt):
+    text = """target triple = "x86_64-unknown-linux-gnu"
+    define <8 x i32> @twice(<8 x i32> %a) {
+      %b = add <8 x i32> %a, %a
+      ret <8 x i32> %b
+    }"""
+    flags = [f"-llvm-opt={opt}", "-p=print<cost-model>"]
+    narrow, wide = run_optpy(*flags, input=text), run_optpy(*flags, "-mattr=+avx2", input=text)
+    assert "cost of 2 for instruction:   %b" in narrow.stderr
+    assert "cost of 1 for instruction:   %b" in wide.stderr
+    assert wide.stdout == narrow.stdout
+
+
+@pytest.mark.parametrize("kind", ["deep", "shallow"])
+def test_the_attributor_may_not_copy_what_is_guarded(opt, kind):
+    flag = f"attributor-allow-{kind}-wrappers"
+    marked = optpy.load(LIT / "liveoncall.ll")
+    with pytest.raises(optpy.PassError, match="could drop a 'liveoncall' argument"):
+        optpy.run(marked, "attributor", options={"llvm-opt": opt, flag: True})
+    optpy.run(marked, "attributor", options={"llvm-opt": opt, flag: False})
+    optpy.run(optpy.parse(LOOP), "attributor", options={"llvm-opt": opt, flag: True})
+
+
+def test_debug_is_llvmlites_flag_whenever_debug_only_is():
+    flags = ("-debug-only=sroa", "-debug")
+    only, every = (run_optpy("-sroa", flag, input=LOOP, check=False) for flag in flags)
+    assert (every.returncode, "SROA" in every.stderr) == (only.returncode, "SROA" in only.stderr)
+
+
 @pytest.mark.parametrize(
     ("argument", "message"),
     [
@@ -222,7 +281,8 @@ def test_what_cannot_run_is_refused(tmp_path, script):
     ],
 )
 def test_a_failing_opt(script, work, message):
-    body = f'case "$*" in --version) echo "LLVM version 22";; *-disable-output) ;; *) {work};; esac'
+    answers = '--version) echo "LLVM version 22";; *-disable-output*) ;;'
+    body = f'case "$*" in {answers} *) {work};; esac'
     assert message in error_of("-llvm-opt", script(body, "an opt; $(x)"), "-gvn", status=1)
 
 
