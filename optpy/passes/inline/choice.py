@@ -82,9 +82,11 @@ class Choice:
         is_forced = call.has_attribute("alwaysinline")
         is_last = self._uses_left[function] == 1
         if reason := why_impossible(call, caller, callee, self._module.data_layout) or (
-            "" if is_forced else self._why_not(caller, callee, is_recursive, is_last)
+            "" if is_forced else self._why_not(caller, callee, is_recursive)
         ):
             return self._refuse(call, "NeverInline", reason)
+        if callee.has_noduplicate and not is_last:
+            return self._refuse(call, "NeverInline", "it has a noduplicate call")
         if function in self._dependencies:
             return self._refuse(call, "NeverInline", "an entry of llvm.used.conditional needs it")
         body, branches = self._body_cost(call, callee)
@@ -116,14 +118,12 @@ class Choice:
         self.calls.append(call)
         return True
 
-    def _why_not(self, caller: Summary, callee: Summary, is_recursive: bool, is_last: bool) -> str:
+    def _why_not(self, caller: Summary, callee: Summary, is_recursive: bool) -> str:
         context = self._context
         if "only-mandatory" in context.parameters:
             return "it is not alwaysinline"
         if "optnone" in caller.function.attributes.function and not context.flag("ignore-optnone"):
             return "the caller is optnone"
-        if callee.has_noduplicate and not is_last:
-            return "it has a noduplicate call"
         return why_forbidden(caller, callee, self._module.triple, is_recursive)
 
     def _body_cost(self, call: CallBase, callee: Summary) -> tuple[int, bool]:

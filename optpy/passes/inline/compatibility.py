@@ -32,29 +32,53 @@ _MODES = frozenset({"soft-float", "16bit-mode", "32bit-mode", "64bit-mode", "e"}
 
 
 @lru_cache(maxsize=1024)
-def conflict_between(
-    caller: AttributeSet, callee: AttributeSet, triple: str, passes_vectors: bool
+def grave_conflict_between(
+    caller: AttributeSet, callee: AttributeSet, passes_vectors: bool, has_target_code: bool
 ) -> str:
-    """The conflict in words, or the empty string. `passes_vectors` is about the callee's calls."""
+    """A conflict that would break even an `alwaysinline` body. The flags describe the callee."""
+    if "strictfp" in callee and "strictfp" not in caller:
+        return "it is strictfp, and the caller is not"
+    for key in _SME_PROLOGUES:
+        if key in callee.strings:
+            return f'it is "{key}"'
+    if _streaming_mode(callee) not in (_streaming_mode(caller), "either"):
+        return "the two run in different streaming modes"
+    own, other = _features(caller), _features(callee)
+    own_cpu, other_cpu = (each.strings.get("target-cpu", "") for each in (caller, callee))
+    if passes_vectors and (own != other or own_cpu != other_cpu):
+        # Without AVX a `<8 x float>` is passed in two registers, and with it in one.
+        return "the caller's target features could change how its calls pass vectors"
+    if has_target_code and any(is_on for _, is_on in other - own):
+        return 'its intrinsics or assembly may need "target-features" that the caller lacks'
+    return ""
+
+
+def _streaming_mode(attributes: AttributeSet) -> str:
+    strings = attributes.strings
+    if "aarch64_pstate_sm_enabled" in strings or "aarch64_pstate_sm_body" in strings:
+        return "on"
+    return "either" if "aarch64_pstate_sm_compatible" in strings else "off"
+
+
+@lru_cache(maxsize=1024)
+def conflict_between(caller: AttributeSet, callee: AttributeSet, triple: str) -> str:
+    """Any further conflict in words, or the empty string."""
     for name in sorted({*caller} ^ {*callee}):
         if name in _MUST_MATCH or name.startswith("sanitize_"):
             return f"only one of the two is {name}"
-    for name in ("strictfp", "null_pointer_is_valid"):
-        if name in callee and name not in caller:
-            return f"it is {name}, and the caller is not"
+    if "null_pointer_is_valid" in callee and "null_pointer_is_valid" not in caller:
+        return "it is null_pointer_is_valid, and the caller is not"
     for key in sorted({*caller.strings, *callee.strings}):
         own, other = caller.strings.get(key, "false"), callee.strings.get(key, "false")
         if own != other and (key in _STRINGS_THAT_MUST_MATCH or key.startswith("aarch64_")):
             return f'the two differ in "{key}"'
-        if key in _SME_PROLOGUES:
-            return f'it is "{key}"'
         is_allowed_in_caller = key not in caller.strings and "no-builtins" not in caller.strings
         if key.startswith("no-builtin") and is_allowed_in_caller:
             return f'it is "{key}", and the caller is not'
     modes = zip(_denormal_modes(caller), _denormal_modes(callee), strict=True)
     if any(other not in (own, "dynamic") for own, other in modes):
         return "the two treat denormal numbers differently"
-    return _target_conflict(caller, callee, triple, passes_vectors)
+    return _target_conflict(caller, callee, triple)
 
 
 def _denormal_modes(attributes: AttributeSet) -> list[str]:
@@ -67,9 +91,7 @@ def _denormal_modes(attributes: AttributeSet) -> list[str]:
     return modes
 
 
-def _target_conflict(
-    caller: AttributeSet, callee: AttributeSet, triple: str, passes_vectors: bool
-) -> str:
+def _target_conflict(caller: AttributeSet, callee: AttributeSet, triple: str) -> str:
     """What a processor or a feature implies is not known here, so only what is listed counts."""
     baseline = ("", "generic", "x86-64") if triple.startswith("x86_64") else ("",)
     own_cpu, other_cpu = (each.strings.get("target-cpu", "") for each in (caller, callee))
@@ -82,9 +104,6 @@ def _target_conflict(
     is_superset = other <= own and all(is_on and name not in _MODES for name, is_on in own - other)
     if not (is_superset and triple.startswith(_ADDITIVE_TARGETS)):
         return 'the two differ in "target-features"'
-    if passes_vectors:
-        # Without AVX a `<8 x float>` is passed in two registers, and with it in one.
-        return "the caller's target features could change how its calls pass vectors"
     return ""
 
 

@@ -6,7 +6,7 @@ LLVM's always-inliner copies whatever it is told to, so these checks are all tha
 from __future__ import annotations
 
 from optpy.ir import CallBase, DataLayout, PointerType
-from optpy.passes.inline.compatibility import conflict_between
+from optpy.passes.inline.compatibility import conflict_between, grave_conflict_between
 from optpy.passes.inline.summary import Summary
 
 _KNOWN_BUNDLES = ("deopt", "funclet", "clang.arc.attachedcall", "kcfi", "convergencectrl")
@@ -17,8 +17,16 @@ _STACK_LIMIT_IF_RECURSIVE = 1024
 def why_impossible(call: CallBase, caller: Summary, callee: Summary, layout: DataLayout) -> str:
     """The reasons that hold even for `alwaysinline`."""
     function = callee.function
+    attributes = function.attributes.function
     if "noinline" in call.attributes.function:
         return "the call is noinline"
+    for name in ("optnone", "noinline"):
+        if name in attributes:
+            return f"it is {name}"
+    if function.is_interposable or "loader-replaceable" in attributes.strings:
+        return "another definition may replace it"
+    if function.prologue_data is not None:
+        return "it has prologue data, which runs on entry and is not copied"
     if call.function_type is not function.function_type:
         return "the call has another function type"
     if call.calling_convention != function.calling_convention:
@@ -47,18 +55,14 @@ def why_impossible(call: CallBase, caller: Summary, callee: Summary, layout: Dat
             and any("byval" in each for each in call.argument_attributes(index))
         ):
             return "a byval argument is not in the address space of the stack"
-    return ""
+    own = caller.function.attributes.function
+    return grave_conflict_between(own, attributes, callee.vector_calls > 0, callee.has_target_code)
 
 
 def why_forbidden(caller: Summary, callee: Summary, triple: str, is_recursive: bool) -> str:
     """The reasons that `alwaysinline` overrides, as it does in opt."""
     function = callee.function
     attributes = function.attributes.function
-    for name in ("optnone", "noinline"):
-        if name in attributes:
-            return f"it is {name}"
-    if function.is_interposable or "loader-replaceable" in attributes.strings:
-        return "another definition may replace it"
     if "nobuiltin" in attributes:
         # A `builtin` call of `operator new` may be removed, but only together with its `delete`.
         return "it is a nobuiltin definition"
@@ -71,4 +75,4 @@ def why_forbidden(caller: Summary, callee: Summary, triple: str, is_recursive: b
     if limit.isdecimal() and callee.stack_bytes > int(limit):
         return 'it needs more stack than "inline-max-stacksize" allows'
     own = caller.function.attributes.function
-    return conflict_between(own, attributes, triple, callee.passes_vectors)
+    return conflict_between(own, attributes, triple)

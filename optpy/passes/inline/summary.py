@@ -19,7 +19,15 @@ from optpy.ir import (
 )
 
 # These refer to the frame of the function that they stand in.
-_FRAME_INTRINSICS = ("llvm.va_start", "llvm.localescape", "llvm.icall.branch.funnel")
+_FRAME_INTRINSICS = (
+    "llvm.eh.return",
+    "llvm.icall.branch.funnel",
+    "llvm.localescape",
+    "llvm.va_start",
+)
+_TARGET_INTRINSICS = tuple(
+    f"llvm.{target}." for target in "aarch64 arm loongarch mips ppc riscv s390 wasm x86".split()
+)
 
 
 class Summary:
@@ -31,7 +39,9 @@ class Summary:
         self.personality: Constant | None = function.personality
         self.size = self.stack_bytes = 0
         self.has_dynamic_alloca = self.has_noduplicate = False
-        self.has_funclets = self.passes_vectors = False
+        self.has_funclets = self.has_target_code = False
+        # The number of calls that pass or return vectors, and are not inlined.
+        self.vector_calls = 0
         self.calls: list[CallBase] = []
         # The cost of the code that replaces each chosen call.
         self.inlined: dict[Instruction, int] = {}
@@ -59,7 +69,8 @@ class Summary:
         self.has_dynamic_alloca |= callee.has_dynamic_alloca
         self.has_noduplicate |= callee.has_noduplicate
         self.has_funclets |= callee.has_funclets
-        self.passes_vectors |= callee.passes_vectors
+        self.has_target_code |= callee.has_target_code
+        self.vector_calls += callee.vector_calls - _passes_vectors(call)
 
     def _add_call(self, call: CallBase, facts: BodyFacts) -> None:
         self.has_noduplicate |= call.has_attribute("noduplicate")
@@ -68,13 +79,11 @@ class Summary:
             self.obstacle = f"it calls {intrinsic}"
         elif call.has_attribute("returns_twice") or facts.returns_twice(call):
             self.obstacle = "it has a call that may return twice"
-        if not intrinsic and not isinstance(call.callee, InlineAsm):
+        if isinstance(call.callee, InlineAsm) or intrinsic.startswith(_TARGET_INTRINSICS):
+            self.has_target_code = True
+        elif not intrinsic:
             self.calls.append(call)
-            # An aggregate may hold vectors.
-            self.passes_vectors |= any(
-                isinstance(value.type, (VectorType, ArrayType, StructType, NamedStructType))
-                for value in (call, *call.arguments)
-            )
+            self.vector_calls += _passes_vectors(call)
 
     def _add_alloca(self, alloca: Alloca, layout: DataLayout) -> None:
         count, type = alloca.count, alloca.allocated_type
@@ -83,3 +92,15 @@ class Summary:
             self.has_dynamic_alloca = True
         elif not layout.is_scalable(type):
             self.stack_bytes += count.unsigned * layout.alloc_size(type)
+
+
+def _passes_vectors(call: CallBase) -> bool:
+    types = [value.type for value in (call, *call.arguments)]
+    for type in types:
+        if isinstance(type, VectorType):
+            return True
+        if isinstance(type, ArrayType):
+            types.append(type.element)
+        elif isinstance(type, (StructType, NamedStructType)):
+            types += set(type.elements or ())
+    return False

@@ -27,6 +27,12 @@ DEFAULTS = {"parameters": "i32 %n", "call": "void @f(i32 %n)"}
 DEFAULTS |= dict.fromkeys(["top", "linkage", "callee", "body", "caller", "site"], "")
 INTERPOSITION = '!llvm.module.flags = !{!0}\n!0 = !{i32 1, !"SemanticInterposition", i32 1}'
 VECTOR_CALL = "call void (...) @use(<8 x float> zeroinitializer)"
+VECTOR_HELPER = "define void @h(<8 x float> %v) alwaysinline { ret void }"
+TARGET_CALL = "call i32 @llvm.x86.sse42.crc32.32.32(i32 %n, i32 %n)"
+
+
+def forced(case):
+    return case | {"callee": "alwaysinline " + case.get("callee", "")}
 
 
 def features(caller, callee, **others):
@@ -68,9 +74,14 @@ INLINED = [
     {"linkage": "internal", "body": "call void (...) @use() noduplicate"},
     {"site": '[ "deopt"(i32 1) ]'},
     {"callee": "alwaysinline", "caller": "noinline optnone"},
-    {"callee": "alwaysinline", "linkage": "weak"},
+    {"callee": "alwaysinline", "linkage": "weak_odr"},
+    forced(features("", "+avx")),
+    forced(features("+avx,+sse4.2", "+sse4.2,-evex512", body=TARGET_CALL)),
+    forced(features("+avx", "", body="call void (...) @use({i64, [2 x i8]} zeroinitializer)")),
+    forced(features("+avx", "", top=X86 + VECTOR_HELPER, body="call void @h(<8 x float> poison)")),
+    forced({"callee": '"aarch64_pstate_sm_compatible"', "caller": '"aarch64_pstate_sm_enabled"'}),
+    forced({"callee": "null_pointer_is_valid"}),
     {"callee": "alwaysinline", "body": "%slot = alloca i8, i32 %n"},
-    {"callee": "noinline", "site": "alwaysinline"},
     *(
         {"callee": each}
         for each in ("sspstrong", "noimplicitfloat", "speculative_load_hardening", "cold")
@@ -133,6 +144,19 @@ KEPT_UNLIKE_OPT = [
     {"callee": "returns_twice"},
     {"top": "declare i32 @vfork()", "body": "call i32 @vfork()"},
     features("+avx2", "+avx"),
+    {"callee": "prologue i8 144"},
+    {"body": "call void @llvm.eh.return.i64(i64 0, ptr @g)"},
+    {"callee": "noinline", "site": "alwaysinline"},
+    forced({"linkage": "weak"}),
+    forced({"top": INTERPOSITION}),
+    forced({"callee": "strictfp"}),
+    forced({"callee": '"aarch64_new_za"'}),
+    forced({"callee": '"aarch64_pstate_sm_body"'}),
+    forced({"caller": '"aarch64_pstate_sm_enabled"'}),
+    forced({"body": "call void (...) @use() noduplicate"}),
+    forced(features("+avx", "", body=VECTOR_CALL)),
+    forced(features("+avx", "", body="call void (...) @use({[1 x <8 x float>]} poison)")),
+    forced(features("", "+sse4.2", body=TARGET_CALL)),
 ]
 
 
