@@ -14,11 +14,13 @@ from optpy.analysis.calls import CallTables, LiveOnCallReach
 from optpy.ir import Attributes, AttributeSet, Function, MemoryEffects, Module
 from optpy.ir.instructions.calls import function_behind
 from optpy.passapi import Context, module_pass
-from optpy.passes.inferattrs.table import TABLE, Promises
+from optpy.passes.inferattrs.table import HEAP_FUNCTIONS, TABLE, Promises
 from optpy.transforms.attribute_order import FUNCTION_ATTRIBUTES, PARAMETER_ATTRIBUTES, in_order
 
 # The verifier allows a parameter only one of the first three, and no `writable` with `readonly`.
 _ACCESSES = ("readnone", "readonly", "writeonly", "writable")
+# The ways in which C libraries give access to `errno`.
+_ERRNO = ("errno", "__errno_location", "__errno", "___errno", "__error", "_errno", "_Errno")
 
 
 @module_pass("inferattrs", parameters=())
@@ -35,6 +37,7 @@ def run(module: Module, context: Context) -> bool:
         if "optnone" in old.function:
             continue
         if promises := _promises_of(function, context):
+            promises = _true_in(module, function.name, promises)
             new = _with_promises(old, _expressible(promises, function, context))
             if module.flag("RtLibUseGOT") is not None:
                 new = new.with_function(new.function.adding("nonlazybind"))
@@ -61,6 +64,24 @@ def _promises_of(function: Function, context: Context) -> Promises | None:
     return promises if is_library else None
 
 
+def _true_in(module: Module, name: str, promises: Promises) -> Promises:
+    """LLVM's `memory` is too narrow for a program that replaces `malloc`, or looks at `errno`."""
+    attributes = promises.function
+    memory = attributes.get("memory")
+    if not isinstance(memory, MemoryEffects):
+        return promises
+    uses_heap = name in HEAP_FUNCTIONS
+    heap = map(module.get_function, HEAP_FUNCTIONS if uses_heap else ())
+    if any(each and not each.is_declaration for each in heap):
+        # `strdup` calls the program's `malloc`, which may access any global.
+        attributes = attributes.without("memory")
+    elif (uses_heap or name == "strcoll") and any(map(module.get, _ERRNO)):
+        # In `saved = errno; free(p); errno = saved;` the store is needed.
+        locations = (*memory.locations, ("errnomem", "readwrite"))
+        attributes = attributes.adding("memory", MemoryEffects(memory.default, locations))
+    return promises._replace(function=attributes)
+
+
 def _expressible(promises: Promises, function: Function, context: Context) -> Promises:
     """Without what the output's syntax lacks. `memory` and `captures` have older spellings."""
 
@@ -82,6 +103,9 @@ def _with_promises(attributes: Attributes, promises: Promises) -> Attributes:
     stated, promised = attributes.function.get("memory"), promises.function.get("memory")
     if isinstance(stated, MemoryEffects) and isinstance(promised, MemoryEffects):
         function = function.adding("memory", _intersection(stated, promised))
+    if any("writable" in each for each in attributes.parameters):
+        # The verifier wants `memory` to allow the write.
+        function = function.adding("memory", stated) if stated else function.without("memory")
     attributes = attributes.with_function(function)
     for index, added in enumerate(promises.values, -1):
         old = attributes.result if index < 0 else attributes.parameter(index)

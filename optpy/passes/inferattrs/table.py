@@ -132,3 +132,4 @@ def _read_table() -> dict[str, Promises]:
 
 
 TABLE = _read_table()
+HEAP_FUNCTIONS = [name for name, row in TABLE.items() if "alloc-family" in row.function.strings]
