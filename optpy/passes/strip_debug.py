@@ -2,6 +2,7 @@
 
 Records, locations, subprograms and the named metadata `llvm.dbg.*` and `llvm.gcov` go. A loop keeps
 its attributes and loses its locations. As in opt, the module flags stay, and so do value names.
+A compile unit that other metadata still reaches stays listed, as the verifier demands.
 """
 
 from __future__ import annotations
@@ -13,6 +14,9 @@ from optpy.passapi import Context, module_pass
 
 # The last two point into debug info.
 _ATTACHMENTS = ("dbg", "DIAssignID", "heapallocsite")
+_UNITS = "llvm.dbg.cu"
+# BPF's relocations name a type by its debug info, and a local type leads to its compile unit.
+_ACCESS_INDEX = "llvm.preserve.access.index"
 
 
 @module_pass("strip-debug", parameters=(), required=True)
@@ -20,7 +24,7 @@ def run(module: Module, context: Context) -> bool:
     """Remove all debug info."""
     named = module.named_metadata
     lists = [name for name in named if name.startswith("llvm.dbg.") or name == "llvm.gcov"]
-    changed = bool(lists)
+    changed, has_units = bool(lists), _UNITS in named
     for name in lists:
         del named[name]
     for value in module:
@@ -36,7 +40,25 @@ def run(module: Module, context: Context) -> bool:
             changed |= strip_body(function, _ATTACHMENTS)
         for instruction in function.instructions() if has_loops else ():
             changed |= _strip_loop(instruction, stripped)
+    if has_units and (units := _reached_units(module)):
+        named[_UNITS] = units
     return changed
+
+
+def _reached_units(module: Module) -> list[MDNode]:
+    roots: list[object] = [node for nodes in module.named_metadata.values() for node in nodes]
+    for value in module:
+        if isinstance(value, GlobalObject):
+            roots += value.all_metadata(_ACCESS_INDEX)
+    for function in module.functions:
+        if not function.is_declaration and function.may_attach(_ACCESS_INDEX):
+            roots += [each.get_metadata(_ACCESS_INDEX) for each in function.instructions()]
+    reached: dict[MDNode, None] = {}
+    for node in roots:
+        if isinstance(node, DINode | MDTuple) and node not in reached:
+            reached[node] = None
+            roots += node.fields.values() if isinstance(node, DINode) else node.operands
+    return [node for node in reached if isinstance(node, DINode) and node.kind == "DICompileUnit"]
 
 
 def _strip_loop(instruction: Instruction, stripped: dict[MDNode, Metadata]) -> bool:
