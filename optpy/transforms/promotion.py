@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import count
+from itertools import count, filterfalse
 from typing import cast
 
 from optpy import ir
@@ -80,8 +80,8 @@ class Promotion:
         if slots:
             self._rename(slots)
             for slot in slots:
-                # Accesses in unreachable blocks are left.
-                slot.replace_all_uses_with(ir.Poison(slot.type), in_metadata=False)
+                if slot.is_used:  # Accesses in unreachable blocks are left.
+                    slot.replace_all_uses_with(ir.Poison(slot.type), in_metadata=False)
                 self._erase_slot(slot)
             self._simplify_phis()
             self._complete_phis()
@@ -187,7 +187,9 @@ class Promotion:
                 storing[cast(Block, access.parent)] = None
         reading = [block for block, first in firsts.items() if isinstance(first, Load)]
         merges = self._placement.blocks(storing, reading) if reading and storing else set()
-        for number, block in enumerate(sorted(merges, key=self._block_numbers.__getitem__)):
+        # Numbering the blocks takes a walk over the function.
+        ordered = sorted(merges, key=self._block_numbers.__getitem__) if len(merges) > 1 else merges
+        for number, block in enumerate(ordered):
             phi = Phi(slot.allocated_type, name=f"{slot.name}.{number}")
             phi.insert_before(cast(Instruction, block.first))
             self._phis.setdefault(block, {})[slot] = phi
@@ -254,10 +256,12 @@ class Promotion:
 
     def _only_value(self, phi: Phi) -> Value | None:
         values = set(phi.values) - {phi}
-        undef, poison = ir.Undef(phi.type), ir.Poison(phi.type)
-        defined = values - {undef, poison}
-        if len(defined) != 1:
-            return None if defined else undef if undef in values else poison
+        defined = [each for each in values if not isinstance(each, ir.Undef)]
+        if len(defined) > 1:
+            return None
+        undef = ir.Undef(phi.type)
+        if not defined:
+            return undef if undef in values else ir.Poison(phi.type)
         (value,) = defined
         if len(values) > 1 and not self._dominators.value_dominates(value, phi):
             return None
@@ -270,12 +274,10 @@ class Promotion:
         ignores_sign_of_zero = strings.get("no-signed-zeros-fp-math") == "true"
         for block, phis in self._phis.items():
             tree = self._dominators
+            sources = filterfalse(tree.is_reachable, tree.cfg.predecessors[block])
             unreachable = [
                 source
-                for source in sorted(
-                    tree.cfg.predecessors[block], key=self._block_numbers.__getitem__
-                )
-                if not tree.is_reachable(source)
+                for source in sorted(sources, key=lambda each: self._block_numbers[each])
                 for _ in range(source.successors.count(block))
             ]
             for phi in phis.values():
