@@ -36,7 +36,10 @@ class Phrase(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """`kind` is `Passed` or `Missed`. `function` is the global concerned, whatever its kind."""
+    """`function` is the global concerned, whatever its kind.
+
+    `kind` is `Passed` or `Missed`, or for an installed opt another of LLVM's, such as `Analysis`.
+    """
 
     kind: str
     pass_name: str

@@ -136,6 +136,37 @@ CORNERS = {
         "globaldce",
         False,
     ),
+    "a new intrinsic": (
+        """define ptr @f(ptr %v) {
+          %pair = call {ptr, i1} @llvm.type.checked.load.relative(ptr %v, i32 4, metadata !"A")
+          %callee = extractvalue {ptr, i1} %pair, 0
+          ret ptr %callee
+        }""",
+        "lower-virtual-calls",
+        False,
+    ),
+    "a control character that LLVM prints as it is": (
+        'define void @f() gc "a\\01b" {\n%unused = add i8 1, 1\nret void\n}',
+        "dce",
+        False,
+    ),
+    "a carriage return that LLVM prints as it is": (
+        'define void @f() gc "a\\0D b" {\n%unused = add i8 1, 1\nret void\n}',
+        "dce",
+        False,
+    ),
+    "predecessors out of order": (
+        """define void @f(i1 %c) {
+          br i1 %c, label %a, label %b
+        a:
+          br label %b
+        b:
+          ret void
+          uselistorder label %b, { 1, 0 }
+        }""",
+        "globaldce",
+        True,
+    ),
 }
 
 
