@@ -56,6 +56,6 @@ class Command(ReportCommand):
             outcome.files.append(OutputFile(self._path, baseline_bytes(found)))
             found = DeadCode([])
         width = shutil.get_terminal_size().columns if self.settings.goes_to_terminal else None
-        text = found.format(self.settings.text("dead-code-format") or "text", width=width)
+        text = found.render(self.settings.text("dead-code-format") or "text", width=width)
         outcome.output = text.encode()
         outcome.has_failed |= bool(found)

@@ -33,6 +33,7 @@ _LIBRARY_SYMBOL = re.compile(r"_ZN?K?St|_ZN(?:4core|3std|5alloc).*17h[0-9a-f]{16
 _RUST_LIBRARY = ("core", "std", "alloc")
 _RUST_LIBRARY_TRAIT = re.compile(r"(?: as |<impl )(?:core|std|alloc)::")
 _EVALUATED_OR_DEFAULTED = re.compile(r"\bconst(?:expr|eval)\b|CONSTEXPR|=\s*default\b")
+_RUST_CONST_FN = re.compile(r'\bconst\s+(?:[\w"-]+\s+)*fn\b')
 
 
 class Authorship:
@@ -48,10 +49,12 @@ class Authorship:
             return False
         if isinstance(value, Function) and _may_be_inlined_unseen(value, definition):
             return False
+        if isinstance(value, GlobalVariable) and self._may_be_folded(value, definition):
+            return False
         if definition.is_rust:
             return self._is_written_in_rust(definition)
         if isinstance(value, GlobalVariable):
-            return not self._may_be_folded(value, definition)
+            return True
         declaration = self._text.declaration(definition)
         if declaration is None:
             return not (_is_inline(value) and _may_be_implicit(definition))
@@ -73,7 +76,7 @@ class Authorship:
             return True
         declaration = self._text.declaration(definition)
         if declaration is not None:
-            is_const = re.search(r"\bconst\b[^(]*\bfn\b", declaration)
+            is_const = _RUST_CONST_FN.search(declaration)
             return re.search(r"\bfn\b", declaration) is not None and not is_const
         # `#[derive]` makes `#[inline]` methods, and a tuple struct is a function too.
         is_doubtful = definition.place is None or "inlinehint" in value.attributes.function
@@ -84,6 +87,12 @@ class Authorship:
         """Even at -O0, clang folds `N`, `config.size`, `strlen(name)` and `if (table[1])`."""
         if not producer(definition.input):
             return False
+        if is_rust(definition.input):
+            # rustc folds a static into the initializer of another, and never reads an empty one.
+            is_empty = getattr(variable.value_type, "elements", None) == ()
+            return is_empty or (
+                variable.is_constant and self._is_named_unseen(variable, definition)
+            )
         if not variable.is_constant:
             # An object of an empty class is passed by value without being read.
             type = variable.value_type
@@ -93,8 +102,12 @@ class Authorship:
         if place is None or os.path.basename(place.path) != main_file:
             return True
         # Only this file sees the initializer, so each line that names it must show in the IR.
-        naming = self._text.lines_naming(definition)
-        return place.line not in naming or bool(naming - {place.line, *_lines_using(variable)})
+        is_at_hand = place.line in self._text.lines_naming(definition)
+        return not is_at_hand or self._is_named_unseen(variable, definition)
+
+    def _is_named_unseen(self, variable: GlobalVariable, definition: Definition) -> bool:
+        own_line = definition.place and definition.place.line
+        return bool(self._text.lines_naming(definition) - {own_line, *_lines_using(variable)})
 
 
 def _lines_using(variable: GlobalVariable) -> Iterator[int]:
@@ -142,7 +155,10 @@ def _may_be_inlined_unseen(function: Function, definition: Definition) -> bool:
     """`always_inline` works at -O0 too, and of `return 3;` no location remains to show it."""
     if "alwaysinline" not in function.attributes.function:
         return False
-    return definition.place is None or len(list(function.instructions())) == 1
+    return definition.place is None or not any(
+        each.opcode in ("load", "store", "call", "invoke") and source_location(each)
+        for each in function.instructions()
+    )
 
 
 def _is_inline(value: GlobalValue) -> bool:

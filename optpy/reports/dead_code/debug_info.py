@@ -18,6 +18,7 @@ _FILE = re.compile(r", file: !(\d+), line: ")
 _OPTIMIZED_GLOBAL = re.compile(
     r'\n(?:(?:define|declare|@)[^"\n]* local_unnamed_addr\b|define internal fastcc )'
 )
+_TBAA_ROOT = re.compile(r'!"Simple C(?:/C)?\+\+ TBAA"')
 _OPTIMIZED_RUST = re.compile(r"\ndefine .* noundef ")
 
 
@@ -38,6 +39,9 @@ def is_optimized(module: Module) -> bool:
         return True
     if is_rust(module):
         return _OPTIMIZED_RUST.search(text, 0, nodes) is not None
+    # With `-O1 -disable-llvm-passes`, only the front end's hints for the optimizer show.
+    if _TBAA_ROOT.search(text, nodes) and " optnone " not in text:
+        return True
     # clang calls a unit optimized with `-O0 -flto` too, but at -O0 it marks functions `noinline`.
     is_for_lto = module.flag("EnableSplitLTOUnit") is not None
     return not is_for_lto and text.find("isOptimized: true", nodes) >= 0 and "noinline" not in text

@@ -21,10 +21,10 @@ _OPERATOR = re.compile(r"\boperator\b.*")
 # Two copies of a definition differ in the numbers of metadata, attributes, literals and types.
 _NUMBERING = re.compile(r"(?<=[!#])\d+|(?<=[a-zA-Z_])\.\d+|^;.*\n", re.MULTILINE)
 _SYSTEM_PATH = re.compile(
-    r"^/(?:usr/(?:local/)?(?:include|lib\w*)|opt/homebrew|nix/store|rustc|rust/deps)/"
-    r"|/(?:usr/include|include/c\+\+|lib\w*/(?:clang|gcc)|sysroot/include|rustlib/src"
-    r"|registry/src|git/checkouts|Windows Kits|Microsoft Visual Studio)/"
-    r"|\.sdk/|^/usr/[^/]+-[^/]+/include/"
+    r"^/(?:usr/(?:local/)?(?:include|lib(?:32|64)?)|opt/homebrew|nix/store|rustc|rust/deps)/"
+    r"|/(?:usr/include|include/c\+\+|lib(?:32|64)?/(?:clang|gcc)|sysroot/include|rustlib/src"
+    r"|(?:registry/src|git/checkouts)/[^/]+-[0-9a-f]{16}|Windows Kits|Microsoft Visual Studio)/"
+    r"|\.sdk/System/|^/usr/[^/]+-[^/]+/include/"
 )
 
 
@@ -124,6 +124,9 @@ class Definition:
         may_be_copy = self.has_namesakes and self.value.has_local_linkage
         if self.may_have_other_symbols or not may_be_copy:
             return (self.shared_name,)
+        if "llvm.ident" not in self.input.named_metadata:
+            # IR that was written by hand has no headers.
+            return self.name, self.value
         lines = _NUMBERING.sub("", repr(self.value)).replace(", !dbg !", "").replace(" !dbg !", "")
         return self.name, tuple(line for line in lines.split("\n") if "#dbg_" not in line)
 

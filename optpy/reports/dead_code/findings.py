@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -15,7 +16,7 @@ from optpy.errors import UsageError
 from optpy.support.demangling import without_template_arguments
 from optpy.support.printable import printable
 
-_JSON_VERSION = 1
+_FORMAT, _VERSION = "optpy-dead-code", 1
 _SARIF_SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
@@ -56,12 +57,13 @@ class DeadCode:
     def __repr__(self) -> str:
         return f"DeadCode({list(self.findings)})"
 
-    def format(self, format: str = "text", *, width: int | None = None) -> str:
+    def render(self, format: str = "text", *, width: int | None = None) -> str:
         """As `text`, `json` or `sarif`. A line of text over `width` loses template arguments."""
         if format == "text":
             return "".join(f"{_fitted(finding, width)}\n" for finding in self)
         if format == "json":
-            return _as_json({"version": _JSON_VERSION, "findings": [f._asdict() for f in self]})
+            findings = [finding._asdict() for finding in self]
+            return _as_json({"format": _FORMAT, "version": _VERSION, "findings": findings})
         if format == "sarif":
             return _as_json(_sarif(self.findings))
         raise UsageError(f"the format is text, json or sarif, not '{format}'")
@@ -72,11 +74,12 @@ class Ignored:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         # A name such as `operator[]` or `f(char*)` is meant literally.
-        self._literals = dict.fromkeys(patterns)
-        self._globs = []
-        for pattern in self._literals:
+        patterns = list(patterns)
+        self._literals = {*patterns} - {""}
+        self._globs = {}
+        for pattern in patterns:
             try:
-                self._globs.append(Glob(pattern + "*" * pattern.endswith("/")))
+                self._globs[pattern] = Glob(pattern + "*" * pattern.endswith("/"))
             except GlobError as error:
                 if "operator[]" not in pattern:
                     raise UsageError(f"cannot ignore '{pattern}': {error}") from None
@@ -84,10 +87,15 @@ class Ignored:
     def matches(self, names: Iterable[str], file: str, full_path: str) -> bool:
         parts = file.replace(os.sep, "/").split("/")
         tails = ["/".join(parts[start:]) for start in range(len(parts))]
+        texts = dict.fromkeys([*names, *tails, f"./{file}"])
+        if os.path.isabs(file):
+            with suppress(ValueError):  # On Windows, it may be on another drive.
+                texts[os.path.relpath(file).replace(os.sep, "/")] = None
+        # `*test*` must not match all files because the checkout is in /home/tester.
         return any(
-            text in self._literals or any(glob.matches(text) for glob in self._globs)
-            for text in dict.fromkeys([*names, *tails, f"./{file}", full_path])
-        )
+            any(map(glob.matches, texts)) or ("/" in pattern and glob.matches(full_path))
+            for pattern, glob in self._globs.items()
+        ) or not self._literals.isdisjoint([*texts, full_path])
 
 
 def portable_file(finding: Finding) -> str:

@@ -12,13 +12,14 @@ from optpy.reports.dead_code.debug_info import inlined_subprograms
 from optpy.reports.dead_code.definitions import Definition, place_of
 
 # The C and C++ runtimes, the loader, sanitizers and Rust's library call these if they are defined.
+# clang turns a call of `abs` into an intrinsic, even in the file that defines it.
 _CALLED_FROM_OUTSIDE = re.compile(
     r"""(?x) __(?!Z|R[A-Z]) | _Z(?:n[wa]|d[la]) | \?\?(?:[23]|_[UV])@ | _R.*7___rustc
     | LLVMFuzzer | rust_(?:begin_unwind|eh_personality)\Z
     | (?:malloc|calloc|realloc|reallocarray|free|free_sized|free_aligned_sized|aligned_alloc
       |memalign|posix_memalign|p?valloc|malloc_usable_size|malloc_conf|argp_(?:program|err)_\w+
       |DllMain|w?WinMain|wmain|_(?:start|init|fini|exit|sbrk|read|write|open|close|lseek|fstat
-      |isatty|kill|getpid|Unwind_\w+))\Z"""
+      |isatty|kill|getpid|Unwind_\w+)|l{0,2}abs)\Z"""
 )
 _SAME_EVERYWHERE = ("linkonce_odr", "weak_odr", "available_externally")
 _BY_LINKAGE = Reason("linkage")

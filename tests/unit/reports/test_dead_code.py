@@ -1,6 +1,7 @@
 """`-dead-code` on what clang and rustc emit, and on IR that they would not."""
 
 import json
+import os
 import warnings
 from pathlib import Path
 
@@ -169,6 +170,84 @@ def test_what_only_the_source_tells():
     assert names(build({"a.cc": text}, "-g")) == expected
 
 
+def test_comments_and_directives_are_not_code():
+    text = """/* Not constexpr
+          yet. */ int commented() { return 1; }
+        #define MY_CONSTEXPR
+        int after_directive() { return 2; }
+        const char *glob = "src/*.c"; extern const int folded = 1;
+        int main() { return *glob + folded; }
+        // The table is old.
+        extern const int table[] = {1, 2};"""
+    assert names(build({"a.cc": text}, "-g")) == ["after_directive()", "commented()", "table"]
+
+
+class TestFindingTheSource:
+    TEXT = """constexpr int square(int x) { return x * x; } // caf\xe9
+        extern const int forgotten = 2;
+        int dead(int i) { return square(i); }
+        int main() { constexpr int nine = square(3); return nine; }"""
+    WITH_SOURCE = ("dead(int)", "forgotten")
+    WITHOUT_SOURCE = ("dead(int)", "square(int)")
+
+    def compile(self, *flags):
+        Path("src").mkdir()
+        Path("src/a.cc").write_bytes(self.TEXT.replace("\n", "\r\n").encode("latin-1"))
+        run(tool("clang-22"), "-w", "-c", "-flto", "-g", *flags, "src/a.cc")
+
+    def test_in_another_checkout(self):
+        self.compile(f"-fdebug-prefix-map={Path.cwd()}=/nowhere/project")
+        assert tuple(names("a.o")) == self.WITH_SOURCE
+
+    def test_in_the_debug_info(self):
+        self.compile("-gembed-source")
+        Path("src/a.cc").unlink()
+        assert tuple(names("a.o")) == self.WITH_SOURCE
+
+    def test_an_edited_file_is_not_believed(self):
+        self.compile()
+        Path("src/a.cc").write_text(self.TEXT.replace("= 2", "= 3"))
+        assert tuple(names("a.o")) == self.WITHOUT_SOURCE
+
+    @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda at: os.symlink("/dev/zero", at)])
+    def test_only_a_regular_file_is_read(self, make):
+        self.compile()
+        Path("src/a.cc").unlink()
+        make("src/a.cc")
+        assert tuple(names("a.o")) == self.WITHOUT_SOURCE
+
+
+@pytest.mark.parametrize("debug", DEBUG_LEVELS)
+def test_calls_that_leave_no_trace(debug):
+    text = """__attribute__((always_inline)) void nothing(int x) {}
+        __attribute__((always_inline)) int four(void) { int unused; return 4; }
+        int abs(int x) { return x < 0 ? -x : x; }
+        int main(int n, char **v) { nothing(1); return four() + abs(n); }"""
+    assert names(build({"a.c": text}, debug)) == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_system"),
+    [
+        ("registry/src", False),
+        ("com.acme.sdk/src", False),
+        ("library/clang", False),
+        ("registry/src/index.crates.io-1949cf8c6b5b557f/log-0.4.0", True),
+        ("git/checkouts/log-0123456789abcdef/1234567", True),
+        ("MacOSX.sdk/System/Library", True),
+    ],
+)
+def test_system_folders(folder, is_system):
+    inputs = build({f"{folder}/a.c": "int old;\nint main(void) {}"}, "-g")
+    assert names(inputs) == ["old"] * (not is_system)
+
+
+def test_handwritten_statics_of_one_name_are_two():
+    used = function("f", "internal") + function("main", body="call void @f()")
+    modules = [optpy.parse(used, name="a"), optpy.parse(function("f", "internal"), name="b")]
+    assert [finding.file for finding in optpy.dead_code(modules)] == ["b"]
+
+
 def test_a_function_that_is_inlined_into_live_code_is_used():
     text = """volatile int sink;
         void inner(void) { sink = 1; }
@@ -192,6 +271,9 @@ def test_only_optimized_input_gets_the_warning(version):
         assert names(inputs if "-g" in flags else ["a.bc", "b.bc"]) == ["data"]
     with pytest.warns(optpy.OptpyWarning, match="optimized"):
         optpy.dead_code(build(files, "-O1", version=version))
+    files = {"a.c": "int data; int main(void) { return data; }"}
+    with pytest.warns(optpy.OptpyWarning, match="optimized"):
+        optpy.dead_code(build(files, "-O1", "-Xclang", "-disable-llvm-passes", version=version))
 
 
 @pytest.mark.parametrize("target", ["x86_64-pc-windows-msvc", "arm64-apple-macos", "wasm32"])
@@ -230,6 +312,20 @@ def test_rust(flags):
     assert names("app.bc") == ["app::COUNT", "app::dead"]
 
 
+def test_rust_statics_and_const_fns():
+    Path("app.rs").write_text("""#![allow(warnings)]
+        static EMPTY: () = ();
+        static BASE: i32 = 4;
+        static NEXT: i32 = BASE + one();
+        static OLD: i32 = 5;
+        #[no_mangle] pub static EXPORTED: i32 = 6;
+        const fn one() -> i32 { 1 }
+        fn raw(p: *const u8, f: fn()) {}
+        fn main() { let _ = EMPTY; println!("{NEXT}"); }""")
+    run(tool("rustc"), "-g", "-Clink-dead-code", "--emit=llvm-bc", "app.rs")
+    assert names("app.bc") == ["EXPORTED", "app::OLD", "app::raw"]
+
+
 def test_the_command():
     done = command("-dead-code", text=MAIN + function("old") + "@v = internal global i8 0")
     lines = ["a.ll: warning: unused function 'old'", "a.ll: warning: unused variable 'v'"]
@@ -266,6 +362,16 @@ def test_roots():
 def test_ignore(pattern, matches):
     module = optpy.parse(MAIN + function("_ZN1S1fEPc"), name="vendor/a.ll")
     assert names(module, ignore=[pattern]) == ["S::f(char*)"] * (not matches)
+
+
+def test_ignore_and_the_folders_around_the_checkout(monkeypatch):
+    Path("tester/build").mkdir(parents=True)
+    monkeypatch.chdir("tester")
+    build({"a.c": "int old;\nint main(void) {}"}, "-g")
+    assert names("a.o", ignore="*test*") == ["old"]
+    assert names("a.o", ignore=f"{Path.cwd()}/*") == names("a.o", ignore="*/tester/*") == []
+    monkeypatch.chdir("build")
+    assert names("../a.o", ignore="../*.c") == []
 
 
 def test_baseline_survives_moved_lines_and_another_checkout(monkeypatch):
@@ -341,11 +447,11 @@ def test_bad_flags(flags, message):
 def test_formats_keep_text_as_text():
     module = optpy.parse(MAIN + function('"a\\1B\\0A[x](y)\\FF"'), name="my dir/a#:%é.ll")
     found = optpy.dead_code(module)
-    assert found.format().endswith("unused function 'a\\1B\\0A[x](y)\\FF'\n")
-    report = json.loads(found.format("json"))
-    assert report["version"] == 1
+    assert found.render().endswith("unused function 'a\\1B\\0A[x](y)\\FF'\n")
+    report = json.loads(found.render("json"))
+    assert (report["format"], report["version"]) == ("optpy-dead-code", 1)
     assert [(f["line"], f["name"]) for f in report["findings"]] == [(None, "a\x1b\n[x](y)\\xff")]
-    sarif = json.loads(found.format("sarif"))
+    sarif = json.loads(found.render("sarif"))
     (result,) = sarif["runs"][0]["results"]
     assert sarif["version"] == "2.1.0"
     assert r"\[x\](y)" in result["message"]["text"]
@@ -355,8 +461,8 @@ def test_formats_keep_text_as_text():
 
 def test_a_narrow_terminal_gets_no_template_arguments():
     found = optpy.dead_code(optpy.parse(MAIN + function("_Z1fISt6vectorIiSaIiEEEvv"), name="a"))
-    assert "std::vector" in found.format(width=200)
-    assert found.format(width=40) == "a: warning: unused function 'void f<...>()'\n"
+    assert "std::vector" in found.render(width=200)
+    assert found.render(width=40) == "a: warning: unused function 'void f<...>()'\n"
 
 
 def test_the_inputs_stay_as_they_are():
