@@ -12,12 +12,12 @@ from fuzz.campaign import ROOT, campaign
 from fuzz.check import Check, MissingTool
 from fuzz.dialects.checks import Dialects, Downgrades
 from fuzz.liveness.checks import Liveness
-from fuzz.programs.checks import Generator, Programs
+from fuzz.programs.checks import Aggressive, Generator, Programs
 from fuzz.text import Damage, Stress
 
 CHECKS: dict[str, type[Check]] = {
     check.name: check
-    for check in (Programs, Dialects, Downgrades, Liveness, Stress, Damage, Generator)
+    for check in (Programs, Aggressive, Dialects, Downgrades, Liveness, Stress, Damage, Generator)
 }
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 

@@ -57,7 +57,8 @@ class Dialects(Check):
         if random.random() < 0.5:
             ident = f'!8999 = !{{!"clang version {version}.0.0"}}'
             tree.items.append(Part(["!llvm.ident = !{!8999}", ident]))
-        return Case(tree, random.choice(pipelines.OWN))
+        passes = random.choice(pipelines.OWN)
+        return Case(tree, pipelines.aggressive(passes) if random.random() < 0.5 else passes)
 
     def render(self, tree: Part) -> str:
         text = generator.render(tree)
@@ -172,10 +173,10 @@ def _start(dirt: int) -> str:
     return "\n".join(
         [
             "\ndeclare void @run(i64 (i64, i64)*, void ()*, i64, i64)",
-            "declare void @set_dirt(i8)",
+            "declare void @prepare(i8)",
             "declare void @write_trace()",
             "define i32 @start() {",
-            f"call void @set_dirt(i8 {dirt})",
+            f"call void @prepare(i8 {dirt})",
             *(run.format(*pair) for pair in jit.INPUTS),
             "call void @write_trace()",
             "ret i32 0",

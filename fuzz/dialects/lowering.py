@@ -48,6 +48,7 @@ _INTRINSICS = {
     "masked.store": ("void", ".v4i32.{vector}", "<4 x i32>, ptr, i32, <4 x i1>"),
     "masked.load": ("<4 x i32>", ".v4i32.{vector}", "ptr, i32, <4 x i1>, <4 x i32>"),
     "ptrmask": ("ptr", ".{p}.i64", "ptr, i64"),
+    "assume": ("void", "", "i1"),
     "va_start": ("void", "{new}", "ptr"),
     "va_end": ("void", "{new}", "ptr"),
     "stacksave": ("ptr", "{new}", ""),

@@ -11,7 +11,7 @@ from fuzz.liveness.naive import NaiveModule
 from fuzz.parts import Part
 from fuzz.sandbox import Died
 
-_WHOLE_PROGRAM = "globaldce<vfe-linkage-unit-visibility>"
+_WHOLE_PROGRAM, _AGGRESSIVE = "vfe-linkage-unit-visibility", "aggressive"
 
 
 class Liveness(Check):
@@ -24,7 +24,9 @@ class Liveness(Check):
         self._optimizer = self.sandbox(seconds=20)
 
     def generate(self, seed: int) -> Case:
-        return Case(generator.generate(seed), "globaldce" if seed % 4 else _WHOLE_PROGRAM)
+        parameters = ";".join([_WHOLE_PROGRAM] * (not seed % 4) + [_AGGRESSIVE] * (seed // 4 % 2))
+        passes = f"globaldce<{parameters}>" if parameters else "globaldce"
+        return Case(generator.generate(seed), passes)
 
     def render(self, tree: Part) -> str:
         return generator.render(tree)
@@ -36,9 +38,10 @@ class Liveness(Check):
             return Failure(f"optpy ends in a {death.how}", death.details)
         if isinstance(texts, str):
             return Failure("the generator is at fault: the module is refused", texts)
+        sees_linkage_unit, is_aggressive = _WHOLE_PROGRAM in passes, _AGGRESSIVE in passes
         modules = list(map(NaiveModule, texts))
         for which, (before, after) in zip(("first", "second"), pairwise(modules), strict=True):
-            live = before.live(sees_linkage_unit=passes == _WHOLE_PROGRAM)
+            live = before.live(sees_linkage_unit, is_aggressive)
             for what, expected, found in (
                 ("globals", sorted(live), sorted(after.globals)),
                 ("llvm.used", [name for name in before.used if name in live], after.used),
@@ -49,9 +52,12 @@ class Liveness(Check):
                     details = f"expected: {expected}\nfound:    {found}"
                     return Failure(f"wrong {what} after the {which} run", details)
         first, second, third = modules
-        # Only virtual calls leave work for a second run, as they do in opt.
-        if "vcall_visibility" not in first.text and third.text != second.text:
+        # Only virtual calls leave work for a second plain run, as they do in opt.
+        if (is_aggressive or "vcall_visibility" not in first.text) and third.text != second.text:
             return Failure("a second run changes the module")
+        if is_aggressive:
+            gained = first.live(sees_linkage_unit) - second.globals.keys()
+            self.tally["globals that only an aggressive run removes"] += len(gained)
         targets = {entry.target for entry in first.entries}.intersection(first.used)
         self.tally["conditional globals kept"] += len(targets & second.globals.keys())
         self.tally["conditional globals removed"] += len(targets - second.globals.keys())

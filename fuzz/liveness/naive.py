@@ -43,8 +43,8 @@ class NaiveModule:
             self.entries.append(Entry(first, mode == "i32 1", tuple(names)))
             self.has_null |= "null" in target + self.nodes[listed]
 
-    def live(self, sees_linkage_unit: bool) -> set[str]:
-        holds = self._references(sees_linkage_unit)
+    def live(self, sees_linkage_unit: bool, is_aggressive: bool = False) -> set[str]:
+        holds, virtual_calls = self._references(sees_linkage_unit, is_aggressive)
         targets = {entry.target for entry in self.entries}
         live = {name for name in self.used if name not in targets}
         live.update(_NAME.findall(self._line("@llvm.compiler.used")))
@@ -57,6 +57,9 @@ class NaiveModule:
                 live.update(holds[name])
                 if comdat := self._comdat(name):
                     live.update(each for each in self.globals if self._comdat(each) == comdat)
+            for caller, table, callee in virtual_calls:
+                if caller in live and (table in live or not is_aggressive):
+                    live.add(callee)
             for entry in self.entries:
                 if entry.target is not None and self.holds(entry, live):
                     if entry.target in self.used:
@@ -95,7 +98,11 @@ class NaiveModule:
     def _is_function(self, name: str) -> bool:
         return self.globals.get(name, "").startswith(("define", "declare"))
 
-    def _references(self, sees_linkage_unit: bool) -> dict[str, list[str]]:
+    def _references(
+        self, sees_linkage_unit: bool, is_aggressive: bool
+    ) -> tuple[dict[str, list[str]], list[tuple[str, str, str]]]:
+        """What each global holds, and each caller, vtable and callee of a virtual call."""
+        virtual_calls: list[tuple[str, str, str]] = []
         holds = {name: _NAME.findall(entity)[1:] for name, entity in self.globals.items()}
         closed = {}
         if '"Virtual Function Elim", i32 1' in self.text:
@@ -107,7 +114,10 @@ class NaiveModule:
                         "" if offset == "%i" else self._slots(table).get(start + int(offset), "")
                     )
                     if self._is_function(callee):
-                        holds[caller].append(callee)
+                        virtual_calls.append((caller, table, callee))
+                    elif is_aggressive:
+                        functions = filter(self._is_function, self._slots(table).values())
+                        virtual_calls += [(caller, table, each) for each in functions]
                     else:
                         closed[table] = range(0)
         for table, span in closed.items():
@@ -116,7 +126,7 @@ class NaiveModule:
                 for offset, name in self._slots(table).items()
                 if name != "null" and not (offset in span and self._is_function(name))
             ]
-        return holds
+        return holds, virtual_calls
 
     def _closed_tables(self, sees_linkage_unit: bool) -> dict[str, range]:
         """The vtables that only this module calls through, and where their virtual slots lie."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fuzz.programs.addresses import place, shifted
 from fuzz.programs.builder import Builder
-from fuzz.programs.model import Loaded, Pointer
+from fuzz.programs.model import TEXT, Loaded, Pointer
 
 _SIZES = (1, 1, 2, 3, 4, 4, 4, 8, 8, 8, 8)
 _MASKS = ("<i1 1, i1 0, i1 1, i1 1>", "<i1 1, i1 0, i1 0, i1 0>", "<i1 0, i1 1, i1 1, i1 0>")
@@ -207,10 +207,10 @@ def memcpy(b: Builder) -> bool:
     if pointer is None or source is None:
         return False
     if b.chance(0.2):
-        source = Pointer("@text", 48, align=1)
+        source = TEXT
     elif pointer.may_read and pointer.room >= 8 and b.chance(0.25):
         source = shifted(b, pointer, b.pick((1, 2, 4)))
-    is_apart = source.name == "@text" or source.is_apart_from(pointer)
+    is_apart = source is TEXT or source.is_apart_from(pointer)
     name = "memcpy" if is_apart or source is pointer else "memmove"
     length = _length(b, min(pointer.room, source.room))
     if is_apart and b.chance(0.15):

@@ -69,6 +69,7 @@ class Programs(_Running):
     """Generated programs behave the same before and after the passes."""
 
     name = "programs"
+    aggressive_share = 0.5
 
     def __init__(self) -> None:
         super().__init__()
@@ -83,6 +84,9 @@ class Programs(_Running):
             favoured.append(symbols.call_own_library_function)
         if pipelines.has_llvm_passes(passes) and random.random() < 0.6:
             favoured.append(records.look_up)
+        if random.random() < self.aggressive_share:
+            passes = pipelines.aggressive(passes)
+            favoured += random.sample(list(generator.FOR_AGGRESSIVE_RULES), 3)
         without = MISCOMPILED_BY_LLVM if pipelines.has_llvm_passes(passes) else ()
         return Case(generator.generate(seed, (triple, layout), without, favoured), passes)
 
@@ -101,6 +105,7 @@ class Programs(_Running):
             return Failure(f"{BAD_PROGRAM}: {gist(expected)}", expected)
         self.tally["observations compared"] += expected[-1]
         self.tally["programs with LLVM's passes"] += pipelines.has_llvm_passes(passes)
+        self.tally["programs with aggressive passes"] += "<aggressive>" in passes
         self.tally["programs split and linked"] += passes.startswith("link<")
         self.tally["programs with debug info"] += "!DISubprogram(" in before
         if "!DISubprogram(" in before and "!DISubprogram(" not in after:
@@ -143,6 +148,13 @@ class Programs(_Running):
         return self._run(with_observers(text, only_runtime=True), OTHER_DIRT)
 
 
+class Aggressive(Programs):
+    """As `programs`, with all three passes aggressive in every pipeline."""
+
+    name = "aggressive"
+    aggressive_share = 1.0
+
+
 class Generator(_Running):
     """Generated programs behave the same after opt, so they have no undefined behaviour."""
 
@@ -155,7 +167,8 @@ class Generator(_Running):
     def generate(self, seed: int) -> Case:
         # With the observers written out, a wrapper's claims would be false.
         without = (*MISCOMPILED_BY_LLVM, wrappers.call_through_wrappers)
-        tree = generator.generate(seed, jit.host(), without)
+        favoured = Random(f"rules {seed}").sample(list(generator.FOR_AGGRESSIVE_RULES), seed % 3)
+        tree = generator.generate(seed, jit.host(), without, favoured)
         return Case(tree, _EXPLOITING if seed % 2 else Random(seed).choice(pipelines.OWN))
 
     def judge(self, text: str, passes: str) -> Failure | None:

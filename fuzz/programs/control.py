@@ -51,6 +51,22 @@ def maybe(b: Builder, body: Callable[[], object], condition: str = "") -> bool:
     return True
 
 
+def fork(b: Builder, *bodies: Callable[[], object], condition: str = "") -> list[str]:
+    """Run one of two bodies. Returns the blocks in which they end, for a `phi`."""
+    arms, join = (b.name("arm"), b.name("arm")), b.name("join")
+    condition = condition or b.condition()
+    with b.part(is_wrapper=True):
+        b.must(f"br i1 {condition}, label %{arms[0]}, label %{arms[1]}")
+        for arm, body in zip(arms, bodies, strict=True):
+            b.label(arm)
+            with b.nested():
+                body()
+            b.edge(arm)
+            b.must(f"br label %{join}")
+        b.label(join)
+    return [f"%<{arm}>" for arm in arms]
+
+
 def known_value(b: Builder) -> bool:
     """Compare memory with a value, and store that value on one side."""
     pointer = b.pointer(lambda each: each.may_read and each.may_write)

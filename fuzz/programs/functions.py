@@ -35,7 +35,7 @@ def add_relay(program: Program, name: str) -> None:
     b.scope.slots.append("@slot")
     b.label("entry")
     calls.call(b, callee)
-    _close(b)
+    close(b)
     program.functions.append(signature)
 
 
@@ -161,10 +161,10 @@ def _define(b: Builder, budget: int) -> None:
                 accesses.look(b)
     for _ in range(b.pick((0, 1, 2))):
         accesses.look(b)
-    _close(b)
+    close(b)
 
 
-def _close(b: Builder) -> None:
+def close(b: Builder) -> None:
     control.finish(b)
     header = _header(b.signature, b.signature.name) + _PERSONALITY * b.has_landing_pad
     b.program.parts.append(Part([f"{header} {{", *b.body.items, "}"]))

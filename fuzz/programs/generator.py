@@ -13,15 +13,20 @@ from random import Random
 from fuzz.parts import Part
 from fuzz.programs import (
     accesses,
+    accumulators,
     addresses,
     allocators,
     calls,
     control,
+    coverings,
+    disjoint,
     jumps,
+    known_values,
     lifetimes,
     objects,
     plots,
     records,
+    summaries,
     symbols,
     wrappers,
 )
@@ -30,6 +35,25 @@ from fuzz.programs.debug_info import COMPILE_UNIT, with_debug_info
 from fuzz.programs.functions import add_function, add_main, add_relay
 from fuzz.programs.model import Pointer
 
+# Each is written for a rule of the aggressive passes.
+FOR_AGGRESSIVE_RULES: dict[Statement, float] = {
+    summaries.filled_by_callee: 2,
+    summaries.global_fields: 0.7,
+    coverings.overwrite_on_paths: 1.2,
+    coverings.overwrite_middle: 0.5,
+    coverings.copy_through: 0.5,
+    known_values.stored_on_each_path: 0.7,
+    known_values.tested_on_one_path: 0.8,
+    known_values.carried_round_loop: 0.5,
+    known_values.inside_fill: 0.8,
+    known_values.write_back: 0.8,
+    known_values.zero_after_branch: 0.5,
+    disjoint.constant_addresses: 0.6,
+    disjoint.known_index: 1.2,
+    disjoint.separate_storage: 0.6,
+    accumulators.dead_accumulator: 0.7,
+    accumulators.allocator_with_dead_argument: 0.2,
+}
 WEIGHTS: dict[Statement, float] = {
     accesses.store: 12,
     accesses.load: 5,
@@ -86,10 +110,12 @@ WEIGHTS: dict[Statement, float] = {
     wrappers.call_through_wrappers: 0.8,
     symbols.call_own_library_function: 0.6,
     symbols.call_through_assembly: 0.5,
+    known_values.last_index_after_loop: 0.4,
+    **FOR_AGGRESSIVE_RULES,
 }
 # LLVM 22 refuses these, or knows nothing that an older one would need for them.
 _ONLY_OLD = (lifetimes.restart_through_select,)
-_ONLY_CURRENT = (accesses.memset_pattern,)
+_ONLY_CURRENT = (accesses.memset_pattern, disjoint.constant_addresses, disjoint.separate_storage)
 
 _QUIET = "nounwind willreturn"
 _HIDDEN = "inaccessiblemem: readwrite"

@@ -15,6 +15,8 @@ from typing import NamedTuple
 
 SLOT_ROOM = 16
 ANYTHING = frozenset(["*"])
+# The runtime maps memory here.
+FIXED_ADDRESS, FIXED_ROOM = 1 << 36, 32
 
 
 class Pointer(NamedTuple):
@@ -75,6 +77,9 @@ class Pointer(NamedTuple):
         if self.origins & other.origins:
             return False
         return self.is_private or other.is_private or "*" not in self.origins | other.origins
+
+
+TEXT = Pointer("@text", 48, align=1)
 
 
 class Index(NamedTuple):

@@ -48,6 +48,11 @@ def heap_object(b: Builder, room: int = 0) -> Pointer | bool:
         return b.add(_allocate(b, max(b.pick(_SIZES), room)))
 
 
+def zeroed_object(b: Builder, size: int) -> Pointer:
+    name = b.value(f"call ptr @calloc(i64 1, i64 {size})", "%m")
+    return b.add(new_pointer(b, name, size)._replace(may_be_stack=False))
+
+
 def escaping_object(b: Builder) -> Pointer:
     if b.chance(0.7):
         stack_object(b, SLOT_ROOM)

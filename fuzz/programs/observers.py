@@ -3,7 +3,9 @@
 Each observer is a call that is written into the text just before it runs, after the passes:
 
 - A runtime inspects each `liveoncall` argument, and each input of an operand bundle.
-- Another definition of a `weak` function reads its integer arguments.
+- Another definition of a `weak` function reads its integer arguments, and the memory behind the
+  pointers of a `FILLER`.
+- A trap follows a division by `poison`, or a load from it, even if the result is unused.
 - A device sees each volatile access.
 - Another thread reads and writes shared memory each time it is handed `@baton`.
 - A runtime searches the records in `llvm.used`.
@@ -17,16 +19,19 @@ import re
 
 # A function whose name starts so is inspected on entry, however it was called.
 WATCHED = "@watched"
+# A function whose name starts so promises nothing about its pointers.
+FILLER = "@filler"
 
 _MARK = '"liveoncall"'
 _HEADER = re.compile(r"^(?:define|declare) (weak )?.*?(@[\w.]+)\((.*)", re.M)
 _CALL = re.compile(r"\b(?:call|invoke) .*?([@%][\w.]+)\((.*)")
-_BUNDLE = re.compile(r' \[ "\w+"\((.*)\) \]')
+_BUNDLE = re.compile(r' \[ "(?!separate_storage)\w+"\((.*)\) \]')
 _USED = re.compile(r'^@llvm\.used = appending global \[(\d+)(.*), section "llvm\.metadata"', re.M)
 _CHECKED_LOAD = re.compile(r'@llvm\.type\.checked\.load\((\S+ .*, i32 \d+), metadata !"\w+"\)')
 _LOOK_UP = re.compile(r"^declare void @look_up\(.*", re.M)
-_OPERAND = re.compile(r"\b(?:getelementptr|bitcast)[ \w]* \(.*|\S+$")
+_OPERAND = re.compile(r"\b(?:getelementptr|bitcast|inttoptr)[ \w]* \(.*|\S+$")
 _VOLATILE_STORE = re.compile(r"store (?:atomic )?volatile i\d+ (\d+)")
+_TRAPS = re.compile(r"= (?:[su](?:div|rem) .*,|load .*, ptr) poison\b")
 _TOKEN = re.compile(r"[(){}\[\]<>,]")
 
 _NEEDED = {
@@ -44,7 +49,12 @@ def with_observers(text: str, *, only_runtime: bool = False) -> str:
     headers = _HEADER.findall(text)
     watched = {
         name: [
-            _MARK in each or (bool(weak) and not only_runtime and each.startswith("i64"))
+            _MARK in each
+            or (
+                bool(weak)
+                and not only_runtime
+                and (each.startswith("i64") or name.startswith(FILLER))
+            )
             for each in split_list(parameters)
         ]
         for weak, name, parameters in headers
@@ -82,6 +92,8 @@ def _other_observers(line: str) -> list[str]:
     if "volatile" in line or "i1 true)" in line:
         constant = _VOLATILE_STORE.search(line)
         lines.append(f"  call void @note(i64 {constant[1] if constant else -2})")
+    if _TRAPS.search(line):
+        lines.append("  call void @note(i64 -3)")
     if "load atomic i32, ptr @baton" in line:
         lines.append("  call void @poke()")
     if (bundle := _BUNDLE.search(line)) is not None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from random import Random
 
 OWN = (
@@ -36,6 +37,10 @@ def choose(random: Random) -> str:
     if random.random() < 0.12:
         passes.insert(passes[0].startswith("link<"), "mem2reg")
     return ",".join(passes)
+
+
+def aggressive(pipeline: str) -> str:
+    return re.sub(r"\b(dse|deadargelim|globaldce)\b", r"\1<aggressive>", pipeline)
 
 
 def has_llvm_passes(pipeline: str) -> bool:

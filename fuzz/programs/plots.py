@@ -25,10 +25,10 @@ def overwrite(b: Builder) -> bool:
         if b.chance(0.3) or way(b) is False:
             b.statements(1, 2)
 
-    _perhaps_nested(b, lambda: store_constant(b, pointer, size), 0.15)
-    _perhaps_nested(b, hazard, 0.5)
-    _perhaps_nested(b, lambda: store_constant(b, pointer, b.pick((size, size, size, 1))), 0.2)
-    _perhaps_show(b, pointer)
+    perhaps_nested(b, lambda: store_constant(b, pointer, size), 0.15)
+    perhaps_nested(b, hazard, 0.5)
+    perhaps_nested(b, lambda: store_constant(b, pointer, b.pick((size, size, size, 1))), 0.2)
+    perhaps_show(b, pointer)
     return True
 
 
@@ -51,7 +51,7 @@ def initialize_by_call(b: Builder) -> bool:
         source = accesses.target(b, 4, writes=False, reads=True)
         # It may be the same address, but not by way of the parameter that is initialized.
         b.do(f"call void @set_from(ptr {pointer.name}, ptr {(source or pointer).name})")
-    _perhaps_show(b, pointer)
+    perhaps_show(b, pointer)
     return True
 
 
@@ -73,7 +73,7 @@ def near_twins(b: Builder) -> bool:
     if b.chance(0.3):
         load_byte(b, addresses.place(b, pair[0], 1))
     store_constant(b, pair[0], 1)
-    _perhaps_show(b, base, 0.9)
+    perhaps_show(b, base, 0.9)
     return True
 
 
@@ -95,9 +95,9 @@ def late_escape(b: Builder) -> bool:
         steps += [lambda: store_constant(b, pointer, 4)] * b.chance(0.7)
         steps.insert(b.pick(range(len(steps) + 1)), lambda: objects.escape(b, pointer))
         for step in steps:
-            _perhaps_nested(b, step, 0.12)
+            perhaps_nested(b, step, 0.12)
 
-    _perhaps_nested(b, story, 0.5)
+    perhaps_nested(b, story, 0.5)
     return True
 
 
@@ -129,12 +129,12 @@ def walk(b: Builder) -> bool:
             load_byte(b, inner)
             store_constant(b, outer, 1)
         for _ in range(b.pick((2, 3, 4))):
-            _perhaps_nested(b, partial(b.pick(_BYTE_ACCESSES), b, b.pick(cells)), 0.2)
+            perhaps_nested(b, partial(b.pick(_BYTE_ACCESSES), b, b.pick(cells)), 0.2)
 
     control.loop(b, body)
     if cells[-1] in b.scope.pointers and b.chance(0.5):
         store_constant(b, b.pick(cells), 1)
-    _perhaps_show(b, base, 0.4)
+    perhaps_show(b, base, 0.4)
     return True
 
 
@@ -157,7 +157,7 @@ def phi_of_phi(b: Builder) -> bool:
         phi.append(f"  {names[0].name} = phi ptr {sources}")
 
     control.loop(b, body)
-    _perhaps_show(b, base, 0.6)
+    perhaps_show(b, base, 0.6)
     return True
 
 
@@ -185,7 +185,7 @@ def scoped_iterations(b: Builder) -> bool:
     return True
 
 
-def _perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> None:
+def perhaps_show(b: Builder, pointer: Pointer, probability: float = 0.3) -> None:
     if pointer.may_read and b.chance(probability):
         accesses.look(b, pointer)
 
@@ -194,6 +194,6 @@ _BYTE_ACCESSES: tuple[Callable[..., None], ...] = (load_byte, store_constant)
 _WRAPPERS: tuple[Callable[..., bool], ...] = (control.loop, control.maybe)
 
 
-def _perhaps_nested(b: Builder, step: Callable[[], object], probability: float = 0.3) -> None:
+def perhaps_nested(b: Builder, step: Callable[[], object], probability: float = 0.3) -> None:
     if not (b.chance(probability) and b.pick(_WRAPPERS)(b, step)):
         step()

@@ -11,6 +11,8 @@
 @dirt = internal global i8 0
 @arena = internal global [4194304 x i8] zeroinitializer, align 16
 @allocated = internal global i64 0
+@zeros = private constant [10 x i8] c"/dev/zero\00"
+@page = internal global ptr null
 @_ZTIi = external constant ptr
 @_ZTVN10__cxxabiv117__class_type_infoE = external constant ptr
 
@@ -22,6 +24,9 @@ declare void @__cxa_end_catch()
 declare i32 @_setjmp(ptr) returns_twice
 declare void @_longjmp(ptr, i32)
 declare i64 @write(i32, ptr, i64)
+declare i32 @open(ptr, i32, ...)
+declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
+declare void @abort()
 
 define void @note(i64 %value) {
   %count = load i64, ptr @traced
@@ -80,6 +85,7 @@ define void @peek_through(ptr %slot) {
 
 define void @peek() {
   call void @show(ptr @shared, i64 32)
+  call void @show(ptr inttoptr (i64 u0x1000000000 to ptr), i64 32)
   call void @peek_through(ptr @slot)
   ret void
 }
@@ -264,7 +270,27 @@ define internal void @soil_stack() {
   ret void
 }
 
-define void @set_dirt(i8 %dirt) {
+; A private page at FIXED_ADDRESS. The address is only a hint, so nothing else is ever replaced.
+define internal void @clear_fixed_page() {
+  %old = load ptr, ptr @page
+  %is_new = icmp eq ptr %old, null
+  br i1 %is_new, label %map, label %clear
+map:
+  %file = call i32 (ptr, i32, ...) @open(ptr @zeros, i32 0)
+  %page = call ptr @mmap(ptr inttoptr (i64 u0x1000000000 to ptr), i64 4096, i32 3, i32 2, i32 %file, i64 0)
+  store ptr %page, ptr @page
+  %is_there = icmp eq ptr %page, inttoptr (i64 u0x1000000000 to ptr)
+  br i1 %is_there, label %clear, label %fail
+fail:
+  call void @abort()
+  unreachable
+clear:
+  call void @llvm.memset(ptr inttoptr (i64 u0x1000000000 to ptr), i8 0, i64 32, i1 false)
+  ret void
+}
+
+define void @prepare(i8 %dirt) {
+  call void @clear_fixed_page()
   store i8 %dirt, ptr @dirt
   ret void
 }
@@ -276,7 +302,7 @@ define void @write_trace() {
 }
 
 define void @reset(i8 %dirt) {
-  call void @set_dirt(i8 %dirt)
+  call void @prepare(i8 %dirt)
   store i64 0, ptr @traced
   store i64 0, ptr @allocated
   call void @llvm.memset(ptr @trace, i8 0, i64 8192, i1 false)
