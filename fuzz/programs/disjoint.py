@@ -10,7 +10,7 @@ from fuzz.programs.builder import Builder
 from fuzz.programs.model import FIXED_ADDRESS, FIXED_ROOM, Index, Pointer
 from fuzz.programs.plots import perhaps_nested, perhaps_show
 
-_PREDICATES = ("ne", "ne", "ne", "eq", "ult", "ugt", "sgt", "ule", "uge")
+_PREDICATES = ("ne",) * 6 + ("eq", "ult", "ugt", "sgt", "ule", "uge")
 
 
 def constant_addresses(b: Builder) -> bool:
@@ -44,7 +44,7 @@ def known_index(b: Builder) -> bool:
 
     def story() -> None:
         stride, index, condition = b.pick((2, 4, 4)), _small_index(b), ""
-        number = b.pick((0, 0, 0, 1, 2))
+        number = b.pick((0, 0, 0, 0, 1))
         other: Pointer | None = addresses.shifted(b, base, number * stride)
         match b.pick(range(8)):
             case 0:
@@ -52,7 +52,8 @@ def known_index(b: Builder) -> bool:
                 values = tuple(value | bits for value in index.values)
                 index = Index(b.value(f"or i64 {index.name}, {bits}", "%i"), 64, values)
             case 1:
-                index = addresses.derived_index(b, _with_range(b, index))
+                index = _with_range(b, index)
+                index = addresses.derived_index(b, index) if b.chance(0.5) else index
             case 2:
                 # It is not zero, but its product with the stride is.
                 huge = b.value(f"or i64 {b.value(f'shl i64 {index.name}, 62')}, {1 << 62}")
@@ -69,7 +70,7 @@ def known_index(b: Builder) -> bool:
         element = addresses.indexed(b, base, index, stride)
         if element and other:
             fact = f"call void @llvm.assume(i1 {condition})" * b.chance(0.2)
-            sizes = (stride, stride, stride, 1, 2 * stride)
+            sizes = (stride,) * 6 + (1, 2 * stride)
             _store_load_store(b, [element, other], sizes, condition, fact)
 
     perhaps_nested(b, story)
@@ -134,11 +135,16 @@ def _store_load_store(
             perhaps_nested(b, step, 0.07)
 
     store = partial(accesses.store_constant, b, written, size)
-    steps: list[Callable[[], object]] = [store, load, store]
+
+    def store_and_show() -> None:
+        store()
+        perhaps_show(b, written, 0.7)
+
+    steps: list[Callable[[], object]] = [store, load, store_and_show]
     if not condition:
         run(steps)
         return
-    start, end = b.pick(((0, 3), (0, 3), (0, 3), (0, 0), (3, 3), (0, 1), (1, 2), (0, 2), (1, 3)))
+    start, end = b.pick(((0, 3),) * 5 + ((0, 0), (3, 3), (0, 1), (1, 2), (0, 2), (1, 3)))
     run(steps[:start])
     control.maybe(b, partial(run, steps[start:end], fact), condition)
     run(steps[end:])

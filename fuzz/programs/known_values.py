@@ -38,10 +38,11 @@ def stored_on_each_path(b: Builder) -> bool:
 
     edges = control.fork(b, arm, arm)
     places, values = [place for place, _ in ends], [value for _, value in ends]
-    value = common or phi(type, values[:: b.pick((1, 1, -1)) if "%" not in "".join(values) else 1])
-    if b.chance(0.3):
-        pointer = places[0].either(places[1], phi("ptr", [place.name for place in places]))
-    _store_again(b, pointer, type, value)
+    if all(map(str.isdigit, values)) and b.chance(0.3):
+        values.reverse()
+    value = common or phi(type, values)
+    merged = b.chance(0.3) and phi("ptr", [place.name for place in places])
+    _store_again(b, places[0].either(places[1], merged) if merged else pointer, type, value)
     return True
 
 
@@ -56,7 +57,7 @@ def tested_on_one_path(b: Builder) -> bool:
     _store(b, pointer, type, b.value(f"trunc i64 {small} to {type}"))
     found = b.value(f"load {type}, ptr {pointer.name}, align 1")
     _interlude(b, pointer)
-    sides = [lambda: None, partial(_store, b, pointer, type, value)]
+    sides: list[Callable[[], object]] = [lambda: None, partial(_store, b, pointer, type, value)]
     if b.chance(0.25):
         _switch(b, f"{type} {found}", value, sides[1])
     else:
