@@ -61,5 +61,9 @@ def _fitted(name: str, mangled: str, room: int, dots: str) -> str:
             name = without_template_arguments(name, f"<{dots}>")
     if cell_len(name) <= room:
         return name
+    if "/../" in name:  # clang reaches the headers of libstdc++ through a long detour.
+        name = dots + name[name.rindex("/../") + 3 :]
+        if cell_len(name) <= room:
+            return name
     end = set_cell_size(name[::-1], room - len(dots)).rstrip()[::-1]
     return dots + end[max(end.find("::"), 0) :]

@@ -23,6 +23,12 @@ class Command(ReportCommand):
         against = settings.text("size-report-against")
         if against == "":
             raise UsageError("-size-report-against needs a file name")
+        output = settings.text("o") or ""
+        if output.endswith((".bc", ".ll", ".o", ".obj", ".s")):
+            raise UsageError(
+                f"-o {output} would get the size report, not the module; "
+                "write the module in a run of its own"
+            )
         check_request(self._view, self._format, against is not None)
         self._old = read_report(against) if against else None
         self._sources: dict[str, str] = {}

@@ -16,6 +16,7 @@ _MANGLED = re.compile(r"\x01?((?:_{1,4}Z|_{1,2}R[A-Z]|\?|_?\$[sSe]).*)", re.DOTA
 # LLVM appends these to keep names apart.
 _RENAMING = re.compile(r"(?<=[^.])\.(?:(?:llvm|__uniq)\.)?[0-9]+\Z")
 _MOST_RENAMINGS = 8
+_MOST_SCOPES = 16
 # An operator's angle brackets, the arrow of a function type, or a bracket of template arguments.
 _ANGLES = re.compile(r"\boperator(?:<=>|<<=|>>=|<=|>=|->\*?|<<(?!\w)|>>|<|>)|->|[<>]")
 _ABI_TAG = re.compile(r"\[abi:\w+\]")
@@ -64,8 +65,20 @@ def source_spellings(name: str) -> set[str]:
     plain = _ABI_TAG.sub("", without_template_arguments(qualified))
     # `Shape` is not a name of `vtable for geometry::Shape`.
     scopes = [] if _SPECIAL.match(plain) else plain.split("::")
-    inner = ("::".join(scopes[index:]) for index in range(len(scopes)))
-    return {demangle(name), readable, qualified, plain, *inner}
+    inner = {"::".join(scopes[index:]) for index in range(len(scopes))[-_MOST_SCOPES:]}
+    # The same with template arguments, within which no scope may be dropped.
+    scopes = qualified.split("::") if scopes else []
+    tails = ("::".join(scopes[index:]) for index in range(len(scopes))[-_MOST_SCOPES:])
+    inner.update(tail for tail in tails if _is_whole(tail))
+    types = readable.partition(qualified)[2]
+    endings = {types, types.removesuffix(" const")} if types.startswith("(") else set()
+    typed = (each + ending for each in inner for ending in endings)
+    return {demangle(name), readable, qualified, plain, *inner, *typed}
+
+
+def _is_whole(tail: str) -> bool:
+    brackets = _ANGLES.findall(tail)
+    return brackets.count("<") == brackets.count(">")
 
 
 def without_template_arguments(qualified: str, placeholder: str = "") -> str:

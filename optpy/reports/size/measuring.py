@@ -53,8 +53,7 @@ def measure(
         if dominator is not None:
             retained[dominator] += retained[value]
     files = _files(module, pieces, sources or {})
-    # An unnamed global has its number, with the `@` that tells it from a name of digits.
-    names = {value: value.name or value.reference() for value in pieces}
+    names = {value: value.name or _made_up_name(value, module) for value in pieces}
     symbols = [
         SymbolSize(
             name=names[value],
@@ -80,6 +79,14 @@ def source_files(program: Program) -> dict[str, str]:
     return sources
 
 
+def _made_up_name(unnamed: GlobalValue, module: Module) -> str:
+    """Its number, with as many `@` as tell it from the name of any other global."""
+    name = unnamed.reference()
+    while name in module:
+        name = f"@{name}"
+    return name
+
+
 def _is_emitted(value: GlobalValue) -> bool:
     if is_defined_elsewhere(value) or value.name.startswith("llvm."):
         return False
@@ -103,14 +110,19 @@ def _share_out(
             parts[whole[1]] += piece.size
         elif plain := _CALLING_CONVENTION.fullmatch(name):
             parts[prefix + (plain[1] or plain[2])] += piece.size
-    renamed = dict(zip(module.functions, emitted.functions, strict=True))
+    renamed: dict[GlobalValue, GlobalValue] = {}
+    renamed.update(zip(module.functions, emitted.functions, strict=True))
+    renamed.update(zip(module.variables, emitted.variables, strict=True))
     pieces: dict[GlobalValue, Piece] = {}
     for value in filter(_is_emitted, module.global_values):
         if isinstance(value, Function):
             pieces[value] = Piece(CODE, parts[_symbol_name(renamed[value].name, prefix)])
         elif isinstance(value, GlobalVariable):
-            symbol = symbols.get(_symbol_name(value.name, prefix)) if value.name else None
-            pieces[value] = _variable(value, symbol, module)
+            name = _symbol_name(renamed[value].name, prefix)
+            # On Mach-O, the symbol of a thread-local variable names only its descriptor.
+            symbol = symbols.get(name + b"$tlv$init") or symbols.get(name)
+            is_loaded = name not in file.unloaded
+            pieces[value] = _variable(value, symbol, module) if is_loaded else Piece(DATA, 0)
         else:
             pieces[value] = _ALIAS
     rest = dict.fromkeys((CODE, DATA, BSS, UNWIND), 0)
@@ -123,16 +135,25 @@ def _share_out(
 
 
 def _with_symbols(module: Module) -> Module:
-    """A private or unnamed function would leave no name in the object."""
-    if not any(each.linkage == "private" or not each.name for each in module.functions):
+    """A private or unnamed global would leave no name in the object."""
+    if not any(map(_lacks_symbol, module)):
         return module
     copy = scratch_copy(module)
-    for function in copy.functions:
-        if function.linkage == "private":
-            function.linkage = "internal"
-        if not function.name:
-            function.name = "__unnamed"
+    for value in list(filter(_lacks_symbol, copy)):
+        if value.linkage == "private":
+            value.linkage = "internal"
+        if not value.name:
+            value.name = "__unnamed"
     return copy
+
+
+def _lacks_symbol(value: GlobalValue) -> bool:
+    """An ordinary variable needs none, since the IR tells its size and kind."""
+    if value.name and value.linkage != "private":
+        return False
+    if isinstance(value, GlobalVariable):
+        return _is_emitted(value) and bool(value.section or value.thread_local)
+    return isinstance(value, Function)
 
 
 def _symbol_name(name: str, prefix: bytes) -> bytes:
@@ -146,7 +167,7 @@ def _variable(variable: GlobalVariable, symbol: Piece | None, module: Module) ->
     """LLVM emits just the bytes of its type. A private variable has no symbol to tell its kind."""
     layout = module.data_layout
     size = layout.alloc_size(variable.value_type) if layout.is_sized(variable.value_type) else 0
-    if symbol is not None and not variable.thread_local:
+    if symbol is not None:
         return Piece(symbol.kind if symbol.kind in (CODE, BSS) else DATA, size)
     is_plain = not (variable.is_constant or variable.section)
     return Piece(BSS if is_plain and _is_blank(variable.initializer) else DATA, size)
@@ -163,9 +184,12 @@ def _files(
     # The same relative name in two directories is two files.
     paths = {file: os.path.normpath(os.path.join(*file)) for file in described.values()}
     namesakes = Counter(name for name, _ in {(file[1], path) for file, path in paths.items()})
+    # A name is relative to its directory, so that of a Rust dependency may be just `src/lib.rs`.
+    foreign = _foreign_directories(module, {directory for directory, _ in paths})
     files = {value: sources[value.name] for value in symbols if value.name in sources}
     for value, file in described.items():
-        files[value] = file[1] if namesakes[file[1]] == 1 else paths[file]
+        is_clear = namesakes[file[1]] == 1 and file[0] not in foreign
+        files[value] = file[1] if is_clear else paths[file]
     # What the compiler made, such as a string literal, goes with the first global that uses it.
     pending = list(files)
     for holder in pending:
@@ -175,6 +199,14 @@ def _files(
                 pending.append(held)
     rest = "(unknown)" if module.source_filename == LINKED_NAME else module.source_filename
     return {value: files.get(value, rest) for value in symbols}
+
+
+def _foreign_directories(module: Module, directories: set[str]) -> set[str]:
+    """Those in or under which nothing was compiled."""
+    units = module.named_metadata.get("llvm.dbg.cu", ())
+    files = [unit.get("file") for unit in units if isinstance(unit, DINode)]
+    homes = {str(file.get("directory") or "") for file in files if isinstance(file, DINode)}
+    return {each for each in directories if not any(home.startswith(each) for home in homes)}
 
 
 def _described_file(value: GlobalValue) -> tuple[str, str] | None:

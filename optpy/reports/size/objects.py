@@ -30,6 +30,8 @@ class ObjectFile:
     def __init__(self, data: bytes) -> None:
         self.sections: list[Piece] = []
         self.symbols: dict[bytes, Piece] = {}
+        # The symbols of other sections, such as those of embedded bitcode.
+        self.unloaded: set[bytes] = set()
         # What the format puts before the name of each global.
         self.prefix = b""
         self._data = data
@@ -88,13 +90,16 @@ class ObjectFile:
         layout = order + ("I2xH8xQ" if is_wide else "I4xI2xH")
         for number, row in enumerate(self._table(layout, table[4], table[5] // table[9])):
             index, size = row[1:] if is_wide else row[:0:-1]
-            name_text = self._string(strings + row[0])
+            if not (name_text := self._string(strings + row[0])):
+                continue
             if index == 0xFFF2:  # SHN_COMMON, and then SHN_XINDEX and the other reserved indices.
                 self._add_common(name_text, size)
             elif index == 0xFFFF or index < 0xFF00:
                 section = loaded.get(large_indices[number] if index == 0xFFFF else index)
                 if section is not None:
                     self.symbols[name_text] = Piece(section.kind, size)
+                elif index and size:
+                    self.unloaded.add(name_text)
 
     def _read_mach_o(self) -> None:
         data, is_wide = self._data, self._data[0] == 0xCF
@@ -125,6 +130,8 @@ class ObjectFile:
         for _, piece, starts in sections:
             if piece is not None:
                 self._add_by_distance(piece, starts)
+            else:
+                self.unloaded.update(name for _, name in starts)
 
     def _read_coff(self) -> None:
         data, is_big = self._data, self._data.startswith(b"\0\0")
@@ -154,6 +161,8 @@ class ObjectFile:
                 is_inner = storage == 3 and (not kind or name.startswith((b"?catch$", b"?dtor$")))
                 if not (piece.kind == CODE and is_inner):
                     starts.append((value, name))
+            elif 0 < index <= section_count:
+                self.unloaded.add(name)
             elif not index and value and storage == 2:
                 self._add_common(name, value)
         for piece, starts in sections.values():

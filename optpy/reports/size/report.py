@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import get_type_hints
@@ -15,6 +16,7 @@ from optpy.support.files import read_file
 from optpy.support.printable import printable
 
 _FORMAT, _VERSION = "optpy-size-report", 1
+_STRAY_SURROGATE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 _KINDS = {CODE: "code", DATA: "data", BSS: "bss", UNWIND: "unwind tables"}
 _UNATTRIBUTED = {
     UNWIND: "unwind tables",
@@ -152,14 +154,15 @@ def _document(report: SizeReport, view: str, old: SizeReport | None) -> dict[str
             {"name": row.name, "size": row.size, headings[1]: row.details[0]} for row in rows
         ]
     if old is not None:
+        grown = view_of(report, view, old)
         document["total_before"] = old.total
         document["changes"] = [
-            {"name": row.name, "change": row.size}
+            {"name": grown.name(row), "change": row.size}
             | {
                 k: None if v == "-" else v
                 for k, v in zip(("before", "after"), row.details, strict=True)
             }
-            for row in changes(view, old.symbols, symbols)[1]
+            for row in grown.rows
         ]
     return document
 
@@ -178,17 +181,29 @@ def read_report(path: str | os.PathLike[str]) -> SizeReport:
     if not isinstance(document, dict) or document.get("format") != _FORMAT:
         raise refusal(f"this is not a size report; {advice}")
     if (version := document.get("version")) != _VERSION:
-        raise refusal(f"this size report has version {version}, and optpy reads only {_VERSION}")
+        raise refusal(f"this size report has version {version!r}; optpy reads only {_VERSION}")
     listed, rest = document.get("symbols"), document.get("unattributed")
-    is_table = isinstance(rest, dict) and all(isinstance(size, int) for size in rest.values())
+    is_table = isinstance(rest, dict) and all(_is_valid(size, int) for size in rest.values())
     if not (is_table and isinstance(listed, list)):
         raise refusal("this size report is damaged: it needs 'symbols' and 'unattributed'")
     fields = get_type_hints(SymbolSize)
     for number, each in enumerate(listed, 1):
         for field, expected in fields.items():
-            if not (isinstance(each, dict) and isinstance(each.get(field), expected)):
+            if not (isinstance(each, dict) and _is_valid(each.get(field), expected)):
                 raise refusal(
                     f"this size report is damaged: symbol {number} has no valid '{field}'"
                 )
     symbols = [SymbolSize(*map(each.get, fields)) for each in listed]
-    return SizeReport(os.fspath(path), symbols, document["unattributed"])
+    report = SizeReport(os.fspath(path), symbols, document["unattributed"])
+    if report.total != document.get("total"):
+        raise refusal("this size report is damaged: its sizes do not add up to its 'total'")
+    return report
+
+
+def _is_valid(value: object, expected: type) -> bool:
+    if not isinstance(value, expected):
+        return False
+    if isinstance(value, str):
+        # JSON can spell surrogates that stand for no byte, and so cannot be printed.
+        return not _STRAY_SURROGATE.search(value)
+    return not isinstance(value, int) or 0 <= value < 1 << 64

@@ -17,7 +17,13 @@ from optpy.support.demangling import (
 VIEWS = ("symbols", "retained", "files", "templates")
 _LEGACY_RUST = re.compile(r"_ZN.*17h[0-9a-f]{16}E", re.DOTALL)
 # Unnamed globals, and rustc's names for constants, which are hashes.
-_NAMELESS = re.compile(r"@\d+|(?:alloc_|anon\.)[0-9a-f]{16,}")
+_NAMELESS = re.compile(r"@+\d+|(?:alloc_|anon\.)[0-9a-f]{16,}")
+_INNERMOST_PARAMETERS = re.compile(r"\((?!anonymous namespace\))[^()]*\)")
+# What is local to a function template is named after that function, with its return type.
+_RETURN_TYPE = re.compile(
+    r"^((?:[-\w ]+ (?:for|to) )?)[^\0]*?(?<!anonymous)(?<!operator) "
+    r"(?=(?:\(anonymous |operator |[^ \0])*<>\0)"
+)
 
 
 class SymbolSize(NamedTuple):
@@ -95,22 +101,29 @@ def changes(
 ) -> tuple[tuple[str, ...], list[Row]]:
     """As `table`, for what differs: first what grew most, and last what shrank most."""
     sums: tuple[Counter[str], Counter[str]] = Counter(), Counter()
+    # A row keeps one of its mangled names, from which a terminal can make a short one.
+    names: dict[str, str] = {}
     for symbols, sizes in zip((old, new), sums, strict=True):
         headings, rows = table(view, symbols)
         for row in rows:
-            sizes[_lasting_name(row.name) if headings[-1] == "symbol" else row.name] += row.size
+            key = name = row.name
+            if headings[-1] == "symbol":
+                name = _lasting_name(name)
+                key = demangle(name)
+            names[key] = name
+            sizes[key] += row.size
     before, after = sums
     rows = [
-        Row(after[name] - before[name], (before.get(name, "-"), after.get(name, "-")), name)
-        for name in before.keys() | after.keys()
+        Row(after[key] - before[key], (before.get(key, "-"), after.get(key, "-")), name)
+        for key, name in names.items()
     ]
     return ("change", "before", "after", headings[-1]), _largest_first(rows)
 
 
 def _lasting_name(name: str) -> str:
-    """Without the numbers and hashes that an unrelated edit changes."""
+    """Without the numbers and hashes that an unrelated edit changes, and demangling would keep."""
     name = without_renaming(name)
-    return "(unnamed)" if _NAMELESS.fullmatch(name) else demangle(name)
+    return "(unnamed)" if _NAMELESS.fullmatch(name) else name
 
 
 def _instances(symbols: Sequence[SymbolSize]) -> Iterator[tuple[str, SymbolSize]]:
@@ -120,10 +133,26 @@ def _instances(symbols: Sequence[SymbolSize]) -> Iterator[tuple[str, SymbolSize]
         if name == symbol.name:
             continue
         template = without_template_arguments(name, "<>")
-        # Rust's legacy scheme tells instances apart by their hashes alone.
-        is_generic = counts[name] > 1 and _LEGACY_RUST.search(symbol.name)
-        if template != name or is_generic or name.startswith("generic specialization"):
+        is_instance = template != name or name.startswith("generic specialization")
+        if _LEGACY_RUST.search(symbol.name):
+            # Only hashes tell its instances apart, but so they do the closures of one function.
+            is_instance |= counts[name.partition("::{{closure}}")[0]] > 1
+        elif is_instance and symbol.name.startswith("_Z"):
+            template = _without_function_types(template)
+            # In `operator std::vector<>`, the template is just the type that it converts to.
+            is_instance = "<>" in template.partition("::operator ")[0]
+            is_instance |= template.endswith(("new<>", "new[]<>", "delete<>", "delete[]<>"))
+        if is_instance:
             yield template, symbol
+
+
+def _without_function_types(name: str) -> str:
+    """`int f<>(int)::count` gives `f<>()::count`, since the types differ between instances."""
+    # A NUL stands for each list of parameters, so that the list around it is innermost next.
+    count = 1
+    while count:
+        name, count = _INNERMOST_PARAMETERS.subn("\0", name)
+    return (_RETURN_TYPE.sub(r"\1", name) if "<>\0" in name else name).replace("\0", "()")
 
 
 def _grouped(members: Iterable[tuple[str, SymbolSize]]) -> list[Row]:

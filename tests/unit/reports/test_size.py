@@ -16,8 +16,10 @@ from support import EXAMPLES, OPTPY, run, run_optpy, tool
 import optpy
 from fuzz.liveness.generator import generate, render
 from optpy.analysis.globals import GlobalLiveness
+from optpy.cli.size_bars import draw_sizes
 from optpy.ir import Null
 from optpy.reports.size.objects import ObjectFile
+from optpy.reports.size.report import view_of
 
 LINUX = 'target triple = "x86_64-unknown-linux-gnu"\n'
 PROGRAM = """
@@ -215,6 +217,75 @@ def test_templates_and_generics_are_grouped():
     ]
 
 
+def templates_of(*names):
+    report = report_of(variables(**{f'"{name}"': 1 for name in names}))
+    rows = json.loads(report.render("templates", "json"))["templates"]
+    return {row["name"]: row["instances"] for row in rows}
+
+
+def test_what_is_no_template():
+    closure = "_ZN1g4main28_$u7b$$u7b$closure$u7d$$u7d$17h000000000000000{}E"
+    local, conversion = "_ZZN1P1fER1VIiEE1z", "_ZN1Pcv1VIiEEv"
+    assert templates_of(local, conversion, closure.format(1), closure.format(2)) == {}
+
+
+def test_the_locals_of_instances_are_grouped():
+    names = [f"_Z{guard}Z1fI{t}ET_S0_E1z" for t in "ij" for guard in ("", "GV")]
+    hidden = [f"_ZZN12_GLOBAL__N_11gI{t}EET_S1_E1z" for t in "ij"]
+    assert templates_of(*names, *hidden, "_ZNSo5flushEv") == {
+        "f<>()::z": 2,
+        "guard variable for f<>()::z": 2,
+        "(anonymous namespace)::g<>()::z": 2,
+    }
+
+
+@pytest.mark.parametrize("triple", [ELF[0], "arm64-apple-macosx", "x86_64-pc-windows-msvc"])
+@pytest.mark.parametrize("linkage", ["", "private"])
+def test_a_thread_local_variable_counts_once(triple, linkage):
+    report = report_of(f"@v = {linkage} thread_local global [400 x i8] zeroinitializer", triple)
+    assert report.symbols[0].size == 400 <= report.total < 500
+
+
+def test_the_section_decides_what_a_private_variable_is():
+    text = """@zeroes = private global [400 x i8] zeroinitializer, section ".bss.mine"
+        @bitcode = private constant [900 x i8] zeroinitializer, section ".llvmbc"
+        @excluded = global [70 x i8] zeroinitializer, section "device", !exclude !{}"""
+    report = report_of(text)
+    assert report.total == 400 and report.symbols[0][:3] == ("zeroes", "bss", 400)
+
+
+def test_a_made_up_name_is_no_other_name():
+    report = report_of('@"@0" = global ptr @0\n@0 = private global i8 1')
+    assert [(each.name, each.dominator) for each in report.symbols] == [("@0", None), ("@@0", "@0")]
+
+
+def test_a_file_from_elsewhere_has_its_whole_path():
+    text = """@a = global i16 1, !dbg !3
+        @b = global i8 1, !dbg !4
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!7}
+        !0 = distinct !DICompileUnit(language: DW_LANG_Rust, file: !1)
+        !1 = !DIFile(filename: "src/main.rs", directory: "/app")
+        !2 = !DIFile(filename: "src/lib.rs", directory: "/crates/log")
+        !7 = !{i32 2, !"Debug Info Version", i32 3}
+        !8 = !DIBasicType(name: "u8", size: 8)"""
+    for n in (1, 2):
+        text += f"""
+        !{n + 2} = !DIGlobalVariableExpression(var: !{n + 4}, expr: !DIExpression())
+        !{n + 4} = distinct !DIGlobalVariable(name: "v", file: !{n}, type: !8)"""
+    files = [each.file for each in report_of(text).symbols]
+    assert files == ["src/main.rs", "/crates/log/src/lib.rs"]
+
+
+def test_a_terminal_shortens_the_names_of_changes(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    name = "_Z4growSt6vectorIS_IS_IiSaIiEESaIS1_EESaIS3_EE"
+    report, old = report_of(variables(**{name: 8})), report_of("")
+    assert draw_sizes(view_of(report, "symbols", old), None).splitlines()[2].endswith(b" grow")
+    changes = json.loads(report.render(format="json", against=old))["changes"]
+    assert changes[0]["name"].startswith("grow(std::vector<")
+
+
 def test_files_without_debug_info_are_the_inputs(tmp_path):
     for name, size in (("a", 100), ("b", 10)):
         (tmp_path / f"{name}.ll").write_text(
@@ -269,8 +340,11 @@ HEAD = '{"format": "optpy-size-report", "version": '
         (HEAD + "2}", "version 2"),
         (HEAD + "1}", "damaged"),
         (HEAD + '1, "unattributed": {}, "symbols": [{"name": "f"}]}', "no valid 'kind'"),
+        (HEAD + '1, "unattributed": {}, "symbols": [{"name": "\\ud800"}]}', "no valid 'name'"),
+        (HEAD + '1, "unattributed": {"code": -1}, "symbols": [], "total": -1}', "damaged"),
+        (HEAD + '1, "unattributed": {}, "symbols": [], "total": 9}', "do not add up"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_bad_earlier_reports(content, message, tmp_path):
     (path := tmp_path / "old.json").write_bytes(content.encode("latin-1"))
@@ -284,6 +358,12 @@ def test_the_budget_is_for_what_the_pipeline_leaves():
     done = run_optpy("-size-budget=100", input=text, check=False)
     assert done.returncode == 1 and "dead (dead)" in done.stdout and "bss is" in done.stdout
     assert "146 bytes, 46 over the -size-budget of 100" in done.stderr
+
+
+def test_a_report_is_not_written_where_a_module_is_expected(tmp_path):
+    done = run_optpy("-size-budget=9", "-o", "out.bc", input=LINUX, cwd=tmp_path, check=False)
+    assert done.returncode == 2 and "would get the size report" in done.stderr
+    assert not (tmp_path / "out.bc").exists()
 
 
 def test_the_command_writes_what_the_library_renders():

@@ -3,7 +3,12 @@ import sys
 
 import pytest
 
-from optpy.support.demangling import demangle, qualified_name, without_template_arguments
+from optpy.support.demangling import (
+    demangle,
+    qualified_name,
+    source_spellings,
+    without_template_arguments,
+)
 
 RUST = "_ZN4core3fmt9Formatter3pad17h9b2b3a0e5b4d1b31E"
 
@@ -71,3 +76,9 @@ def test_names_from_c_do_not_import_the_demangler():
     assert (
         "demangle" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
     )
+
+
+def test_outer_scopes_may_go_while_types_stay():
+    spellings = source_spellings("_ZNK3geo3BoxIN1a1bEE4areaEv")
+    assert {"Box::area()", "Box::area() const", "Box<a::b>::area", "area()"} <= spellings
+    assert "b>::area" not in spellings
