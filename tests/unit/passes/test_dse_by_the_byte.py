@@ -80,3 +80,21 @@ def test_the_same_bytes_are_observed():
         for path in range(5):
             assert observations(after["f"], path) == observations(before["f"], path), text
     assert splits
+
+
+def test_a_variable_index_is_compared_with_up_to_64_places():
+    def is_removed(places):
+        lines = ["define i32 @f(ptr %a, i64 %i) {"]
+        for k in range(places):
+            lines += [
+                f"%x{k} = getelementptr [2 x i32], ptr %a, i64 {k}",
+                f"store i32 7, ptr %x{k}",
+            ]
+        lines += ["%y = getelementptr [2 x i32], ptr %a, i64 %i, i64 1", "%v = load i32, ptr %y"]
+        lines += [f"store i32 %v, ptr %x{k}" for k in range(places)]
+        module = optpy.parse("\n".join([*lines, "ret i32 %v", "}"]))
+        optpy.run(module, "dse<aggressive>", options={"dse-memoryssa-walklimit": 0})
+        return "i32 7" not in str(module)
+
+    assert is_removed(64)
+    assert not is_removed(65)

@@ -75,7 +75,8 @@ class ByteLiveness:
                 self._never_leaves.update(blocks)
         captured_in: dict[Block | None, int] = {}
         for capture, bits in captured.items():
-            captured_in[capture.parent] = captured_in.get(capture.parent, 0) | bits
+            if capture.parent in cyclic:
+                captured_in[capture.parent] = captured_in.get(capture.parent, 0) | bits
         escaped_after: dict[Block, int] = {}
         for blocks in reversed(components):
             escaped = self._observers.at_entry
@@ -83,8 +84,8 @@ class ByteLiveness:
                 for source in predecessors[block]:
                     escaped |= escaped_after.get(source, 0)
                 # In a cycle, a capture also comes before the instructions above it.
-                if block in cyclic:
-                    escaped |= captured_in.get(block, 0)
+                if block in captured_in:
+                    escaped |= captured_in[block]
             for block in blocks:
                 escaped_after[block] = self._describe(block, escaped)
         if cyclic:
@@ -142,7 +143,7 @@ class ByteLiveness:
         overwritten = 0
         if access in self._state.writes.located:
             assert write is not None
-            if write.location.extent == EXACT and not self._has_padding_bits(instruction):
+            if self._hides_earlier_writes(write):
                 overwritten = self._overwritten(write.location)
         elif write and write.ends_object and ends_object(self._memory, access, write.location):
             unread |= self.cells.of_object.get(write.location.object, 0)
@@ -150,9 +151,22 @@ class ByteLiveness:
             overwritten, observed = overwritten | unread, observed & ~unread
         return overwritten, observed, self._candidates.get(instruction)
 
-    def _has_padding_bits(self, write: Instruction) -> bool:
-        """A store of an `i1` or an `i17` need not overwrite the other bits of its last byte."""
-        return type(write) is Store and self._memory.layout.size_in_bits(write.value.type) % 8 != 0
+    def _hides_earlier_writes(self, write: Write) -> bool:
+        """Whether nothing can find the old value in any byte of the write's location.
+
+        A thread that races with an atomic write may read the old value. Neither that nor a
+        volatile write may be the first one to an argument that the function `initializes`.
+        """
+        instruction, effects = write.instruction, write.access.effects
+        if write.location.extent != EXACT:
+            return False
+        if effects is not None:
+            is_volatile = effects.is_volatile(cast(CallBase, instruction))
+            return not is_volatile and not write.name.endswith(".unordered.atomic")
+        store = cast(Store, instruction)
+        # A store of an `i1` or an `i17` need not overwrite the other bits of its last byte.
+        has_padding_bits = self._memory.layout.size_in_bits(store.value.type) % 8 != 0
+        return not (store.ordering or store.is_volatile or has_padding_bits)
 
     def _overwritten(self, location: Location) -> int:
         target = location.object
@@ -169,7 +183,7 @@ class ByteLiveness:
         elif rest == ERRNO:
             observed = observers.errno()
         elif rest == EVERYTHING:
-            observed = observers.other_threads(escaped)
+            observed = observers.other_threads()
             # An atomic operation also reads its own address, which need not have escaped.
             if own := self._memory.location(reader):
                 own.extent, own.size = ANYWHERE, None

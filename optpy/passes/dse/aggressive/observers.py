@@ -14,8 +14,8 @@ from optpy.ir import Alloca, Argument, GlobalVariable, Instruction
 from optpy.passes.dse.aggressive.cells import Cells
 from optpy.passes.dse.state import State
 
-# A read with a variable index is compared with each place that is written in its object, if there
-# are at most this many. Otherwise it counts as reading them all.
+# A read is compared with each written place of its object that is a variable distance away, if the
+# object has at most this many written places. Otherwise it counts as reading all such places.
 _MAX_COMPARED = 64
 
 
@@ -34,7 +34,7 @@ class Observers:
         # Pointers that may point anywhere, and those that reach a local only once it has escaped.
         self._unknown = self._foreign = 0
         self._arguments = self._globals = self._noalias = self._heap = 0
-        self._merged = 0
+        self._ever_escaping = self._merged = 0
         self._seen_behind_merges: set[MemoryObject] = set()
         self._noalias_arguments: list[MemoryObject] = []
         for target, bits in cells.of_object.items():
@@ -54,14 +54,20 @@ class Observers:
                 self.after_return |= bits
             if not state.is_dead_on_unwind(target):
                 self._after_unwind |= bits
+        self.after_return |= self._heap & self._ever_escaping
         self._unidentified = self._arguments | self._foreign | self._unknown
         self._shared = self._unidentified | self._globals
         self.at_entry = 0 if state.context.flag("dse-earliest-escape") else cells.all
 
+    def _escapes_for(self, local: MemoryObject) -> Escapes:
+        """An analysis that has followed all uses of the object."""
+        escapes = self._memory.escapes
+        return self._unlimited if escapes.of(local).is_untracked else escapes
+
     def _add_local(self, state: State, target: MemoryObject, bits: int) -> None:
-        escape = self._memory.escapes.of(target)
-        if escape.is_untracked:
-            escape = self._unlimited.of(target)
+        escape = self._escapes_for(target).of(target)
+        if escape.captures or escape.is_returned:
+            self._ever_escaping |= bits
         for capture in escape.captures:
             self.captured[capture] = self.captured.get(capture, 0) | bits
         if isinstance(target.value, Argument):
@@ -73,16 +79,17 @@ class Observers:
                 self._after_unwind |= bits
         elif not isinstance(target.value, Alloca):
             self._heap |= bits
-            if escape.captures or escape.is_returned:
-                self.after_return |= bits
 
     def after_unwind(self, escaped: int) -> int:
         """What the caller sees of an exception. New memory that has not escaped yet is lost."""
         return self._after_unwind | self._heap & escaped
 
-    def other_threads(self, escaped: int) -> int:
-        """What may be read on the far side of a fence, or of an atomic operation that orders."""
-        return self._shared | self._noalias | escaped
+    def other_threads(self) -> int:
+        """What may be read on the far side of a fence, or of an atomic operation that orders.
+
+        The object may escape later: `*p = 1; fence release;` and a relaxed store of `p` publish it.
+        """
+        return self._shared | self._noalias | self._ever_escaping
 
     def unknown_code(self, effects: CallEffects | None, escaped: int) -> int:
         """What a call may read without being given a pointer to it."""
@@ -143,7 +150,9 @@ class Observers:
     def _aliases(self, target: MemoryObject, escaped: int) -> int:
         """The objects that may be `target` under another name, besides the unknown ones."""
         if target.is_local:
-            return self._foreign if self._foreign and self._memory.escapes.of(target).happens else 0
+            if self._foreign and self._escapes_for(target).of(target).happens:
+                return self._foreign
+            return 0
         value = target.value
         if target.is_identified:
             is_constant = isinstance(value, GlobalVariable) and value.is_constant

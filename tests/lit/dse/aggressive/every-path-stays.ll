@@ -440,3 +440,53 @@ define void @coroutine(ptr %p) presplitcoroutine {
   store i32 77, ptr %p
   unreachable
 }
+
+; The fence orders the store before the relaxed store of the address, so another thread reads it.
+; CHECK-LABEL: @escapes_after_fence(
+; CHECK: store {{.*}}77
+define void @escapes_after_fence() {
+  %p = alloca i32
+  store i32 77, ptr %p
+  fence release
+  store atomic ptr %p, ptr @slot monotonic, align 8
+  br label %loop
+loop:
+  br label %loop
+}
+
+; The callee may be such a fence. A thread that races with the atomic store may then read 77.
+; CHECK-LABEL: @atomic_overwrite(
+; CHECK: store {{.*}}77
+define void @atomic_overwrite(i1 %c) {
+  %p = call ptr @malloc(i64 4)
+  store i32 77, ptr %p
+  call void @no_unwind()
+  store atomic ptr %p, ptr @slot monotonic, align 8
+  br i1 %c, label %overwrite, label %leave
+overwrite:
+  store atomic i32 1, ptr %p monotonic, align 4
+  ret void
+leave:
+  %p.2 = getelementptr i8, ptr %p, i64 2
+  store atomic i16 1, ptr %p monotonic, align 2
+  store atomic i16 1, ptr %p.2 monotonic, align 2
+  ret void
+}
+
+; It is undefined for the first write of these bytes to be volatile.
+; CHECK-LABEL: @initializes_before_volatile(
+; CHECK: store {{.*}}77
+define void @initializes_before_volatile(ptr initializes((0, 4)) %p, i1 %c) {
+  %p.2 = getelementptr i8, ptr %p, i64 2
+  store i32 77, ptr %p
+  br i1 %c, label %a, label %b
+a:
+  call void @llvm.memset.p0.i64(ptr %p, i8 1, i64 2, i1 true)
+  br label %end
+b:
+  store volatile i16 1, ptr %p
+  br label %end
+end:
+  store volatile i16 1, ptr %p.2
+  ret void
+}

@@ -20,3 +20,16 @@ define void @f() {
   store i32 4, ptr %a
   ret void
 }
+
+; The loaded pointer cannot be %a, which never escapes, however many uses that has.
+; CHECK-LABEL: @many_uses(
+; CHECK-NOT: store i32 1
+; CHECK: store i32 %v
+define void @many_uses(ptr %slot) {
+  %a = alloca i32
+  %p = load ptr, ptr %slot
+  store i32 1, ptr %p
+  %v = load i32, ptr %a
+  store i32 %v, ptr %p
+  ret void
+}
