@@ -12,6 +12,7 @@ from optpy.analysis.calls import terminator_may_throw
 from optpy.analysis.cfg import strong_components
 from optpy.analysis.memory import ANYWHERE, ERRNO, ESCAPED, EVERYTHING, EXACT, Access, Location
 from optpy.ir import Block, CallBase, Instruction, Return, Store
+from optpy.passes.dse.aggressive.across_calls import filled_locations
 from optpy.passes.dse.aggressive.cells import Cells
 from optpy.passes.dse.aggressive.observers import Observers
 from optpy.passes.dse.coverage import ends_object
@@ -35,12 +36,14 @@ class ByteLiveness:
         self._candidates = {write.instruction: write for write in candidates}
         self._writes = {write.instruction: write for write in state.writes.in_order}
         self._initialized: dict[Instruction, list[Location]] = {}
+        self._filled: dict[Instruction, list[Location]] = {}
         self.cells = Cells(
             state.memory.pointers, (write.location for write in candidates), self._locations()
         )
         self._observers = Observers(state, self.cells)
         self._steps: dict[Block, list[_Step]] = {}
         self._on_back_edge: dict[Block, int] = {}
+        self._overwritten_on_return: dict[Block, int] = {}
         self._never_leaves: set[Block] = set()
         self.live: dict[Write, int] = {}
         self._describe_blocks()
@@ -58,6 +61,10 @@ class ByteLiveness:
                 if state.context.flag("enable-dse-initializes-attr-improvement"):
                     self._initialized[instruction] = written
                     found += written
+            if access.effects is not None and access.effects.fills:
+                call = cast(CallBase, instruction)
+                self._filled[call] = filled_locations(state, call, access.effects)
+                found += self._filled[call]
         return found
 
     def _describe_blocks(self) -> None:
@@ -147,6 +154,14 @@ class ByteLiveness:
                 overwritten = self._overwritten(write.location)
         elif write and write.ends_object and ends_object(self._memory, access, write.location):
             unread |= self.cells.of_object.get(write.location.object, 0)
+        filled = 0
+        for location in self._filled.get(instruction, ()):
+            filled |= self._overwritten(location)
+        if filled and instruction.is_terminator:
+            self._overwritten_on_return[access.block] = filled
+            observed &= ~filled
+        else:
+            unread |= filled
         if unread:
             overwritten, observed = overwritten | unread, observed & ~unread
         return overwritten, observed, self._candidates.get(instruction)
@@ -225,6 +240,9 @@ class ByteLiveness:
                 live = 0
                 for target in cfg.successors[block]:
                     live |= live_in[target]
+                    # The first successor of an `invoke` is its normal destination.
+                    if block in self._overwritten_on_return and target is cfg.successors[block][0]:
+                        live &= ~self._overwritten_on_return[block]
                     if order[target] <= order[block]:
                         live |= self._on_back_edge[target]
                 live = self._walk(block, live)

@@ -62,7 +62,8 @@ def _candidates(state: State) -> list[Write]:
         each.location.object for each in writes if each.ends_object or each.access in located
     )
     may_be_initialized = any(
-        each.access.effects and each.access.effects.initializes for each in writes
+        each.effects and (each.effects.initializes or each.effects.fills)
+        for each in state.ssa.definitions
     )
     return [
         write
