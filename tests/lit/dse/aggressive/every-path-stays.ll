@@ -462,13 +462,15 @@ define void @atomic_overwrite(i1 %c) {
   store i32 77, ptr %p
   call void @no_unwind()
   store atomic ptr %p, ptr @slot monotonic, align 8
-  br i1 %c, label %overwrite, label %leave
-overwrite:
-  store atomic i32 1, ptr %p monotonic, align 4
-  ret void
-leave:
-  %p.2 = getelementptr i8, ptr %p, i64 2
+  br i1 %c, label %a, label %b
+a:
   store atomic i16 1, ptr %p monotonic, align 2
+  br label %end
+b:
+  store atomic i16 2, ptr %p monotonic, align 2
+  br label %end
+end:
+  %p.2 = getelementptr i8, ptr %p, i64 2
   store atomic i16 1, ptr %p.2 monotonic, align 2
   ret void
 }
