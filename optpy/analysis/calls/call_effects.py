@@ -261,12 +261,9 @@ class CallEffects:
         new.may_throw &= summary.may_throw
         new.will_return |= summary.will_return
         new.other = (self.visible if may_synchronize(call, self) else self.other) & summary.other
-        # What attributes call `errno` or inaccessible, a body reaches by a name or a pointer.
-        through_globals = 0
-        for region in summary.globals.values():
-            through_globals |= _access_to(region)
-        new.errno &= summary.errno | summary.other | through_globals
-        new.hidden &= summary.hidden | summary.other | through_globals
+        # What attributes call `errno` or inaccessible, a body may reach through a pointer.
+        new.errno &= summary.errno | summary.other
+        new.hidden &= summary.hidden | summary.other
         regions = summary.arguments
         new.operands = [old & _access_to(r) for old, r in zip(self.operands, regions, strict=True)]
         new.captures = [old * r.escapes for old, r in zip(self.captures, regions, strict=True)]
@@ -275,7 +272,9 @@ class CallEffects:
         for index in (new.same_object, summary.same_object):
             if index is not None:
                 new.captures[index] |= IS_RETURNED
-        new.visible = new.other | new.errno | through_globals
+        new.visible = new.other | new.errno
+        for region in summary.globals.values():
+            new.visible |= _access_to(region)
         new.destinations = []
         if not (new.visible | new.hidden) & WRITE:
             new.destinations = [i for i, access in enumerate(new.operands) if access & WRITE]

@@ -63,7 +63,9 @@ class Region(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """`other`, `errno` and `hidden` are as in `CallEffects`. One that synchronizes has all three.
+    """`other`, `errno` and `hidden` are as in `CallEffects`.
+
+    A function that synchronizes reads and writes `other`.
 
     `same_object` is the argument that every result points into, and `same_address` the one that
     every result is.
