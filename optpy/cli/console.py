@@ -13,6 +13,8 @@ from optpy.native import NativeError, describe, shortage
 from optpy.support.printable import printable_lines
 
 if TYPE_CHECKING:
+    from types import FrameType
+
     from optpy.cli.terminal import Terminal
 
 
@@ -90,8 +92,11 @@ class Console:
         if self._terminal is not None:
             self._terminal.end_progress()
 
-    def _tick(self, *_: object) -> None:
-        if self._is_ticking and not self._is_writing:
+    def _tick(self, _signal: int, frame: FrameType | None) -> None:
+        # Drawing imports rich, which would find a module half loaded if it interrupted its import.
+        while frame is not None and not frame.f_code.co_filename.startswith("<frozen importlib"):
+            frame = frame.f_back
+        if frame is None and self._is_ticking and not self._is_writing:
             self._is_writing = True
             try:
                 self._open_terminal().show_progress(*self._status)
