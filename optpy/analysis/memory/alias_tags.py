@@ -25,6 +25,11 @@ class AliasTags:
             differ = self._types[first, second] = _tags_differ(first, second)
         return differ
 
+    def has_same_type(self, a: Instruction, b: Instruction) -> bool:
+        """Whether `!tbaa` gives both the same access type, or neither any."""
+        first, second = (_operands(each.get_metadata("tbaa"))[1:2] for each in (a, b))
+        return first == second
+
     def generalize_type(self, survivor: Instruction, erased: Instruction) -> None:
         """Drop the `!tbaa` of a write that takes over from another, unless it covers both.
 

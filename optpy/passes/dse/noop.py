@@ -100,6 +100,10 @@ class NoopStores:
         return None
 
     def _still_holds(self, write: Write, load: Load) -> bool:
+        # After `memcpy(&f, p, 4); *(float *)p = f;` the bytes are the same, but the type is new.
+        # Without the store, a `float` load would not be seen to depend on an earlier `int` store.
+        if not self._state.memory.tags.has_same_type(load, write.instruction):
+            return False
         ssa = self._state.ssa
         return ssa.is_unchanged(write.location, ssa.accesses[load].defining, write.access)
 

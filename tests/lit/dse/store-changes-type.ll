@@ -41,6 +41,26 @@ define float @load_of_another_type(ptr %p, ptr %q) {
   ret float %v
 }
 
+; The bytes stay the same, but only the second store lets the `float` load see them.
+; CHECK-LABEL: @stores_back_as_another_type(
+; CHECK: store float %v
+define float @stores_back_as_another_type(ptr %p, ptr %q) {
+  store i32 1065353216, ptr %p, !tbaa !3
+  %v = load float, ptr %p
+  store float %v, ptr %p, !tbaa !4
+  %r = load float, ptr %q, !tbaa !4
+  store i32 2, ptr %p, !tbaa !3
+  ret float %r
+}
+
+; CHECK-LABEL: @stores_back_as_the_same_type(
+; CHECK-NEXT: ret void
+define void @stores_back_as_the_same_type(ptr %p) {
+  %v = load float, ptr %p, !tbaa !4
+  store float %v, ptr %p, !tbaa !4
+  ret void
+}
+
 !0 = !{!"root"}
 !1 = !{!"int", !0, i64 0}
 !2 = !{!"float", !0, i64 0}
