@@ -315,17 +315,24 @@ class _Search:
         is_compared = any(candidates.is_compared(location, value) for value in equal)
         facts = self._remover.conditions.on_edge(source, block) if is_compared else ()
         for predicate, left, right in facts:
-            if predicate == "eq" and self._are_interchangeable(left, right):
-                for known, other in ((left, right), (right, left)):
-                    if known in equal and (
+            for known, other in ((left, right), (right, left)) if predicate == "eq" else ():
+                if (
+                    known in equal
+                    and self._is_replaceable(known)
+                    and (
                         isinstance(other, Constant) or candidates.is_tested(location, known, other)
-                    ):
-                        equal[other] = None
+                    )
+                ):
+                    equal[other] = None
         return tuple(value for value in equal if candidates.may_be_at(location, value, source))
 
-    def _are_interchangeable(self, left: Value, right: Value) -> bool:
-        """For equal values. Any provenance will do for a null that may not be accessed."""
+    def _is_replaceable(self, value: Value) -> bool:
+        """Whether any equal value will do in its place.
+
+        Any provenance will do for a null that may not be accessed. The reverse is not so: `p - n`
+        may equal null, and still lead back to the object of `p`.
+        """
         trace = self._state.memory.pointers.trace
-        return isinstance(left.type, IntType) or (
-            isinstance(right, Null) and trace(right)[0].is_nothing
+        return isinstance(value.type, IntType) or (
+            isinstance(value, Null) and trace(value)[0].is_nothing
         )

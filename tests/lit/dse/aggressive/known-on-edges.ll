@@ -415,3 +415,33 @@ define void @new_lifetime() {
 }
 
 declare void @look(ptr) memory(read)
+
+; A pointer that equals null may still lead back to its object, which the null in memory does not.
+; CHECK-LABEL: @equals_null(
+; CHECK: store ptr %q, ptr %p
+; CHECK: {{^[}]}}
+define void @equals_null(ptr %p, ptr %object, i64 %n) {
+  store ptr null, ptr %p
+  %q = getelementptr i8, ptr %object, i64 %n
+  %c = icmp eq ptr %q, null
+  br i1 %c, label %equal, label %exit
+equal:
+  store ptr %q, ptr %p
+  br label %exit
+exit:
+  ret void
+}
+
+; CHECK-LABEL: @null_over_what_equals_it(
+; CHECK-NOT: store ptr null
+; CHECK: {{^[}]}}
+define void @null_over_what_equals_it(ptr %p, ptr %q) {
+  store ptr %q, ptr %p
+  %c = icmp eq ptr %q, null
+  br i1 %c, label %equal, label %exit
+equal:
+  store ptr null, ptr %p
+  br label %exit
+exit:
+  ret void
+}
