@@ -27,6 +27,8 @@ from optpy.ir import (
     IntRange,
     IntType,
     MDTuple,
+    Phi,
+    Select,
     Value,
 )
 from optpy.passes.dse.aggressive.conditions import Comparison, Conditions, Place
@@ -159,6 +161,8 @@ def _never_is(value: Value, number: int) -> bool:
         if value.opcode == "or":
             return bool(right.unsigned & ~number)
         return value.opcode == "add" and "nuw" in value.flags and number < right.unsigned
+    if isinstance(value, (Phi, Select)):
+        return _never_chooses(value, number)
     bounds: list[int] = []
     if isinstance(value, Argument) and isinstance(
         promised := value.attributes.get("range"), IntRange
@@ -172,6 +176,27 @@ def _never_is(value: Value, number: int) -> bool:
     return bool(bounds) and all(
         (number - low) % modulus >= (high - low) % modulus > 0
         for low, high in zip(bounds[::2], bounds[1::2], strict=True)
+    )
+
+
+def _never_chooses(merge: Phi | Select, number: int) -> bool:
+    """For a choice among constants, or a counter that only rises from them."""
+    values = merge.values if isinstance(merge, Phi) else merge.operands[1:]
+    constants = [each for each in values if isinstance(each, ConstantInt)]
+    others = {each for each in values if not isinstance(each, ConstantInt)}
+    if not others:
+        return all(each.unsigned != number for each in constants)
+    # With two steps, one that is only `nuw` could turn negative, and one that is `nsw` reach zero.
+    step = others.pop()
+    if others or not isinstance(step, BinaryOp) or step.opcode != "add":
+        return False
+    counter, amount = step.operands
+    return (
+        counter is merge
+        and isinstance(amount, ConstantInt)
+        and amount.value > 0
+        and ("nuw" in step.flags or "nsw" in step.flags)
+        and all(each.value > number for each in constants)
     )
 
 

@@ -274,3 +274,122 @@ exit:
 
 declare void @keep(i32)
 declare void @keep64(i64)
+
+; CHECK-LABEL: @choice(
+; CHECK-NOT: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @choice(ptr %p, i1 %c) {
+  %i = select i1 %c, i64 1, i64 2
+  %q = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 1, ptr %p
+  %v = load i32, ptr %q
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @choice_of_zero(
+; CHECK: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @choice_of_zero(ptr %p, i1 %c) {
+  %i = select i1 %c, i64 1, i64 0
+  %q = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 1, ptr %p
+  %v = load i32, ptr %q
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @counts_from_one(
+; CHECK-NOT: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @counts_from_one(ptr %p, i32 %wanted) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %i = phi i8 [ 1, %entry ], [ %next, %loop ]
+  %q = getelementptr inbounds i32, ptr %p, i8 %i
+  %v = load i32, ptr %q
+  %next = add nsw i8 %i, 1
+  %found = icmp sge i32 %v, %wanted
+  br i1 %found, label %done, label %loop
+done:
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @counts_from_zero(
+; CHECK: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @counts_from_zero(ptr %p, i32 %wanted) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %q = getelementptr inbounds i32, ptr %p, i8 %i
+  %v = load i32, ptr %q
+  %next = add nsw i8 %i, 1
+  %found = icmp sge i32 %v, %wanted
+  br i1 %found, label %done, label %loop
+done:
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @counts_from_below(
+; CHECK: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @counts_from_below(ptr %p, i32 %wanted) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %i = phi i8 [ -3, %entry ], [ %next, %loop ]
+  %q = getelementptr inbounds i32, ptr %p, i8 %i
+  %v = load i32, ptr %q
+  %next = add nsw i8 %i, 1
+  %found = icmp sge i32 %v, %wanted
+  br i1 %found, label %done, label %loop
+done:
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @counts_down(
+; CHECK: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @counts_down(ptr %p, i32 %wanted) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %i = phi i8 [ 3, %entry ], [ %next, %loop ]
+  %q = getelementptr inbounds i32, ptr %p, i8 %i
+  %v = load i32, ptr %q
+  %next = add nsw i8 %i, -1
+  %found = icmp sge i32 %v, %wanted
+  br i1 %found, label %done, label %loop
+done:
+  store i32 2, ptr %p
+  ret i32 %v
+}
+
+; CHECK-LABEL: @counter_wraps(
+; CHECK: store i32 1, ptr %p
+; CHECK: store i32 2, ptr %p
+define i32 @counter_wraps(ptr %p, i32 %wanted) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %i = phi i8 [ 1, %entry ], [ %next, %loop ]
+  %q = getelementptr inbounds i32, ptr %p, i8 %i
+  %v = load i32, ptr %q
+  %next = add i8 %i, 1
+  %found = icmp sge i32 %v, %wanted
+  br i1 %found, label %done, label %loop
+done:
+  store i32 2, ptr %p
+  ret i32 %v
+}
