@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from optpy.analysis.memory import EXACT, MEMORY_INTRINSICS, Access, Flow, Location, MemoryAnalysis
-from optpy.ir import CallBase, Value, VectorType
+from optpy.ir import Argument, CallBase, Store, Value, VectorType
 from optpy.passes.dse.writes import LIFETIME_END, Write
 
 NOTHING, PART, ALL = range(3)
@@ -33,6 +33,8 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
     target = written.object
     if target is not dead.object and not (target.is_merge or dead.object.is_merge):
         return NOTHING
+    if _must_not_come_first(later, target.value):
+        return NOTHING
     size = written.size if written.extent == EXACT or later.name in _CHECKED else None
     is_known_object = size is not None and target is dead.object and target.is_identified
     if is_known_object and size == memory.pointers.size_of(target):
@@ -48,6 +50,13 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
         overlaps = size > 0 and end > 0 and start < size
         found = ALL if start >= 0 and end <= size else PART if overlaps else NOTHING
     return found if found and is_same_iteration(memory.flow, earlier, later.access) else NOTHING
+
+
+def _must_not_come_first(write: Write, target: Value) -> bool:
+    """`initializes` promises that the first write is neither volatile nor atomic."""
+    store = write.instruction
+    is_promised = isinstance(target, Argument) and "initializes" in target.attributes
+    return is_promised and isinstance(store, Store) and bool(store.is_volatile or store.ordering)
 
 
 def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> bool:

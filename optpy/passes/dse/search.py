@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from optpy.analysis.memory import DEFINITION, PHI, Access, Location
-from optpy.ir import Block, Fence, Instruction
+from optpy.ir import Block, CallBase, Fence, Instruction, Store
 from optpy.passes.dse import reasons
 from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_iteration
 from optpy.passes.dse.reasons import Reason
@@ -174,6 +174,7 @@ class Search:
             return False
         pending = list(reversed(origin.users))
         seen = set(pending)
+        is_raced, release = _is_atomic(killer), None
         for index, access in enumerate(pending):
             if self._scans_left < len(pending) - index:
                 keep(dead, reasons.limit_reached(SCAN_LIMIT))
@@ -201,17 +202,24 @@ class Search:
                     return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue
+                release = release or (instruction if _may_release(access) else None)
                 other = state.writes.located.get(access)
                 if other is not None and coverage(memory, other, other.location, dead) == ALL:
                     # Across a back edge, the same SSA value may be another address.
                     if flow.order[access.block] <= flow.order[origin.block]:
                         return False
                     killing_blocks[access.block] = None
+                    is_raced |= _is_atomic(access)
                     continue
             for user in islice(reversed(access.users), len(pending) + self._scans_left + 1):
                 if user not in seen:
                     seen.add(user)
                     pending.append(user)
+        # In `*p = 1; fence(); publish(p); atomic *p = 2`, a thread that races may still read 1.
+        target = location.object
+        if is_raced and release and target.is_local and memory.escapes.of(target).happens:
+            keep(dead, reasons.synchronizes(release))
+            return False
         return state.is_dead_on_return(self._written.object) or self._is_killed_on_all_paths(
             dead, killing_blocks
         )
@@ -247,3 +255,14 @@ class Search:
                 state.reasons.keep(dead, reasons.limit_reached(PATH_LIMIT))
                 return False
         return True
+
+
+def _is_atomic(access: Access) -> bool:
+    return isinstance(access.instruction, Store) and bool(access.instruction.ordering)
+
+
+def _may_release(access: Access) -> bool:
+    call, effects = access.instruction, access.effects
+    if effects is None or not effects.other:
+        return False
+    return isinstance(call, CallBase) and not call.has_attribute("nosync")

@@ -5,7 +5,7 @@ import pytest
 import optpy
 from optpy import ir
 from optpy.asm.read.node_table import NodeTable
-from optpy.cli.speculation.assume_canonical import is_equivalent
+from optpy.cli.speculation.assume_canonical import guess_canonical
 
 
 def stripped(text):
@@ -103,15 +103,14 @@ def test_a_block_cannot_be_added_after_one_of_another_function():
         module["f"].add_block(after=module["g"].entry)
 
 
-def test_text_with_a_gap_among_its_attribute_groups_is_not_assumed_canonical():
+def test_text_with_a_gap_among_its_attribute_groups_is_renumbered_in_the_guess():
     def text(number):
         return (
-            f"; ModuleID = 'a'\ndeclare void @f() #0\ndeclare void @g() #{number}\n",
-            f"\nattributes #0 = {{ cold }}\nattributes #{number} = {{ hot }}\n",
+            f"; ModuleID = 'a'\ndeclare void @f() #0\ndeclare void @g() #{number}\n"
+            f"\nattributes #0 = {{ cold }}\nattributes #{number} = {{ hot }}\n"
         )
 
-    assert is_equivalent(text(1), text(1))
-    assert not is_equivalent(text(2), text(1))
+    assert guess_canonical(text(2)) == guess_canonical(text(1)) == text(1)
 
 
 def test_a_missing_folder_does_not_become_the_output_file(tmp_path):

@@ -1,0 +1,49 @@
+; An atomic or volatile store does not always make an earlier store dead.
+; RUN: optpy -dse %s | FileCheck %s
+; RUN: optpy -dse -aggressive %s | FileCheck %s
+
+@slot = global ptr null
+
+declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0)
+declare void @fence() nounwind
+declare void @local_work() nounwind nosync
+
+; A thread that finds the object in @slot may load from it before the last store.
+; CHECK-LABEL: @released_by_a_call(
+; CHECK: store i32 77
+define void @released_by_a_call() {
+  %object = call ptr @malloc(i64 4)
+  store i32 77, ptr %object
+  call void @fence()
+  store atomic ptr %object, ptr @slot monotonic, align 8
+  store atomic i32 2, ptr %object monotonic, align 4
+  ret void
+}
+
+; CHECK-LABEL: @not_released(
+; CHECK-NOT: store i32 77
+; CHECK: ret void
+define void @not_released() {
+  %object = call ptr @malloc(i64 4)
+  store i32 77, ptr %object
+  call void @local_work()
+  store atomic i32 2, ptr %object monotonic, align 4
+  store atomic ptr %object, ptr @slot monotonic, align 8
+  ret void
+}
+
+; CHECK-LABEL: @promises_a_plain_first_write(
+; CHECK: store i32 1
+define void @promises_a_plain_first_write(ptr initializes((0, 4)) %p) {
+  store i32 1, ptr %p
+  store volatile i32 2, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @promises_nothing(
+; CHECK-NOT: store i32 1
+define void @promises_nothing(ptr %p) {
+  store i32 1, ptr %p
+  store volatile i32 2, ptr %p
+  ret void
+}
