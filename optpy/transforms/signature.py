@@ -11,7 +11,6 @@ a pass that has proved legality for several functions together.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import cast
 
 from optpy.analysis.globals import remembered_named_symbols
 from optpy.errors import IRError
@@ -27,6 +26,7 @@ from optpy.ir import (
     Function,
     FunctionType,
     MDTuple,
+    Metadata,
     Poison,
     Return,
     Symbol,
@@ -174,7 +174,7 @@ class SignatureChange:
                 argument.name = given.name
         function.attributes = self._patched(function.attributes)
         if self.changes_arguments and (callbacks := function.get_metadata("callback")):
-            function.set_metadata("callback", self._renumbered_callbacks(cast(MDTuple, callbacks)))
+            function.set_metadata("callback", self._renumbered_callbacks(callbacks))
         if self.changes_result:
             # A result that stays in part needs new instructions, and so the whole body.
             lasts = [b.last for b in function.blocks] if self.results else returns_by_line(function)
@@ -213,15 +213,24 @@ class SignatureChange:
                 result = AttributeSet(preserved, result.strings)
         return Attributes(function, result, parameters)
 
-    def _renumbered_callbacks(self, callbacks: MDTuple) -> MDTuple | None:
-        """Each is `!{callee, arguments..., i1 is_variadic}`, and -1 is an unknown argument."""
+    def _renumbered_callbacks(self, callbacks: Metadata) -> MDTuple | None:
+        """Each is `!{callee, arguments..., i1 is_variadic}`, and -1 is an unknown argument.
+
+        LLVM's verifier does not check that shape, so one of any other is dropped.
+        """
         kept = []
-        for callback in callbacks.operands if self.renumbers_parameters else ():
-            *indices, is_variadic = cast("Sequence[ConstantInt]", cast(MDTuple, callback).operands)
-            new = [ConstantInt(old.type, self._new_index.get(old.value, -1)) for old in indices]
-            if new[0].value >= 0:
-                kept.append(MDTuple([*new, is_variadic]))
+        for callback in _elements(callbacks) if self.renumbers_parameters else ():
+            numbers = [each for each in _elements(callback) if isinstance(each, ConstantInt)]
+            new = [
+                ConstantInt(old.type, self._new_index.get(old.value, -1)) for old in numbers[:-1]
+            ]
+            if new and new[0].value >= 0 and len(numbers) == len(_elements(callback)):
+                kept.append(MDTuple([*new, numbers[-1]]))
         return MDTuple(kept) if kept else None
+
+
+def _elements(node: Metadata) -> Sequence[Metadata]:
+    return node.operands if isinstance(node, MDTuple) else ()
 
 
 def _mark_nocall(function: Function) -> None:

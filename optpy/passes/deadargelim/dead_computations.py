@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from optpy.ir import VOID, ExtractValue, InsertValue, Instruction, Poison, Value
+from optpy.ir import VOID, CallBase, ExtractValue, InsertValue, Instruction, Poison, Value
 from optpy.passapi import Context
 from optpy.passes.deadargelim.liveness import Liveness, Result, Slot, whole_result
 from optpy.transforms.direct_calls import Obstacle, direct_calls
@@ -20,7 +20,7 @@ _COUNTER = "deadargelim-dead-computation"
 
 def erase_dead_computations(liveness: Liveness, context: Context) -> bool:
     """Call this before any signature is changed."""
-    dead = liveness.dead_computations()
+    dead = _with_their_aggregates(liveness.dead_computations())
     for slot, users in _users_of_dead_values(liveness):
         is_gained = slot not in liveness.live and not dead.isdisjoint(users)
         if is_gained and not context.should_execute(_COUNTER):
@@ -33,13 +33,26 @@ def erase_dead_computations(liveness: Liveness, context: Context) -> bool:
     for instruction in found:
         reason = ": only dead arguments and results need it"
         context.remark("ComputationRemoved", instruction, "removed ", instruction, reason)
-    for instruction in found:
-        liveness.remember_addresses(instruction.operands)
+    # A wide `phi` goes first, or it would be rebuilt once for each of its incoming values.
+    for instruction in sorted(found, key=lambda each: -len(each.operands)):
+        is_call = isinstance(instruction, CallBase)
+        liveness.remember_addresses(instruction.operands[: -1 if is_call else None])
         if instruction.type is not VOID:
             instruction.replace_all_uses_with(Poison(instruction.type))
-    for instruction in found:
         instruction.erase()
     return bool(found)
+
+
+def _with_their_aggregates(computations: set[Value]) -> set[Value]:
+    """These, and the `insertvalue` instructions through which a value reaches one of them."""
+    found = set(computations)
+    pending = [each for each in computations if isinstance(each, Instruction)]
+    while pending:
+        for operand in pending.pop().operands:
+            if isinstance(operand, InsertValue) and operand not in found:
+                found.add(operand)
+                pending.append(operand)
+    return found
 
 
 def _reached(liveness: Liveness) -> list[Instruction]:

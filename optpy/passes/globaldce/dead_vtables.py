@@ -19,7 +19,11 @@ def functions_of_dead_vtables(
     liveness: GlobalLiveness, context: Context
 ) -> dict[GlobalValue, object]:
     """Each with one such vtable. Those that the debug counter refuses are made live instead."""
-    for function, reason in liveness.in_dead_vtables.items():
-        if function not in liveness and not context.should_execute("globaldce-dead-vtable"):
-            liveness.keep(function, reason)
+    asked: set[GlobalValue] = set()
+    # A function that is kept may make virtual calls of its own.
+    while new := [pair for pair in liveness.in_dead_vtables.items() if pair[0] not in asked]:
+        for function, reason in new:
+            asked.add(function)
+            if function not in liveness and not context.should_execute("globaldce-dead-vtable"):
+                liveness.keep(function, reason)
     return {function: reason.detail for function, reason in liveness.in_dead_vtables.items()}

@@ -22,6 +22,12 @@ define internal void @spawn(i32 %unused, ptr %routine, ptr %data) !callback !0 {
   ret void
 }
 
+; LLVM accepts a `!callback` of any shape.
+; CHECK: define internal void @malformed() {
+define internal void @malformed(i32 %unused) !callback !{null, !"x", !{}, !{i1 false}, !{null, i1 false}} {
+  ret void
+}
+
 ; CHECK-LABEL: define void @main(
 ; CHECK: call ptr @allocate(i64 2, i64 4) [[KEPT]]
 define void @main(ptr %out) {

@@ -52,6 +52,15 @@ def chain_of_back_edges(n):
     return f"define void @f(i1 %c) {{\n{body}\n}}"
 
 
+def wide_dead_phi(n):
+    blocks = "".join(
+        f"b{i}: %v{i} = add i32 %x, {i}\nbr i1 %c, label %end, label %b{i + 1}\n" for i in range(n)
+    )
+    incoming = "".join(f", [%v{i}, %b{i}]" for i in range(n))
+    body = f"{blocks}b{n}: br label %end\nend: %p = phi i32 [0, %b{n}]{incoming}\nret i32 %p"
+    return f"define internal i32 @f(i1 %c, i32 %x) {{\n{body}\n}}"
+
+
 def calls_made(work):
     count = 0
 
@@ -74,6 +83,7 @@ def calls_made(work):
         ("globaldce", alias_chain),
         ("internalize,globaldce", alias_chain),
         ("globaldce", block_addresses),
+        ("deadargelim<aggressive>", wide_dead_phi),
         ("dse<aggressive>", chain_of_back_edges),
         ("print<loop-attributes>", loop_nest),
     ],
