@@ -18,6 +18,7 @@ from lit.formats import ShTest
 
 from optpy.testing.containment import contain_worker
 from optpy.testing.llvm_site import SUBSTITUTIONS
+from optpy.testing.recording import RECORD_VARIABLE
 from optpy.testing.shell import our_shell
 from optpy.testing.toolbox import Toolbox
 from optpy.testing.warm import LostStatusError, warm_popen
@@ -53,6 +54,9 @@ class GoldenTest(ShTest):  # type: ignore[misc]
                 with suppress(LostStatusError), our_shell(toolbox, warm):
                     return super().execute(test, lit_config)
                 remove_temporary_files(test)
+                # `--update` must not write checks for what a command printed before it died.
+                if RECORD_VARIABLE in variables:
+                    os.truncate(variables[RECORD_VARIABLE], 0)
             with our_shell(toolbox):
                 return super().execute(test, lit_config)
         finally:

@@ -293,6 +293,13 @@ def test_only_a_crash_inside_llvm_repeats_a_test(tmp_path):
     assert (tmp_path / "fatal.log").read_text() == "run\nrun\n"
 
 
+def test_update_records_only_the_repeated_run(tmp_path):
+    test = script("not optpy %S/Inputs/fatal.ll 2>&1 | FileCheck %s")
+    write(tmp_path, {"Inputs/fatal.ll": FATAL, "t.ll": test})
+    assert verdicts(optpy_test("--update", tmp_path)) == {"t.ll": "UPDATED"}
+    assert "Only PHI nodes" in (tmp_path / "t.ll").read_text()
+
+
 @on_linux
 def test_a_test_survives_the_death_of_the_warm_process(tmp_path):
     # The shell's parent is lit's worker, and the warm process is another child of that.
