@@ -15,7 +15,7 @@ from optpy.analysis.calls.call_effects import (
     terminator_may_throw,
 )
 from optpy.analysis.calls.call_graph import CallGraph
-from optpy.analysis.calls.library_calls import ALLOCATORS
+from optpy.analysis.calls.library_calls import ALLOCATORS, names_errno
 from optpy.analysis.calls.live_on_call import LiveOnCallReach, has_mark, module_has_marks
 from optpy.analysis.calls.math_calls import cannot_set_errno
 from optpy.analysis.calls.memory_access import (

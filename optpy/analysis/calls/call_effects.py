@@ -184,7 +184,7 @@ class CallEffects:
         self.destinations: list[int] = []
         self.summary: Summary | None = None
         self.fills = False
-        self._find_accesses(call, at_call, declared)
+        self._find_accesses(call, at_call, declared, table.library)
         self._find_captures(call, either)
         self._find_allocation(call, either)
         for index in marked:
@@ -195,7 +195,9 @@ class CallEffects:
             self.visible |= READ
             self.destinations = []
 
-    def _find_accesses(self, call: CallBase, at_call: list[int], declared: list[int]) -> None:
+    def _find_accesses(
+        self, call: CallBase, at_call: list[int], declared: list[int], library: Library
+    ) -> None:
         by_bundles = _bundle_access(call)
         through_operands, errno, other, self.hidden = claimed_accesses(call, call.called_function)
         if self.name in ("llvm.experimental.guard", "llvm.experimental.deoptimize"):
@@ -204,6 +206,10 @@ class CallEffects:
         if self.returns_twice:
             # Anything may have been written by the time of the second return.
             other |= WRITE
+        if library.names_errno and not self.is_intrinsic:
+            # LLVM says that `malloc`, `free` and their wrappers write inaccessible memory only,
+            # but `saved = errno; p = malloc(n); errno = saved;` needs its store.
+            errno |= self.hidden & WRITE
         self.errno, self.other = errno, other
         self.has_by_value = False
         self.operands: list[int] = []

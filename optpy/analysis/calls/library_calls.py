@@ -106,6 +106,9 @@ ALLOCATORS = frozenset([*_ITANIUM_NEW, *_MSVC_NEW, "__kmpc_alloc_shared"])
 DEALLOCATORS = frozenset([*_ITANIUM_DELETE, *_MSVC_DELETE, "__kmpc_free_shared"])
 DUPLICATORS = frozenset(["strdup", "__strdup", "strndup", "__strndup"])
 
+# The ways in which C libraries give access to `errno`.
+_ERRNO = ("errno", "__errno_location", "__errno", "___errno", "__error", "_errno", "_Errno")
+
 # The first version of each system that has `memset_pattern16`.
 _PATTERNS_SINCE = {
     "darwin": (9,),
@@ -135,6 +138,10 @@ def disabled_builtins(caller: Function) -> tuple[str, ...]:
     return tuple(key for key in caller.attributes.function.strings if key.startswith("no-builtin"))
 
 
+def names_errno(module: Module) -> bool:
+    return any(module.get(name) is not None for name in _ERRNO)
+
+
 class Library:
     """The library as seen from the functions of `module` that have these `disabled_builtins`."""
 
@@ -142,6 +149,7 @@ class Library:
         architecture = module.triple.partition("-")[0]
         self.int_bits = 16 if architecture in ("avr", "msp430") else 32
         self.size_bits = module.data_layout.index_bits()
+        self.names_errno = names_errno(module)
         self._prototypes = {} if "no-builtins" in disabled else _available(module.triple)
         self._disabled, self._triple = disabled, module.triple
 

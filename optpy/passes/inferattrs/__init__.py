@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from optpy.analysis.calls import CallTables, LiveOnCallReach
+from optpy.analysis.calls import CallTables, LiveOnCallReach, names_errno
 from optpy.ir import Attributes, AttributeSet, Function, MemoryEffects, Module
 from optpy.ir.instructions.calls import function_behind
 from optpy.passapi import Context, module_pass
@@ -19,8 +19,6 @@ from optpy.transforms.attribute_order import FUNCTION_ATTRIBUTES, PARAMETER_ATTR
 
 # The verifier allows a parameter only one of the first three, and no `writable` with `readonly`.
 _ACCESSES = ("readnone", "readonly", "writeonly", "writable")
-# The ways in which C libraries give access to `errno`.
-_ERRNO = ("errno", "__errno_location", "__errno", "___errno", "__error", "_errno", "_Errno")
 
 
 @module_pass("inferattrs", parameters=())
@@ -75,7 +73,7 @@ def _true_in(module: Module, name: str, promises: Promises) -> Promises:
     if any(each and not each.is_declaration for each in heap):
         # `strdup` calls the program's `malloc`, which may access any global.
         attributes = attributes.without("memory")
-    elif (uses_heap or name == "strcoll") and any(map(module.get, _ERRNO)):
+    elif (uses_heap or name == "strcoll") and names_errno(module):
         # In `saved = errno; free(p); errno = saved;` the store is needed.
         locations = (*memory.locations, ("errnomem", "readwrite"))
         attributes = attributes.adding("memory", MemoryEffects(memory.default, locations))
