@@ -19,7 +19,6 @@ from typing import TypeAlias, cast
 
 from optpy.analysis.calls import (
     ALL_BYTES,
-    ESCAPES,
     MAX_OFFSET,
     NO_BYTES,
     READ,
@@ -234,6 +233,9 @@ class _Builder:
         self._other |= self._memory.other_access(call, effects)
         self._errno |= effects.errno
         self._hidden |= effects.hidden
+        if effects.name == "llvm.returnaddress":
+            # Two calls with the same arguments do not write the same bytes.
+            self._hidden |= WRITE
         if effects.summary is not None:
             self._add_summarized(call, effects, effects.summary)
             return
@@ -257,7 +259,8 @@ class _Builder:
         for index, region in enumerate(summary.arguments):
             if call.operands[index].type.is_pointer:
                 allowed = effects.operands[index]
-                if effects.captures[index] & ESCAPES:
+                # `readnone` says nothing of a copy, even one that only leaves in the result.
+                if region.escapes and effects.captures[index]:
                     allowed = READ | WRITE
                 reads = region.reads if allowed & READ else NO_BYTES
                 writes = region.writes if allowed & WRITE else NO_BYTES

@@ -742,3 +742,43 @@ define void @may_hang(i1 %c) {
   call void @spin(ptr %p, i1 %c)
   ret void
 }
+
+define { ptr, i64 } @slice_of(ptr readnone captures(ret: address, provenance) %p) {
+  %slice = insertvalue { ptr, i64 } poison, ptr %p, 0
+  ret { ptr, i64 } %slice
+}
+
+define i32 @read_slice_then_fill(ptr %p) {
+  %slice = call { ptr, i64 } @slice_of(ptr %p)
+  %copy = extractvalue { ptr, i64 } %slice, 0
+  %v = load i32, ptr %copy
+  store i32 1, ptr %p
+  ret i32 %v
+}
+
+; The callee reads through a copy of the pointer that came back in an aggregate.
+; CHECK-LABEL: @returned_in_aggregate(
+; CHECK: store i32 77
+define i32 @returned_in_aggregate() {
+  %a = alloca i32
+  store i32 77, ptr %a
+  %v = call i32 @read_slice_then_fill(ptr %a)
+  ret i32 %v
+}
+
+define void @save_call_site(ptr %p) noinline {
+  %site = call ptr @llvm.returnaddress(i32 0)
+  store ptr %site, ptr %p
+  ret void
+}
+
+; The second call does not repeat the first.
+; CHECK-LABEL: @two_call_sites(
+; CHECK: call void @save_call_site
+; CHECK: call void @save_call_site
+define ptr @two_call_sites(ptr %p) {
+  call void @save_call_site(ptr %p)
+  %first = load ptr, ptr %p
+  call void @save_call_site(ptr %p)
+  ret ptr %first
+}
