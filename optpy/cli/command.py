@@ -12,8 +12,8 @@ from optpy.cli.flags import ALIASES, FLAGS, plugin_flags
 from optpy.cli.foreign_flags import flags_taken_by_plugins, plugin_paths, take_llvms_words
 from optpy.cli.job import Job, JobRunner
 from optpy.cli.outputs import destinations
-from optpy.cli.reports import Reports
 from optpy.cli.settings import Settings
+from optpy.cli.side_outputs import SideOutputs
 from optpy.cli.streams import write_outputs
 from optpy.errors import PipelineError
 from optpy.native import helpers
@@ -62,9 +62,9 @@ def _run(settings: Settings, console: Console, run_job: JobRunner) -> int:
         outcomes = [run_job(job, job.read(settings.inputs))]
         files = outcomes[0].files_with_output(paths[0])
     console.end_progress()
-    reports = Reports(settings, outcomes, console)
-    write_outputs([*files, *reports.files])
-    reports.show()
+    side_outputs = SideOutputs(settings, outcomes, console)
+    write_outputs([*files, *side_outputs.files])
+    side_outputs.show()
     return _FAILURE if any(outcome.has_failed for outcome in outcomes) else 0
 
 

@@ -37,7 +37,7 @@ def destinations(settings: Settings, console: Console) -> list[str | None]:
         except OSError as error:
             raise OutputError(f"cannot make the folder: {error.strerror}", path=folder) from None
     # A batch writes these last, when its modules have already been written.
-    for _, path in _reports(settings):
+    for _, path in _side_files(settings):
         if path != "-":
             check_writable(path)
     return found
@@ -54,7 +54,7 @@ def _writes_module(settings: Settings, console: Console) -> bool:
     return True
 
 
-def _reports(settings: Settings) -> Iterator[tuple[str, str]]:
+def _side_files(settings: Settings) -> Iterator[tuple[str, str]]:
     """The flag and the path of each output that is not a module."""
     for name, flag in FLAGS.items():
         if flag.is_output and name != "o":
@@ -67,7 +67,7 @@ def _refuse_clashes(settings: Settings, modules: list[str | None]) -> None:
     """A module may replace its own input. No other output may share a file with anything."""
     only = f"-{settings.report}" if settings.report else "the module"
     writers = settings.inputs if settings.is_batch else [only]
-    outputs = [*zip(writers, modules, strict=True), *_reports(settings)]
+    outputs = [*zip(writers, modules, strict=True), *_side_files(settings)]
     inputs = {_identity(path): path for path in settings.inputs if path != "-"}
     if not settings.flag("dead-code-update-baseline"):
         inputs |= {_identity(path): path for path in settings.texts("dead-code-baseline")}

@@ -1,4 +1,4 @@
-"""The reports at the end of a command: statistics, timings, the summary, the remarks file."""
+"""What a command gives besides the module: statistics, timings, the summary, the remarks file."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from optpy.support.printable import printable_lines
 _RULE = "===" + "-" * 73 + "==="
 
 
-class Reports:
+class SideOutputs:
     """`files` are to be written with the module. `show` prints the rest."""
 
     def __init__(self, settings: Settings, outcomes: Sequence[Outcome], console: Console) -> None:
