@@ -2,6 +2,7 @@
 
 from optpy.ir.attributes import Attributes, AttributeSet, Captures, IntRange, MemoryEffects
 from optpy.ir.block import Block
+from optpy.ir.comdat import Comdat
 from optpy.ir.constants import (
     BlockAddress,
     CompoundConstant,
@@ -21,7 +22,6 @@ from optpy.ir.constants import (
 from optpy.ir.debug_records import DebugRecord
 from optpy.ir.function import Argument, Function
 from optpy.ir.globals import (
-    Comdat,
     GlobalAlias,
     GlobalIFunc,
     GlobalObject,

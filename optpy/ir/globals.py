@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes, AttributeSet
 from optpy.ir.checks import expect, expect_word, stale_error
+from optpy.ir.comdat import Comdat
 from optpy.ir.constants import Constant, ConstantExpr
 from optpy.ir.fields import Field, checked_field
 from optpy.ir.metadata import MDNode, check_attachment
@@ -23,38 +24,9 @@ _LOCAL_LINKAGES = frozenset({"internal", "private"})
 _DISCARDABLE_LINKAGES = _LOCAL_LINKAGES | {"linkonce", "linkonce_odr", "available_externally"}
 _INTERPOSABLE_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak"})
 _REFINABLE_LINKAGES = frozenset({"weak_odr", "linkonce_odr", "available_externally"})
-_SELECTIONS = ("any", "exactmatch", "largest", "nodeduplicate", "samesize")
-_SAME_OBJECT = ("getelementptr", "bitcast", "addrspacecast")
 LINKAGES = (
     _DISCARDABLE_LINKAGES | _INTERPOSABLE_LINKAGES | _REFINABLE_LINKAGES | {"external", "appending"}
 )
-
-
-class Comdat:
-    """A group of globals that the linker keeps or drops together. See `Module.comdat`."""
-
-    __slots__ = ("_name", "_selection")
-
-    def __init__(self, name: str, selection: str = "any") -> None:
-        self._name = expect(name, str, "a name")
-        self.selection = selection
-
-    @property
-    def name(self) -> str:
-        """Its name, without the `$`."""
-        return self._name
-
-    @property
-    def selection(self) -> str:
-        """How the linker chooses among comdats of one name: `any`, `largest`, ..."""
-        return self._selection
-
-    @selection.setter
-    def selection(self, selection: str) -> None:
-        self._selection = expect_word(selection, _SELECTIONS, "a comdat's selection kind")
-
-    def __repr__(self) -> str:
-        return f"{spell('$', self._name)} = comdat {self.selection}"
 
 
 class Header(NamedTuple):
@@ -465,24 +437,6 @@ class GlobalAlias(GlobalValue):
     @comdat.setter
     def comdat(self, comdat: Comdat | None) -> None:
         raise IRError("an alias is in the comdat of what it points to")
-
-
-def comdats_of(values: Iterable[GlobalValue]) -> dict[GlobalValue, Comdat | None]:
-    """As `comdat`, but a chain of aliases is walked once, not once for each of them."""
-    found: dict[GlobalValue, Comdat | None] = {}
-    for value in values:
-        chain = []
-        while value not in found:
-            target = value.aliasee if isinstance(value, GlobalAlias) else None
-            while isinstance(target, ConstantExpr) and target.opcode in _SAME_OBJECT:
-                target = cast(Constant, target.operands[0])
-            if isinstance(target, GlobalAlias):
-                chain.append(value)
-                found[value], value = None, target
-            else:
-                found[value] = value.comdat
-        found.update(dict.fromkeys(chain, found[value]))
-    return found
 
 
 def _objects_behind(alias: GlobalAlias) -> Iterator[GlobalObject]:

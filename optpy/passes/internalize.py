@@ -11,11 +11,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from optpy.analysis.globals import Glob, GlobError, listed_globals, named_symbols
+from optpy.analysis.globals import Glob, GlobError, comdats_of, listed_globals, named_symbols
 from optpy.asm.prepare import decode_text
 from optpy.errors import InputError
 from optpy.ir import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable, Module
-from optpy.ir.globals import comdats_of
 from optpy.passapi import Context, module_pass
 from optpy.support.files import read_file
 from optpy.support.suggestions import did_you_mean

@@ -1,5 +1,6 @@
 """Which globals are live, and the lists, metadata and assembly that keep them so."""
 
+from optpy.analysis.globals.comdats import comdats_of
 from optpy.analysis.globals.conditional_used import (
     CONDITIONAL_LIST,
     ConditionalEntry,

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from optpy.analysis.globals import attached_globals, code_generator_may_call, named_symbols
+from optpy.analysis.globals import (
+    attached_globals,
+    code_generator_may_call,
+    comdats_of,
+    named_symbols,
+)
 from optpy.ir import Comdat, Function, GlobalValue
-from optpy.ir.globals import comdats_of
 from optpy.passapi import Context
 from optpy.transforms.pin_globals import named_by_entries
 

@@ -16,12 +16,12 @@ from collections.abc import Sequence
 from optpy.analysis.globals import (
     USED_LISTS,
     GlobalLiveness,
+    comdats_of,
     conditional_entries,
     listed_globals,
     named_global,
 )
 from optpy.ir import Block, Branch, ConstantInt, Function, GlobalValue, Instruction, Module
-from optpy.ir.globals import comdats_of
 
 
 class References:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Container
 
 from optpy.analysis.cfg import immediate_dominators
-from optpy.analysis.globals import GlobalLiveness, is_defined_elsewhere
+from optpy.analysis.globals import GlobalLiveness, comdats_of, is_defined_elsewhere
 from optpy.ir import Comdat, GlobalValue
-from optpy.ir.globals import comdats_of
 
 
 def dominators(
