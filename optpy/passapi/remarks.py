@@ -57,16 +57,19 @@ class Remark(NamedTuple):
         )
 
 
-def source_location(part: Value | MDNode | None) -> SourceLocation | None:
-    """Where debug info puts an instruction, a global, an argument's function, or a `DILocation`."""
-    if isinstance(part, Argument):
-        part = part.parent
+def debug_node(part: Value | MDNode | None) -> DINode | None:
+    """An instruction's `DILocation`, a function's `DISubprogram`, or a `DIGlobalVariable`."""
     if isinstance(part, (Instruction, GlobalObject)):
         part = part.get_metadata("dbg")
-    if not isinstance(part, DINode):
-        return None
-    node = part.get("var") or part
-    if not isinstance(node, DINode):
+    # A variable's attachment is a `DIGlobalVariableExpression`.
+    node = (part.get("var") or part) if isinstance(part, DINode) else None
+    return node if isinstance(node, DINode) else None
+
+
+def source_location(part: Value | MDNode | None) -> SourceLocation | None:
+    """Where debug info puts an instruction, a global, an argument's function, or a `DILocation`."""
+    node = debug_node(part.parent if isinstance(part, Argument) else part)
+    if node is None:
         return None
     scope = node.get("scope") if node.kind == "DILocation" else node
     file = scope.get("file") if isinstance(scope, DINode) else None

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 import re
 
+# The end of a symbol in Rust's legacy mangling, which is otherwise Itanium's.
+LEGACY_RUST_HASH = "17h[0-9a-f]{16}E"
 # The package knows more schemes, but they would take C names such as `reset__Fi` for their own.
 _LANGUAGES = ("itanium", "msvc", "rust", "swift")
 # `\01` tells LLVM not to decorate a name, and Mach-O's decoration is one more underscore.
@@ -62,7 +64,7 @@ def source_spellings(name: str) -> set[str]:
     if readable == without_renaming(name):
         return set()
     qualified = qualified_name(name)
-    plain = _ABI_TAG.sub("", without_template_arguments(qualified))
+    plain = without_abi_tags(without_template_arguments(qualified))
     # `Shape` is not a name of `vtable for geometry::Shape`.
     scopes = [] if _SPECIAL.match(plain) else plain.split("::")
     inner = {"::".join(scopes[index:]) for index in range(len(scopes))[-_MOST_SCOPES:]}
@@ -98,6 +100,11 @@ def without_template_arguments(qualified: str, placeholder: str = "") -> str:
             depth -= 1
             start = found.end()
     return qualified if depth else "".join(kept) + qualified[start:]
+
+
+def without_abi_tags(readable: str) -> str:
+    """`name[abi:cxx11]()` gives `name()`."""
+    return _ABI_TAG.sub("", readable)
 
 
 def without_renaming(name: str) -> str:

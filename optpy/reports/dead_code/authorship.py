@@ -20,6 +20,7 @@ from optpy.passapi.remarks import source_location
 from optpy.reports.dead_code.debug_info import is_rust, producer
 from optpy.reports.dead_code.definitions import Definition, is_system_path
 from optpy.reports.dead_code.source_text import SourceText
+from optpy.support.demangling import LEGACY_RUST_HASH, without_abi_tags
 
 # Itanium's vtables, type info, thunks, guards and temporaries, and its inheriting constructors;
 # then MSVC's, whose names start with `??_`, but for the operators among those.
@@ -29,7 +30,7 @@ _INHERITING_CONSTRUCTOR = re.compile(r"_?_ZN.*CI[12]")
 _NAMELESS = re.compile(r"\{|'lambda|'unnamed|<lambda|\$_\d|_block_invoke|_helper_block_")
 _RESERVED = re.compile(r"__|_[A-Z]")
 # Most symbols are of these kinds, and need not be demangled.
-_LIBRARY_SYMBOL = re.compile(r"_ZN?K?St|_ZN(?:4core|3std|5alloc).*17h[0-9a-f]{16}E\Z")
+_LIBRARY_SYMBOL = re.compile(rf"_ZN?K?St|_ZN(?:4core|3std|5alloc).*{LEGACY_RUST_HASH}\Z")
 _RUST_LIBRARY = ("core", "std", "alloc")
 _RUST_LIBRARY_TRAIT = re.compile(r"(?: as |<impl )(?:core|std|alloc)::")
 _EVALUATED_OR_DEFAULTED = re.compile(r"\bconst(?:expr|eval)\b|CONSTEXPR|=\s*default\b")
@@ -62,7 +63,7 @@ class Authorship:
         return not _EVALUATED_OR_DEFAULTED.search(declaration)
 
     def _is_written_in_rust(self, definition: Definition) -> bool:
-        value, last = definition.value, "".join(definition.words[-1:])
+        value, last = definition.value, definition.last_word
         # Derive macros such as serde's put their code in `const _: () = { ... }`.
         if last.startswith("__") or "::_::" in definition.stem:
             return False
@@ -171,7 +172,7 @@ def _may_be_implicit(definition: Definition) -> bool:
         return True
     if not (definition.is_constructor or definition.stem.endswith("::operator=")):
         return False
-    name = re.sub(r"\[abi:\w+\]", "", definition.name)
+    name = without_abi_tags(definition.name)
     return name.endswith(("()", "(void)")) or (
         name.endswith("&)") and definition.words[-1] in name.removeprefix(definition.qualified)
     )

@@ -6,17 +6,19 @@ import os
 import re
 from typing import NamedTuple
 
-from optpy.ir import DINode, GlobalObject, GlobalValue, Module
+from optpy.ir import DINode, GlobalValue, Module
+from optpy.passapi.remarks import debug_node
 from optpy.support.caching import cached_property
 from optpy.support.demangling import (
+    LEGACY_RUST_HASH,
     demangle,
     qualified_name,
+    without_abi_tags,
     without_renaming,
     without_template_arguments,
 )
 
-_RUST_SYMBOL = re.compile(r"_?_R[A-Z]|_?_ZN.*17h[0-9a-f]{16}E\Z")
-_ABI_TAG = re.compile(r"\[abi:\w+\]")
+_RUST_SYMBOL = re.compile(rf"_?_R[A-Z]|_?_ZN.*{LEGACY_RUST_HASH}\Z")
 _OPERATOR = re.compile(r"\boperator\b.*")
 # Two copies of a definition differ in the numbers of metadata, attributes, literals and types.
 _NUMBERING = re.compile(r"(?<=[!#])\d+|(?<=[a-zA-Z_])\.\d+|^;.*\n", re.MULTILINE)
@@ -53,7 +55,7 @@ class Definition:
 
     @cached_property
     def qualified(self) -> str:
-        return _ABI_TAG.sub("", qualified_name(self.symbol))
+        return without_abi_tags(qualified_name(self.symbol))
 
     @cached_property
     def stem(self) -> str:
@@ -66,6 +68,11 @@ class Definition:
         return re.findall(r"\w+", _OPERATOR.sub("", self.stem))
 
     @property
+    def last_word(self) -> str:
+        """`get` for `Box::get`. It is empty for an operator outside any scope."""
+        return self.words[-1] if self.words else ""
+
+    @property
     def is_rust(self) -> bool:
         return _RUST_SYMBOL.match(self.symbol) is not None
 
@@ -75,7 +82,7 @@ class Definition:
 
     @property
     def is_constructor(self) -> bool:
-        """Or a destructor."""
+        """Whether it is a constructor or a destructor."""
         return len(self.words) > 1 and self.words[-1] == self.words[-2]
 
     @property
@@ -84,7 +91,7 @@ class Definition:
 
     @property
     def shared_words(self) -> tuple[str, ...]:
-        """Texts that those other symbols have too. There is at least one, which may be empty."""
+        """Parts of `symbol` that its other instances and variants have too, or else `("",)`."""
         # `<P as Trait>::f` and `f(int)::count` have types among their words.
         words = self.words[-1:] if self.is_rust or "(" in self.stem[1:] else self.words
         is_itanium = self.symbol.startswith("_Z")
@@ -102,9 +109,7 @@ class Definition:
     @cached_property
     def node(self) -> DINode | None:
         """Its `DISubprogram` or `DIGlobalVariable`."""
-        node = self.value.get_metadata("dbg") if isinstance(self.value, GlobalObject) else None
-        inner = node.get("var") or node if isinstance(node, DINode) else None
-        return inner if isinstance(inner, DINode) else None
+        return debug_node(self.value)
 
     @cached_property
     def place(self) -> Place | None:
@@ -116,7 +121,7 @@ class Definition:
         if self.place is None:
             return self.identity_without_place
         is_generic = self.is_instance or self.is_rust
-        return *self.place[:2], "".join(self.words[-1:]) if is_generic else self.name
+        return *self.place[:2], self.last_word if is_generic else self.name
 
     @cached_property
     def identity_without_place(self) -> tuple[object, ...]:

@@ -30,7 +30,7 @@ class SourceText:
         self._words: dict[str, dict[str, set[int]]] = {}
 
     def lines(self, definition: Definition) -> list[str]:
-        """Those of its file without their comments, or none if that is not at hand."""
+        """The lines of its file without comments, or none if the file cannot be found."""
         file = None if definition.node is None else definition.node.get("file")
         if definition.place is None or not isinstance(file, DINode):
             return []
@@ -54,7 +54,7 @@ class SourceText:
             )
         )
         is_operator = re.search(r"\boperator\b", definition.stem)
-        word = "operator" if is_operator else "".join(definition.words[-1:])
+        word = "operator" if is_operator else definition.last_word
         # One line may hold several definitions, as in `struct S { S() = default; int f(); };`.
         return "\n".join(
             re.split(r"[;{}]", f"{before}\n{line[: found.start()]}")[-1]
@@ -69,7 +69,7 @@ class SourceText:
             for number, line in enumerate(self.lines(definition), 1):
                 for word in re.findall(r"\b[^\W\d]\w*", line):
                     words.setdefault(word, set()).add(number)
-        return self._words[path].get("".join(definition.words[-1:]), set())
+        return self._words[path].get(definition.last_word, set())
 
 
 def _text_as_compiled(file: DINode, path: str) -> str:

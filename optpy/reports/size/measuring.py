@@ -13,7 +13,6 @@ from optpy.ir import (
     Constant,
     DINode,
     Function,
-    GlobalObject,
     GlobalValue,
     GlobalVariable,
     Module,
@@ -21,6 +20,7 @@ from optpy.ir import (
 )
 from optpy.passapi import Context
 from optpy.passapi.liveness import decide_liveness
+from optpy.passapi.remarks import debug_node
 from optpy.passapi.session import Session
 from optpy.pipeline.codegen import Target, generate_code
 from optpy.pipeline.program import Program
@@ -211,9 +211,8 @@ def _foreign_directories(module: Module, directories: set[str]) -> set[str]:
 
 def _described_file(value: GlobalValue) -> tuple[str, str] | None:
     """The directory and the name of the file that its debug info gives."""
-    node = value.get_metadata("dbg") if isinstance(value, GlobalObject) else None
-    described = node.get("var") or node if isinstance(node, DINode) else None
-    file = described.get("file") if isinstance(described, DINode) else None
+    node = debug_node(value)
+    file = None if node is None else node.get("file")
     if not isinstance(file, DINode) or not file.get("filename"):
         return None
     return str(file.get("directory") or ""), str(file.get("filename"))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from optpy.support.demangling import (
+    LEGACY_RUST_HASH,
     demangle,
     qualified_name,
     without_renaming,
@@ -15,7 +16,7 @@ from optpy.support.demangling import (
 )
 
 VIEWS = ("symbols", "retained", "files", "templates")
-_LEGACY_RUST = re.compile(r"_ZN.*17h[0-9a-f]{16}E", re.DOTALL)
+_LEGACY_RUST = re.compile(f"_ZN.*{LEGACY_RUST_HASH}", re.DOTALL)
 # Unnamed globals, and rustc's names for constants, which are hashes.
 _NAMELESS = re.compile(r"@+\d+|(?:alloc_|anon\.)[0-9a-f]{16,}")
 _INNERMOST_PARAMETERS = re.compile(r"\((?!anonymous namespace\))[^()]*\)")
@@ -135,7 +136,7 @@ def _instances(symbols: Sequence[SymbolSize]) -> Iterator[tuple[str, SymbolSize]
         template = without_template_arguments(name, "<>")
         is_instance = template != name or name.startswith("generic specialization")
         if _LEGACY_RUST.search(symbol.name):
-            # Only hashes tell its instances apart, but so they do the closures of one function.
+            # Instances differ only in their hashes. So do closures, so we count their function.
             is_instance |= counts[name.partition("::{{closure}}")[0]] > 1
         elif is_instance and symbol.name.startswith("_Z"):
             template = _without_function_types(template)
