@@ -70,8 +70,8 @@ class Helpers:
         self.cores = usable_cores()
         self._idle: list[_Helper] = []
         self._killed: list[_Helper] = []
-        # A command that is run again if it dies needs no helper to read and write a small module.
-        # This is called with True on the way into LLVM, and with False on the way out.
+        # `optpy-test` sets this in a command that it would run again after a crash, so that a small
+        # module needs no helper. It is called with True on entering LLVM, and False on leaving.
         self.expendable: Callable[[bool], object] | None = None
 
     def call(

@@ -24,6 +24,21 @@ class Piece(NamedTuple):
     size: int
 
 
+class _ElfSection(NamedTuple):
+    """The fields of an `Elf_Shdr`."""
+
+    name: int
+    kind: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    link: int
+    info: int
+    alignment: int
+    entry_size: int
+
+
 class ObjectFile:
     """`sections` are those that a program loads. `symbols` has what is defined in them."""
 
@@ -73,9 +88,9 @@ class ObjectFile:
         start, count, names_index = unpack_from(f"{order}24x3{word}12xHH", data)[2:]
         layout = f"{order}II4{word}II2{word}"
         # With 65,280 sections or more, the first header holds what the file's header cannot.
-        first = unpack_from(layout, data, start)
-        headers = list(self._table(layout, start, count or first[5]))
-        names = headers[first[6] if names_index == 0xFFFF else names_index][4]
+        first = _ElfSection(*unpack_from(layout, data, start))
+        headers = [_ElfSection(*row) for row in self._table(layout, start, count or first.size)]
+        names = headers[first.link if names_index == 0xFFFF else names_index].offset
         loaded, table, large_indices = {}, first, []
         for index, header in enumerate(headers):
             name, kind, flags, _, offset, size = header[:6]
@@ -86,10 +101,11 @@ class ObjectFile:
                 table = header
             elif kind == 18:  # SHT_SYMTAB_SHNDX
                 large_indices = [row[0] for row in self._table(f"{order}I", offset, size // 4)]
-        strings = headers[table[6]][4]
+        strings = headers[table.link].offset
         layout = order + ("I2xH8xQ" if is_wide else "I4xI2xH")
-        for number, row in enumerate(self._table(layout, table[4], table[5] // table[9])):
-            index, size = row[1:] if is_wide else row[:0:-1]
+        rows = self._table(layout, table.offset, table.size // table.entry_size)
+        for number, row in enumerate(rows):
+            index, size = (row[1], row[2]) if is_wide else (row[2], row[1])
             if not (name_text := self._string(strings + row[0])):
                 continue
             if index == 0xFFF2:  # SHN_COMMON, and then SHN_XINDEX and the other reserved indices.
