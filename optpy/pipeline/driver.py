@@ -9,6 +9,7 @@ from optpy.asm.write import edit_state
 from optpy.errors import IRError, OptpyError, PassError
 from optpy.ir import CallBase, Function, Module
 from optpy.passapi import Context
+from optpy.passapi.options import is_aggressive
 from optpy.passapi.session import Session
 from optpy.pipeline.plan import Stage, Step
 from optpy.pipeline.plugins import own_traceback
@@ -66,7 +67,7 @@ class Driver:
         session.splice_calls = self._splice_calls
 
     def run(self, module: Module, stages: Sequence[Stage]) -> None:
-        for stage in stages:
+        for stage in (part for each in stages for part in self._separated(each, module)):
             for observer in self.observers:
                 observer.before_stage(stage, module)
             contexts = [Context(module, step.name, step.parameters, self.session) for step in stage]
@@ -89,6 +90,21 @@ class Driver:
                 self.changed_by.update(dict.fromkeys(plugins))
             for observer in reversed(self.observers):
                 observer.after_stage(stage, module)
+
+    def _separated(self, stage: Stage, module: Module) -> list[Stage]:
+        """An aggressive pass reads other functions, so a plugin must be done with all of them.
+
+        A plugin that counts calls may add the only load of its counter to the last function.
+        """
+        ours = [step for step in stage if step.is_ours]
+        contexts = (
+            Context(module, step.name, step.parameters, self.session)
+            for step in ours
+            if "aggressive" in (step.definition.parameters or ())
+        )
+        if len(ours) < len(stage) and any(map(is_aggressive, contexts)):
+            return [[step] for step in stage]
+        return [stage]
 
     def _run_on_functions(
         self, stage: Stage, contexts: Sequence[Context], functions: Sequence[Function]

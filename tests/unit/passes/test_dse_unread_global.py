@@ -88,3 +88,30 @@ def test_a_load_that_another_pass_adds_keeps_the_store(tmp_path):
     output = run_optpy("-S", "-load-pass-plugin", plugin, passes, input=text).stdout
     assert "load i64, ptr @g" in output
     assert "store i64 %n, ptr @g" in output
+
+
+READ_IN_MAIN = """
+import optpy
+from optpy.ir import I64, Builder
+
+@optpy.function_pass("read-in-main")
+def read_in_main(function, context):
+    if function.name == "main":
+        last = function.entry.terminator
+        last.value = Builder(last).load(I64, function.module["count"])
+"""
+
+
+@pytest.mark.parametrize("flags", [["-aggressive"], []])
+def test_a_load_that_a_plugin_adds_to_a_later_function_keeps_the_store(tmp_path, flags):
+    plugin = tmp_path / "read_in_main.py"
+    plugin.write_text(READ_IN_MAIN)
+    text = """
+    @count = internal global i64 0
+    define void @first() { store i64 1, ptr @count  ret void }
+    define i64 @main() { call void @first()  ret i64 0 }
+    """
+    passes = "-passes=read-in-main,dse"
+    output = run_optpy("-load-pass-plugin", plugin, passes, *flags, input=text).stdout
+    assert "load i64, ptr @count" in output
+    assert "store i64 1, ptr @count" in output
