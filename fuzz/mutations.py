@@ -29,7 +29,13 @@ def _always(name: str, victim: str, file: str, condition: str, check: str = "pro
     return Mutation(name, victim, file, condition, "True", check)
 
 
+def _rule(name: str, file: str, old: str, new: str, victim: str = "dse") -> Mutation:
+    return Mutation(name, victim, file, old, new, "aggressive")
+
+
 _DSE = "passes/dse"
+_RULES = f"{_DSE}/aggressive"
+_SUMMARIES = "analysis/memory/summaries.py"
 _ARGUMENTS = "passes/deadargelim"
 _EFFECTS = "analysis/calls/call_effects.py"
 
@@ -257,5 +263,113 @@ MUTATIONS = (
         "pipeline/linking.py",
         "if is_defined_elsewhere(v))",
         "if v.is_declaration)",
+    ),
+    # The rules of the aggressive passes.
+    _rule(
+        "summary-inexact",
+        _SUMMARIES,
+        "function.has_exact_definition",
+        "not function.is_declaration",
+    ),
+    _rule(
+        "summary-alias",
+        f"{_RULES}/across_calls.py",
+        "memory.aliasing.alias(source, filled)",
+        "False",
+    ),
+    _rule(
+        "summary-escaped",
+        f"{_RULES}/across_calls.py",
+        "_is_read_by_escape(state, call, effects, target)",
+        "False",
+    ),
+    _rule(
+        "global-field-read",
+        f"{_RULES}/unread_global.py",
+        "not touched & read",
+        "not touched & read & 1",
+    ),
+    _rule("global-volatile", f"{_RULES}/unread_global.py", "not user.is_volatile and ", ""),
+    _rule("bytes-unwind", f"{_RULES}/byte_liveness.py", "observers.after_unwind(escaped)", "0"),
+    _rule(
+        "bytes-copied",
+        f"{_RULES}/byte_liveness.py",
+        "offset + start, end - start",
+        "offset, end - start",
+    ),
+    _rule("trim-rounding", f"{_RULES}/pieces.py", "end + -end % unit", "end - end % unit"),
+    _rule("split-short-gap", f"{_RULES}/split_fill.py", "start = kept.pop()[0]", "kept.pop()"),
+    _rule(
+        "edges-clobbered",
+        f"{_RULES}/known_on_edges.py",
+        "not state.memory.may_write(instruction, location)",
+        "access not in state.writes.located or not state.memory.may_write(instruction, location)",
+    ),
+    _rule(
+        "edges-predicate", f"{_RULES}/known_on_edges.py", 'predicate == "eq"', 'predicate != "ne"'
+    ),
+    _rule("edges-logic", f"{_RULES}/conditions.py", '("and" if outcome else "or")', '"or"'),
+    _rule(
+        "fill-edge",
+        f"{_RULES}/known_on_edges.py",
+        "0 <= start <= fill_size - size",
+        "0 <= start < fill_size",
+    ),
+    _rule("fill-byte-order", f"{_RULES}/enclosing_fill.py", "layout.is_big_endian", "True"),
+    _rule(
+        "write-back-align",
+        f"{_RULES}/write_back.py",
+        "size <= min(first.align, second.align)",
+        "True",
+    ),
+    _rule("constant-overlap", f"{_RULES}/constant_addresses.py", ">= a.size", ">= 1"),
+    _rule("index-product", f"{_RULES}/nonzero_index.py", "None if may_wrap else ", ""),
+    _rule("index-unequal", f"{_RULES}/nonzero_index.py", "fact.predicate in _UNEQUAL", "True"),
+    _rule(
+        "storage-dominance",
+        f"{_RULES}/separate_storage.py",
+        "self._conditions.hold_for",
+        "(lambda *_: True)",
+    ),
+    _rule(
+        "calloc-across",
+        f"{_DSE}/calloc.py",
+        "state.ssa.is_unchanged(write.location, access, write.access)",
+        "(follows or state.ssa.is_unchanged(write.location, access, write.access))",
+    ),
+    _rule(
+        "computation-effects",
+        f"{_ARGUMENTS}/computations.py",
+        "if isinstance(user, CallBase) and not _is_pure(",
+        'if user.opcode == "call" and user.is_used:\n            return True\n        if not (',
+        "deadargelim",
+    ),
+    _rule(
+        "computation-poison",
+        f"{_ARGUMENTS}/dead_computations.py",
+        "found = _reached(liveness)",
+        "found = []",
+        "deadargelim",
+    ),
+    _rule(
+        "allocsize-index",
+        "transforms/signature.py",
+        '"allocsize", tuple(new)',
+        '"allocsize", sizes',
+        "deadargelim",
+    ),
+    Mutation(
+        "late-vtable",
+        "globaldce",
+        "analysis/globals/global_liveness.py",
+        "self._awaiting_vtable.pop(value, ())",
+        "()",
+        "liveness",
+    ),
+    _never(
+        "address-after-loop",
+        "dse",
+        "analysis/memory/memory_ssa.py",
+        "place >= flow.order[phi.block]",
     ),
 )

@@ -7,6 +7,8 @@ from fuzz.liveness.checks import Liveness
 from fuzz.programs.checks import Aggressive, Programs
 
 RULES = (
+    "dse: Number of removed writes that a callee's summary bears on",
+    "dse: Number of stores to globals that nothing reads",
     "dse: Number of stores dead by the byte on every path",
     "dse: Number of memory intrinsics cut to their live bytes",
     "dse: Number of memsets split around dead bytes",

@@ -56,7 +56,6 @@ def test_bad_arguments_are_a_usage_error(words, capsys):
     assert "error:" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("seed", [6360, 18148])
-def test_a_value_that_a_landing_pad_reloads_is_right_under_debug_info(seed, tmp_path, capsys):
-    assert main(["programs", "--seed", str(seed), "--count", "1", "--out", str(tmp_path)]) == 0
-    assert "0 failed" in capsys.readouterr().out
+def test_a_value_that_a_landing_pad_reloads_is_right_under_debug_info():
+    program = ROOT / "tests/unit/fuzzer/Inputs/landing-pad-reload.ll"
+    assert main(["programs", "--passes", "dse", "--replay", str(program)]) == 0
