@@ -289,7 +289,12 @@ MUTATIONS = (
         "not touched & read",
         "not touched & read & 1",
     ),
-    _rule("global-volatile", f"{_RULES}/unread_global.py", "not user.is_volatile and ", ""),
+    _rule(
+        "global-escapes",
+        f"{_RULES}/unread_global.py",
+        'isinstance(user, Instruction) and user.opcode == "icmp"',
+        "True",
+    ),
     _rule("bytes-unwind", f"{_RULES}/byte_liveness.py", "observers.after_unwind(escaped)", "0"),
     _rule(
         "bytes-copied",
@@ -305,9 +310,7 @@ MUTATIONS = (
         "not state.memory.may_write(instruction, location)",
         "access not in state.writes.located or not state.memory.may_write(instruction, location)",
     ),
-    _rule(
-        "edges-predicate", f"{_RULES}/known_on_edges.py", 'predicate == "eq"', 'predicate != "ne"'
-    ),
+    _rule("edges-predicate", f"{_RULES}/known_on_edges.py", 'predicate == "eq"', "True"),
     _rule("edges-logic", f"{_RULES}/conditions.py", '("and" if outcome else "or")', '"or"'),
     _rule(
         "fill-edge",
@@ -340,8 +343,8 @@ MUTATIONS = (
     _rule(
         "computation-effects",
         f"{_ARGUMENTS}/computations.py",
-        "if isinstance(user, CallBase) and not _is_pure(",
-        'if user.opcode == "call" and user.is_used:\n            return True\n        if not (',
+        "return is_removable_if_unused(",
+        "return not user.is_terminator or is_removable_if_unused(",
         "deadargelim",
     ),
     _rule(

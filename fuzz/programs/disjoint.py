@@ -63,7 +63,8 @@ def known_index(b: Builder) -> bool:
             case 3 | 4:
                 second = _small_index(b)
                 other = addresses.indexed(b, base, second, stride)
-                condition = b.value(f"icmp {b.pick(_PREDICATES)} i64 {index.name}, {second.name}")
+                predicate = b.pick(("ne", "ne", "ult", "sgt", "eq", "ule", "sge"))
+                condition = b.value(f"icmp {predicate} i64 {index.name}, {second.name}")
             case _:
                 compared = b.pick((number, number, number, 1))
                 condition = b.value(f"icmp {b.pick(_PREDICATES)} i64 {index.name}, {compared}")

@@ -20,6 +20,8 @@ def filled_by_callee(b: Builder, pointer: Pointer | None = None) -> bool:
         pointer = b.pointer(lambda each: each.may_read and each.may_write and each.room >= 16)
         if pointer is None or b.chance(0.5):
             pointer = objects.stack_object(b, 16)
+        if pointer.fits_slot and b.chance(0.5):
+            objects.escape(b, pointer)
         coverings.write_range(b, pointer, *b.pick(((0, 4), (0, 8), (0, 16), (8, 16))))
     callee = _define_filler(b, pointer)
 
@@ -63,8 +65,10 @@ def _define_filler(outer: Builder, passed: Pointer) -> Signature:
     if b.chance(0.4):
         signature.parameters.append(Parameter(other.name, pointer=other))
         b.pick((accesses.load, accesses.look, accesses.store))(b, b.add(other))
-    if own.fits_slot and b.chance(0.3):
+    if own.fits_slot and b.chance(0.2):
         objects.escape(b, own)
+    if b.chance(0.4):
+        calls.call_world(b)
     if b.chance(0.3):
         coverings.hazard(b, own)
     if b.chance(0.2):
