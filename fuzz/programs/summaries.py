@@ -14,16 +14,18 @@ _LINKAGES = ("internal", "internal", "internal", "", "", "linkonce_odr")
 
 def filled_by_callee(b: Builder, pointer: Pointer | None = None) -> bool:
     """An object is written and handed to a function that overwrites it, unless it looks first."""
+    has_escaped = pointer is None and b.signature.is_open and b.chance(0.3)
     if pointer is None:
         if not b.may_nest:
             return False
         pointer = b.pointer(lambda each: each.may_read and each.may_write and each.room >= 16)
-        if pointer is None or b.chance(0.5):
+        if has_escaped:
+            pointer = objects.escaping_object(b)
+            b.do(f"store ptr {pointer.name}, ptr @slot")
+        elif pointer is None or b.chance(0.5):
             pointer = objects.stack_object(b, 16)
-        if pointer.fits_slot and b.chance(0.5):
-            objects.escape(b, pointer)
         coverings.write_range(b, pointer, *b.pick(((0, 4), (0, 8), (0, 16), (8, 16))))
-    callee = _define_filler(b, pointer)
+    callee = _define_filler(b, pointer, has_escaped)
 
     def call() -> None:
         b.scope.recent += [pointer] * 5
@@ -36,16 +38,16 @@ def filled_by_callee(b: Builder, pointer: Pointer | None = None) -> bool:
     return True
 
 
-def _define_filler(outer: Builder, passed: Pointer) -> Signature:
+def _define_filler(outer: Builder, passed: Pointer, has_escaped: bool) -> Signature:
     """Its second pointer is often the first again."""
     caller, signature = outer.signature, Signature(outer.name(FILLER))
     b = Builder(outer.program, signature, 1 if caller.name.startswith(FILLER) else 3)
-    signature.is_open = caller.is_open and b.chance(0.6)
+    signature.is_open = has_escaped or (caller.is_open and b.chance(0.5))
     signature.observes = signature.is_open or (caller.observes and b.chance(0.7))
     signature.may_throw = caller.may_throw and b.chance(0.6)
     signature.may_stop = caller.may_stop and signature.is_open and b.chance(0.4)
     signature.linkage = "weak" if signature.is_open and b.chance(0.2) else b.pick(_LINKAGES)
-    may_escape = signature.is_open and passed.may_escape
+    may_escape = signature.is_open and passed.may_escape and b.chance(0.5)
     own, other = (
         Pointer(name, 16, may_be_stack=False, may_escape=may_escape) for name in ("%arg0", "%arg1")
     )
@@ -65,9 +67,9 @@ def _define_filler(outer: Builder, passed: Pointer) -> Signature:
     if b.chance(0.4):
         signature.parameters.append(Parameter(other.name, pointer=other))
         b.pick((accesses.load, accesses.look, accesses.store))(b, b.add(other))
-    if own.fits_slot and b.chance(0.2):
+    if own.fits_slot and b.chance(0.4):
         objects.escape(b, own)
-    if b.chance(0.4):
+    if b.chance(0.7 if has_escaped else 0.15):
         calls.call_world(b)
     if b.chance(0.3):
         coverings.hazard(b, own)
