@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.memory import EXACT, MEMORY_INTRINSICS, Access, Flow, Location, MemoryAnalysis
+from optpy.analysis.memory import (
+    EXACT,
+    MEMORY_INTRINSICS,
+    Access,
+    Flow,
+    Location,
+    MemoryAnalysis,
+    MemoryObject,
+)
 from optpy.ir import Argument, CallBase, Store, Value, VectorType
 from optpy.passes.dse.writes import LIFETIME_END, Write
 
@@ -33,8 +41,6 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
     target = written.object
     if target is not dead.object and not (target.is_merge or dead.object.is_merge):
         return NOTHING
-    if _must_not_come_first(later, target.value):
-        return NOTHING
     size = written.size if written.extent == EXACT or later.name in _CHECKED else None
     is_known_object = size is not None and target is dead.object and target.is_identified
     if is_known_object and size == memory.pointers.size_of(target):
@@ -52,11 +58,18 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
     return found if found and is_same_iteration(memory.flow, earlier, later.access) else NOTHING
 
 
-def _must_not_come_first(write: Write, target: Value) -> bool:
-    """`initializes` promises that the first write is neither volatile nor atomic."""
-    store = write.instruction
-    is_promised = isinstance(target, Argument) and "initializes" in target.attributes
-    return is_promised and isinstance(store, Store) and bool(store.is_volatile or store.ordering)
+def needs_plain_first_write(target: MemoryObject) -> bool:
+    """`initializes` makes it undefined for the first write of a byte to be volatile or atomic."""
+    return isinstance(target.value, Argument) and "initializes" in target.value.attributes
+
+
+def is_volatile_or_atomic(write: Write) -> bool:
+    instruction, effects = write.instruction, write.access.effects
+    if effects is not None:
+        is_atomic = write.name.endswith(".unordered.atomic")
+        return is_atomic or effects.is_volatile(cast(CallBase, instruction))
+    store = cast(Store, instruction)
+    return store.is_volatile or bool(store.ordering)
 
 
 def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> bool:

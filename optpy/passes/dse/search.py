@@ -13,7 +13,15 @@ from itertools import islice
 from optpy.analysis.memory import DEFINITION, PHI, Access, Location
 from optpy.ir import Block, CallBase, Fence, Instruction, Store
 from optpy.passes.dse import reasons
-from optpy.passes.dse.coverage import ALL, PART, coverage, ends_object, is_same_iteration
+from optpy.passes.dse.coverage import (
+    ALL,
+    PART,
+    coverage,
+    ends_object,
+    is_same_iteration,
+    is_volatile_or_atomic,
+    needs_plain_first_write,
+)
 from optpy.passes.dse.reasons import Reason
 from optpy.passes.dse.state import PARTIAL_LIMIT, PATH_LIMIT, SCAN_LIMIT, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
@@ -175,6 +183,7 @@ class Search:
         pending = list(reversed(origin.users))
         seen = set(pending)
         is_raced, release = _is_atomic(killer), None
+        may_initialize = needs_plain_first_write(location.object)
         for index, access in enumerate(pending):
             if self._scans_left < len(pending) - index:
                 keep(dead, reasons.limit_reached(SCAN_LIMIT))
@@ -200,6 +209,8 @@ class Search:
                     dead.reader = access
                     state.reasons.keep_for_reader(dead, instruction)
                     return False
+                if may_initialize and self._must_follow(access, dead):
+                    return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue
                 release = release or (instruction if _may_release(access) else None)
@@ -222,6 +233,17 @@ class Search:
             return False
         return state.is_dead_on_return(self._written.object) or self._is_killed_on_all_paths(
             dead, killing_blocks
+        )
+
+    def _must_follow(self, access: Access, dead: Write) -> bool:
+        """Whether this is a volatile or atomic write to bytes that `dead` may initialize."""
+        later = self._state.writes.located.get(access)
+        return (
+            later is not None
+            and is_volatile_or_atomic(later)
+            and bool(
+                self._state.memory.aliasing.alias(later.location.without_type(), dead.location)
+            )
         )
 
     def _is_initialized(self, dead: Write) -> bool:

@@ -40,6 +40,45 @@ define void @promises_a_plain_first_write(ptr initializes((0, 4)) %p) {
   ret void
 }
 
+; CHECK-LABEL: @volatile_write_in_between(
+; CHECK: store i32 1
+define void @volatile_write_in_between(ptr initializes((0, 4)) %p) {
+  store i32 1, ptr %p
+  store volatile i32 2, ptr %p
+  store i32 3, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @atomic_write_before_halves(
+; CHECK: store i32 1
+define void @atomic_write_before_halves(ptr initializes((0, 4)) %p) {
+  store i32 1, ptr %p
+  store atomic i32 2, ptr %p monotonic, align 4
+  store i16 3, ptr %p
+  %high = getelementptr i8, ptr %p, i64 2
+  store i16 3, ptr %high
+  ret void
+}
+
+; CHECK-LABEL: @volatile_memset(
+; CHECK: store i32 1
+define void @volatile_memset(ptr initializes((0, 4)) %p) {
+  store i32 1, ptr %p
+  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 true)
+  ret void
+}
+
+; CHECK-LABEL: @volatile_write_to_other_bytes(
+; CHECK-NOT: store i32 1
+; CHECK: ret void
+define void @volatile_write_to_other_bytes(ptr initializes((0, 4)) %p) {
+  store i32 1, ptr %p
+  %next = getelementptr i8, ptr %p, i64 4
+  store volatile i32 2, ptr %next
+  store i32 3, ptr %p
+  ret void
+}
+
 ; CHECK-LABEL: @promises_nothing(
 ; CHECK-NOT: store i32 1
 define void @promises_nothing(ptr %p) {

@@ -15,7 +15,7 @@ from optpy.ir import Block, CallBase, Instruction, Return, Store
 from optpy.passes.dse.aggressive.across_calls import filled_locations
 from optpy.passes.dse.aggressive.cells import Cells
 from optpy.passes.dse.aggressive.observers import Observers
-from optpy.passes.dse.coverage import ends_object
+from optpy.passes.dse.coverage import ends_object, is_volatile_or_atomic, needs_plain_first_write
 from optpy.passes.dse.initializes import initialized_locations
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
@@ -41,6 +41,9 @@ class ByteLiveness:
             state.memory.pointers, (write.location for write in candidates), self._locations()
         )
         self._observers = Observers(state, self.cells)
+        self._needs_plain_first_write = sum(
+            bits for target, bits in self.cells.of_object.items() if needs_plain_first_write(target)
+        )
         self._steps: dict[Block, list[_Step]] = {}
         self._on_back_edge: dict[Block, int] = {}
         self._overwritten_on_return: dict[Block, int] = {}
@@ -152,6 +155,9 @@ class ByteLiveness:
             assert write is not None
             if self._hides_earlier_writes(write):
                 overwritten = self._overwritten(write.location)
+            elif self._needs_plain_first_write and is_volatile_or_atomic(write):
+                touched = self._observers.through(write.location, escaped)
+                observed |= touched & self._needs_plain_first_write
         elif write and write.ends_object and ends_object(self._memory, access, write.location):
             unread |= self.cells.of_object.get(write.location.object, 0)
         filled = 0
@@ -169,19 +175,15 @@ class ByteLiveness:
     def _hides_earlier_writes(self, write: Write) -> bool:
         """Whether nothing can find the old value in any byte of the write's location.
 
-        A thread that races with an atomic write may read the old value. Neither that nor a
-        volatile write may be the first one to an argument that the function `initializes`.
+        A thread that races with an atomic write may read the old value.
         """
-        instruction, effects = write.instruction, write.access.effects
-        if write.location.extent != EXACT:
+        if write.location.extent != EXACT or is_volatile_or_atomic(write):
             return False
-        if effects is not None:
-            is_volatile = effects.is_volatile(cast(CallBase, instruction))
-            return not is_volatile and not write.name.endswith(".unordered.atomic")
-        store = cast(Store, instruction)
+        store = write.instruction
         # A store of an `i1` or an `i17` need not overwrite the other bits of its last byte.
-        has_padding_bits = self._memory.layout.size_in_bits(store.value.type) % 8 != 0
-        return not (store.ordering or store.is_volatile or has_padding_bits)
+        return not (
+            isinstance(store, Store) and self._memory.layout.size_in_bits(store.value.type) % 8
+        )
 
     def _overwritten(self, location: Location) -> int:
         target = location.object
