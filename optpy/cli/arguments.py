@@ -98,11 +98,15 @@ def _convert(name: str, value: Any, flag: Flag) -> object:
         return value
     import click
 
-    number = click.INT if flag.minimum is None else click.IntRange(min=flag.minimum)
-    kind: Any = {SWITCH: click.BOOL, NUMBER: number}.get(flag.kind)
-    kind = kind or click.Choice(flag.choices)
+    kind: Any = {SWITCH: click.BOOL, NUMBER: click.INT}.get(flag.kind)
+    # The empty choice stands for the bare flag, and is not one to offer.
+    kind = kind or click.Choice([choice for choice in flag.choices if choice])
     try:
-        return kind.convert(value, None, None)
+        converted = kind.convert(value, None, None)
+        # Left to itself, IntRange would say that "1k" is not a valid "integer range".
+        if flag.kind == NUMBER and flag.minimum is not None:
+            click.IntRange(min=flag.minimum).convert(converted, None, None)
+        return converted
     except click.BadParameter as error:
         raise UsageError(f"Invalid value for '-{name}': {error.message}") from None
 

@@ -25,6 +25,19 @@ def test_posix_classes(pattern, matches):
     assert messages.startswith("remark: ") if matches else messages == ""
 
 
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("-size-report=bogus", "'bogus' is not one of 'symbols', 'retained'"),
+        ("-size-budget=1k", "'1k' is not a valid integer."),
+        ("-size-budget=-1", "-1 is not in the range"),
+    ],
+)
+def test_an_invalid_value_is_told_what_would_do(flag, message):
+    done = run_optpy(flag, input=TEXT, check=False)
+    assert (done.returncode, message in done.stderr) == (2, True)
+
+
 def test_an_unknown_class():
     done = run_optpy("-dse", "-pass-remarks=[[:bogus:]]", input=TEXT, check=False)
     assert (done.returncode, "no class [:bogus:]" in done.stderr) == (2, True)
