@@ -9,6 +9,8 @@ As in opt, one run is not a fixed point: a removal may make room for another in 
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from optpy.analysis.memory import ModuleFacts
 from optpy.ir import Function
 from optpy.ir.layout import is_known
@@ -41,6 +43,19 @@ def run(function: Function, context: Context) -> bool:
         return False
     if state.is_aggressive:
         aggressive.sharpen_aliasing(state)
+        _apply_plain_rules(state, aggressive.fold_across_branches)
+        aggressive.apply_aggressive_rules(state)
+    else:
+        _apply_plain_rules(state)
+    state.reasons.report()
+    if any(store.parent for store in state.unmerged):
+        state = State(function, context, context.module_analysis(ModuleFacts))
+        state.is_aggressive = False
+        _apply_plain_rules(state)
+    return function.revision != revision
+
+
+def _apply_plain_rules(state: State, fold_more: Callable[[State], None] | None = None) -> None:
     noops = NoopStores(state)
     for write in state.in_post_order:
         if write.floor is not None and write.instruction.parent is not None:
@@ -48,12 +63,8 @@ def run(function: Function, context: Context) -> bool:
         is_there = write.instruction.parent is not None
         if is_there and write.is_removable and not noops.remove(write) and write.name:
             fold_into_calloc(state, write)
-    if state.is_aggressive:
-        aggressive.fold_across_branches(state)
+    if fold_more is not None:
+        fold_more(state)
     trim_partly_overwritten(state)
     remove_repeated_writes(state)
     remove_unread_writes(state)
-    if state.is_aggressive:
-        aggressive.apply_aggressive_rules(state)
-    state.reasons.report()
-    return function.revision != revision

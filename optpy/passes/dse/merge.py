@@ -39,6 +39,10 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
         or not state.ssa.is_unchanged(later.location, earlier.access, later.access)
     ):
         return
+    if state.is_aggressive and wide.parent is not narrow.parent:
+        # The wide store may yet prove dead on every path, but not once it holds these bytes.
+        state.unmerged.append(wide)
+        return
     if state.memory.layout.is_big_endian:
         shift = wide_bits - narrow_bits - shift
     merged = old.unsigned & ~((1 << narrow_bits) - 1 << shift) | new.unsigned << shift

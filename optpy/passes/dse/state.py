@@ -62,6 +62,8 @@ class State:
         self.partly_covered: dict[Write, list[tuple[int, int, Instruction]]] = {}
         # The objects whose escape was erased, so that their writes may have become dead.
         self.released: dict[MemoryObject, None] = {}
+        # The stores into which an aggressive run has put off merging a narrower one.
+        self.unmerged: list[Instruction] = []
         # These give the remarks of the alias rules and summaries that helped to remove a write.
         self.before_removal: list[Callable[[Write], None]] = []
 
