@@ -31,7 +31,7 @@ def initialize(b: Builder, pointer: Pointer) -> None:
 
 
 def stack_object(b: Builder, room: int = 0) -> Pointer:
-    size = max(b.pick(_SIZES), room)
+    size = _size(b, room)
     with b.part():
         # Outside the entry block, each iteration of a loop makes another object.
         text = _alloca(b, size)
@@ -45,7 +45,7 @@ def heap_object(b: Builder, room: int = 0) -> Pointer | bool:
     if not b.signature.observes:
         return False
     with b.part():
-        return b.add(_allocate(b, max(b.pick(_SIZES), room)))
+        return b.add(_allocate(b, _size(b, room)))
 
 
 def zeroed_object(b: Builder, size: int) -> Pointer:
@@ -132,6 +132,11 @@ def recover(b: Builder) -> bool:
             text = f"load ptr, ptr {slot}"
     b.add(Pointer(b.value(text, "%p"), SLOT_ROOM))
     return True
+
+
+def _size(b: Builder, room: int) -> int:
+    """A multiple of 8, since objects are also allocated and filled as words."""
+    return max(b.pick(_SIZES), room + -room % 8)
 
 
 def _alloca(b: Builder, size: int) -> str:

@@ -28,7 +28,11 @@ define i32 @main() {
 """
 
 
-def test_a_glimpse_of_text_shows_what_the_objects_do():
+def seen(users):
+    return [(user.opcode, user.callee) for user in users]
+
+
+def test_a_scan_of_text_shows_what_the_objects_do():
     module = optpy.parse(MODULE, verify=False)
     function = module["f"]
     expected = [
@@ -40,8 +44,8 @@ def test_a_glimpse_of_text_shows_what_the_objects_do():
         [("call", module["odd @take("])],
     ]
     for _ in ("as text", "opened"):
-        assert list(scan_result_users(function)) == [("call", module["take"]), ("ret", None)]
-        assert [list(scan_users(argument)) for argument in function.arguments] == expected
+        assert seen(scan_result_users(function)) == [("call", module["take"]), ("ret", None)]
+        assert [seen(scan_users(argument)) for argument in function.arguments] == expected
         for each in module.functions:
             each.instructions()
 
