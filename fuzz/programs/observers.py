@@ -89,7 +89,7 @@ def with_observers(text: str, *, only_runtime: bool = False) -> str:
 
 def _other_observers(line: str) -> list[str]:
     lines = []
-    if "volatile" in line or "i1 true)" in line:
+    if "volatile" in line or ("i1 true)" in line and "@llvm.assume" not in line):
         constant = _VOLATILE_STORE.search(line)
         lines.append(f"  call void @note(i64 {constant[1] if constant else -2})")
     if _TRAPS.search(line):

@@ -5,6 +5,7 @@ import pytest
 from fuzz.campaign import first_failure
 from fuzz.liveness.checks import Liveness
 from fuzz.programs.checks import Aggressive, Programs
+from fuzz.programs.observers import with_observers
 
 RULES = (
     "dse: Number of removed writes that a callee's summary bears on",
@@ -43,3 +44,9 @@ def test_some_default_pipelines_are_aggressive_and_some_plain():
         counts = [check.generate(seed).passes.count("<aggressive>") for seed in range(40)]
     assert 10 <= counts.count(0) <= 30
     assert min(filter(None, counts)) >= 3
+
+
+def test_an_assumption_is_not_observed_as_a_volatile_call():
+    volatile = "  call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 8, i1 true)"
+    assert "@note(i64 -2)" in with_observers(volatile)
+    assert "@note(i64 -2)" not in with_observers("  call void @llvm.assume(i1 true)")
