@@ -35,7 +35,6 @@ from optpy.ir.lazy import ScannedUser
 from optpy.ir.use_scan import scan_result_users, scan_users, users_by_line
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
-from optpy.passes.deadargelim.computations import Computations
 from optpy.transforms.direct_calls import (
     FindUsers,
     Obstacle,
@@ -99,7 +98,12 @@ class Liveness:
         self._fixed_results: dict[Function, Obstacle] = {}
         self._unsurveyed: list[Instruction] = []
         self._seen: set[Instruction] = set()
-        self._computations = Computations(context) if is_aggressive(context) else None
+        self._computations = None
+        if is_aggressive(context):
+            # This brings in the analysis of calls, which a plain run does without.
+            from optpy.passes.deadargelim.computations import Computations
+
+            self._computations = Computations(context)
         self._operand_indices: dict[CallBase, dict[Value, list[int]]] = {}
         self._returned: dict[Function, set[Value]] = {}
         self._candidates = {f: None for f in functions if header_obstacle(f) is None}
