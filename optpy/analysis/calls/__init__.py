@@ -5,6 +5,7 @@ from optpy.analysis.calls.call_effects import (
     ESCAPES,
     IS_RETURNED,
     READ,
+    UNWINDING_OPCODES,
     WRITE,
     CallEffects,
     CallTable,

@@ -416,6 +416,10 @@ def function_attribute(call: CallBase, name: str) -> AttributeValue:
     return callee.attributes.function.get(name) if value is None and callee else value
 
 
+# Besides `invoke`, these are the terminators for which `terminator_may_throw` can be true.
+UNWINDING_OPCODES = frozenset(["resume", "cleanupret", "catchswitch"])
+
+
 def terminator_may_throw(terminator: Instruction) -> bool:
     """Whether an exception can leave the function here, along no edge of the CFG."""
     if isinstance(terminator, Invoke):

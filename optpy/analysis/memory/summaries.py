@@ -22,6 +22,7 @@ from optpy.analysis.calls import (
     MAX_OFFSET,
     NO_BYTES,
     READ,
+    UNWINDING_OPCODES,
     WRITE,
     Bytes,
     CallEffects,
@@ -58,7 +59,6 @@ _MAX_FILLED = 32
 _OPAQUE = ("naked", "optnone", "noipa", "presplitcoroutine")
 _COPIED = ("byval", "inalloca", "preallocated")
 _ORDERS_MEMORY = frozenset("fence atomicrmw cmpxchg va_arg catchpad catchret".split())
-_MAY_UNWIND = frozenset(["resume", "cleanupret", "catchswitch"])
 
 # What is read, and then the mask of what is surely written.
 _Event: TypeAlias = tuple[Bytes, int]
@@ -156,7 +156,7 @@ class _Builder:
                     self._add_call(instruction, effects)
                 elif instruction.opcode in _ORDERS_MEMORY:
                     self._add_ordered(instruction)
-                elif instruction.opcode in _MAY_UNWIND:
+                elif instruction.opcode in UNWINDING_OPCODES:
                     self._may_throw |= terminator_may_throw(instruction)
                 instruction = instruction.next
         self._add_cycles()

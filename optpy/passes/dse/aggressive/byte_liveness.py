@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import TypeAlias, cast
 
-from optpy.analysis.calls import terminator_may_throw
+from optpy.analysis.calls import UNWINDING_OPCODES, terminator_may_throw
 from optpy.analysis.cfg import strong_components
 from optpy.analysis.memory import ANYWHERE, ERRNO, ESCAPED, EVERYTHING, EXACT, Access, Location
 from optpy.ir import Block, CallBase, Instruction, Return, Store
@@ -21,7 +21,6 @@ from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
 
 COPIES = ("llvm.memcpy", "llvm.memmove")
-_MAY_UNWIND = ("resume", "cleanupret", "catchswitch")
 
 # What an instruction overwrites, what it observes, and the candidate that it is, if any.
 _Step: TypeAlias = tuple[int, int, Write | None]
@@ -134,7 +133,9 @@ class ByteLiveness:
             )
             may_stop = not effects.will_return or effects.is_volatile(instruction)
         else:
-            may_throw = instruction.opcode in _MAY_UNWIND and terminator_may_throw(instruction)
+            may_throw = instruction.opcode in UNWINDING_OPCODES and terminator_may_throw(
+                instruction
+            )
             may_stop = getattr(instruction, "is_volatile", False)
         seen = observers.after_unwind(escaped) if may_throw else 0
         # The `unreachable` after `llvm.trap` is not reached, and a signal handler may look.
@@ -288,4 +289,6 @@ class ByteLiveness:
 def _leaves(block: Block) -> bool:
     """Whether the block's terminator returns, or passes an exception on to the caller."""
     last = cast(Instruction, block.last)
-    return isinstance(last, Return) or (last.opcode in _MAY_UNWIND and terminator_may_throw(last))
+    return isinstance(last, Return) or (
+        last.opcode in UNWINDING_OPCODES and terminator_may_throw(last)
+    )
