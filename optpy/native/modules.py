@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from optpy.native.binding import ParsedModule
+from optpy.native.failure import NativeError
+from optpy.native.nodes_first import with_nodes_first
 
 _FLAGS = b"\n!llvm.module.flags = !{"
 _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
@@ -13,16 +16,26 @@ _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
 
 def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterator[bytes]:
     """The module as LLVM writes it. `result` is `text`, `bitcode` or `nothing`."""
-    module = ParsedModule(data, is_bitcode)
+    module = ParsedModule(data, True) if is_bitcode else _parse_text(data)
     try:
-        if verify and (is_bitcode or not _has_current_debug_info(data)):
+        # Bitcode shows its flags only once it is printed.
+        text = module.text() if is_bitcode and result == "text" else b""
+        if verify and not _has_current_debug_info(text if is_bitcode else data):
             module.verify()
         if result == "nothing":
             yield b""
         else:
-            yield module.text() if result == "text" else module.bitcode()
+            yield (text or module.text()) if result == "text" else module.bitcode()
     finally:
         module.dispose()
+
+
+def _parse_text(text: bytes) -> ParsedModule:
+    if (reordered := with_nodes_first(text)) is not None:
+        # An error must point at the text that we were given, so that is parsed again.
+        with suppress(NativeError):
+            return ParsedModule(reordered)
+    return ParsedModule(text)
 
 
 def _has_current_debug_info(text: bytes) -> bool:
