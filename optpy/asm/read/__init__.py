@@ -3,7 +3,8 @@
 reader, source, node_table      the module, and the text behind it
 cursor, parse_*, bodies         opening a part
 partial_bodies                  opening single instructions
-scanning, use_scan, summaries   what a search of the text can tell without that
+references, scanning            which globals a part names, found without that
+use_scan, summaries             what else a search of the text can tell
 """
 
 from optpy.asm.read.bodies import one_line_each, restore_line_breaks

@@ -1,4 +1,4 @@
-"""The grammar of the lines that define globals."""
+"""The grammar of the lines that define globals. Functions are in `parse_functions.py`."""
 
 from __future__ import annotations
 
@@ -7,17 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from optpy.asm.lexer import END, STRING
 from optpy.asm.read.parse_metadata import MetadataParser
-from optpy.ir import (
-    Argument,
-    Attributes,
-    Function,
-    FunctionType,
-    GlobalValue,
-    GlobalVariable,
-    MDNode,
-    Type,
-    Value,
-)
+from optpy.ir import Attributes, Function, GlobalValue, GlobalVariable, MDNode, Type, Value
 from optpy.ir.function import OPERAND_ROLES
 from optpy.ir.globals import LINKAGES, Header
 
@@ -26,7 +16,7 @@ if TYPE_CHECKING:
 
 _VISIBILITIES = frozenset({"hidden", "protected"})
 _DLL_STORAGE = frozenset({"dllimport", "dllexport"})
-_UNNAMED_ADDR = frozenset({"unnamed_addr", "local_unnamed_addr"})
+UNNAMED_ADDR = frozenset({"unnamed_addr", "local_unnamed_addr"})
 _STRING_PROPERTIES = frozenset({"section", "partition", "code_model", "gc"})
 _SANITIZER_FLAGS = frozenset(
     "no_sanitize_address no_sanitize_hwaddress sanitize_memtag sanitize_address_dyninit".split()
@@ -42,11 +32,11 @@ _BRACKET_OR_GAP = STRING + r"|[\[{<(]|[\]}>)]| (?!addrspace\()"
 def read_header(source: Source, value: GlobalValue, line: str) -> None:
     if isinstance(value, GlobalVariable):
         start, end = initializer_span(line)
-        _HeaderParser(source, line[:start] + line[end:]).variable(value)
+        HeaderParser(source, line[:start] + line[end:]).variable(value)
     elif isinstance(value, Function):
-        _HeaderParser(source, line).function(value)
+        source.function_headers.read(value, line)
     else:
-        _HeaderParser(source, line).alias(value)
+        HeaderParser(source, line).alias(value)
 
 
 def initializer_span(line: str) -> tuple[int, int]:
@@ -69,7 +59,7 @@ def give_operands(value: GlobalValue, operands: list[Value]) -> None:
         operand._add_user(value)
 
 
-class _HeaderParser(MetadataParser):
+class HeaderParser(MetadataParser):
     def __init__(self, source: Source, text: str) -> None:
         super().__init__(source, text)
         self.fields: dict[str, Any] = {}
@@ -82,7 +72,7 @@ class _HeaderParser(MetadataParser):
         self.fields["is_externally_initialized"] = self.accept("externally_initialized")
         self.fields["is_constant"] = self.take() == "constant"
         value_type = self.type()
-        self._properties()
+        self.properties()
         self.fields["attributes"] = Attributes(self.attribute_group())
         self._finish(variable, value_type)
 
@@ -93,61 +83,26 @@ class _HeaderParser(MetadataParser):
         self.expect(",")
         # LLVM leaves out the type of an aliasee that is an expression.
         target = self.typed_constant() if self.peek() == "ptr" else self.constant(alias.type)
-        self._properties()
+        self.properties()
         self._finish(alias, value_type)
         if alias._operands is None:
             give_operands(alias, [target])
 
-    def function(self, function: Function) -> None:
-        self.take()
-        while self.peek()[0] == "!":
-            self.attachments.append(self.attachment())
-        self._visibility()
-        self.fields["calling_convention"] = self.calling_convention()
-        result_attributes, return_type = self.attribute_set(), self.type()
-        self.take()
-        self.expect("(")
-        arguments: list[Argument] = []
-        parameter_attributes, is_vararg = [], False
-        while self.continues_until(")"):
-            if self.accept("..."):
-                is_vararg = True
-                continue
-            argument = Argument(self.type(), function, len(arguments))
-            argument._origin = argument.index
-            arguments.append(argument)
-            parameter_attributes.append(self.attribute_set())
-            if self.peek()[0] == "%":
-                argument._spelling = self.take()
-                function._symbols[argument._spelling] = argument
-        self.fields["unnamed_addr"] = self.one_of(_UNNAMED_ADDR)
-        self.address_space()
-        self.fields["attributes"] = Attributes(
-            self.attribute_group(), result_attributes, tuple(parameter_attributes)
-        )
-        self._properties()
-        self.accept("{")
-        function._arguments = tuple(arguments)
-        if function._operands is None:
-            self.fields["operand_roles"] = tuple(self.roles)
-            give_operands(function, list(self.roles.values()))
-        self._finish(function, FunctionType(return_type, [a.type for a in arguments], is_vararg))
-
     def _named_prefix(self) -> None:
         self.position = 2
-        self._visibility()
+        self.visibility()
         if self.accept("thread_local"):
             has_model = self.peek() == "("
             self.fields["thread_local"] = self.parenthesized() if has_model else "generaldynamic"
-        self.fields["unnamed_addr"] = self.one_of(_UNNAMED_ADDR)
+        self.fields["unnamed_addr"] = self.one_of(UNNAMED_ADDR)
 
-    def _visibility(self) -> None:
+    def visibility(self) -> None:
         self.one_of(LINKAGES)
         self.fields["is_dso_local"] = self.accept("dso_local")
         self.fields["visibility"] = self.one_of(_VISIBILITIES)
         self.fields["dll_storage"] = self.one_of(_DLL_STORAGE)
 
-    def _properties(self) -> None:
+    def properties(self) -> None:
         while True:
             self.accept(",")
             token = self.peek()

@@ -31,7 +31,7 @@ _DATA = re.compile(
     re.ASCII,
 )
 _FUNCTION = re.compile(rf'\w+(?: ![^ ]+ ![^ ]+)* (\w*)(?:{STRING}|[^"@]+)*+(@{NAME})', re.ASCII)
-_COMDAT = re.compile(rf"{STRING}|( comdat)\b(?:\((\${NAME})\))?", re.ASCII)
+_COMDAT = re.compile(rf" comdat\b(?:\((\${NAME})\))?", re.ASCII)
 
 
 def read_canonical(text: str, name: str) -> Module:
@@ -152,7 +152,11 @@ class _Reader:
         function._start_empty()
         if line[2] == "c":
             return end
-        close = self.text.index("\n}\n", end)
+        # Few lines have a brace, and one character is found many times quicker than three.
+        text = self.text
+        close = text.index("}", end) - 1
+        while text[close] != "\n":
+            close = text.index("}", text.index("\n", close)) - 1
         self.source.body_spans[function] = (end + 1, close)
         function._is_body_text = True
         return close + 2
@@ -170,10 +174,10 @@ class _Reader:
         source.lines[value] = line
         if cls is not GlobalVariable and "addrspace" in line:
             value._type = PointerType(_address_space(source, value, line))
-        if " comdat" in line:
-            for is_comdat, comdat in _COMDAT.findall(line):
-                if is_comdat:
-                    value._comdat = module.comdat(name_of(comdat or spelling))
+        if module._comdats and " comdat" in line:
+            for found in _COMDAT.finditer(line):
+                if not line.count('"', 0, found.start()) % 2:
+                    value._comdat = module.comdat(name_of(found[1] or spelling))
         return value
 
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from optpy.asm.lexer import BARE_NAME
+from optpy.asm.lexer import NAME, STRING
 
-# A search may start inside a string, so here a string does not run past the end of its line.
-_NAME = rf'(?:{BARE_NAME}|"[^"\n]*")'
 _FROM_AT_SIGN = re.compile(r"@.*")
-_GLOBAL_OR_STRING = re.compile(rf'@{_NAME}|"[^"\n]*"|"', re.ASCII)
-_ALSO_RECORDS = rf'@{_NAME}|"[^"\n]*"|#dbg.*'
+_GLOBAL_OR_STRING = rf"@{NAME}|{STRING}"
+# This is much the quicker, but right only where no string has an `@`.
+_GLOBAL = re.compile(rf"@{NAME}", re.ASCII)
 _VALUE_AS_METADATA = re.compile(r'metadata (?!![\d"])')
-_GLOBAL_IN_BRACKETS = r"@[^!\n]*[)\]}>]"
-_ANY_NAME = rf'%{_NAME}|@{_NAME}|"[^"\n]*"'
+# A record whose globals all stand by themselves, as its value or in its list of values.
+_PLAIN_RECORD = r" +#\w+\((?:ptr @[^ ,]+|!DIArgList\((?:\w+ [^ ,()]+(?:, )?)*+\)), [^@]*"
+_ANY_NAME = rf"[%@]{NAME}|{STRING}"
 
 
 class Names(NamedTuple):
@@ -26,18 +26,36 @@ class Names(NamedTuple):
 
 
 def globals_in(text: str) -> tuple[str, ...]:
-    """For text that has no debug records and no metadata arguments, or is nothing else."""
-    return _only_globals(_GLOBAL_OR_STRING.findall(text)) if "@" in text else ()
+    """For whole lines that have no debug records and no metadata arguments, or nothing else."""
+    if "@" not in text:
+        return ()
+    if _has_at_sign_in_string(text):
+        return tuple({each: None for each in re.findall(_GLOBAL_OR_STRING, text) if each[0] == "@"})
+    return tuple(dict.fromkeys(_GLOBAL.findall(text)))
+
+
+def place_of_name(line: str, spelling: str) -> int:
+    """Where the line of a global has its own name."""
+    start = line.index(spelling)
+    if line.index("@") == start and not line.count('"', 0, start) % 2:
+        return start
+    # As in `define %"pair@f" @f()`.
+    return next(
+        each for each in re.finditer(_GLOBAL_OR_STRING, line) if each[0] == spelling
+    ).start()
 
 
 def globals_after(line: str, spelling: str) -> tuple[str, ...]:
     """Those that the line of a global names, after its own name."""
-    start = line.index(spelling)
-    if '"' in line[:start]:  # As in `define %"pair@f" @f()`.
-        start = next(
-            each for each in _GLOBAL_OR_STRING.finditer(line) if each[0] == spelling
-        ).start()
-    return globals_in(line[start + len(spelling) :])
+    if line.index("@") == line.rindex("@"):
+        return ()
+    return globals_in(line[place_of_name(line, spelling) + len(spelling) :])
+
+
+def addressed_functions(text: str, start: int, end: int) -> list[str]:
+    """Those that a `blockaddress` names. A string that looks like one counts too."""
+    start = text.find("blockaddress(", start, end)
+    return re.compile(rf"blockaddress\((@{NAME}),").findall(text, start, end) if start >= 0 else []
 
 
 def names_in_record(text: str) -> list[str]:
@@ -52,16 +70,26 @@ def globals_in_body(text: str, start: int, end: int) -> Names | None:
     ends = "\n".join(_FROM_AT_SIGN.findall(text, start, end))
     if _VALUE_AS_METADATA.search(ends):
         return None
-    found = _GLOBAL_OR_STRING.findall(ends)
-    # A lone quote means that an `@` stood in a string, and an expression that one stood in a
-    # debug record. Then the whole text has to be scanned.
-    if '"' not in found and "!DIExpression(" not in ends:
-        return Names(_only_globals(found))
-    found = re.compile(_ALSO_RECORDS, re.ASCII).findall(text, start, end)
-    records = "\n".join([match for match in found if match[0] == "#"])
-    has_expression = re.search(_GLOBAL_IN_BRACKETS, records) is not None
-    return Names(_only_globals(found), globals_in(records), has_expression)
+    # An expression means that an `@` stood in a debug record.
+    if "!DIExpression(" not in ends and not _has_at_sign_in_string(ends):
+        return Names(tuple(dict.fromkeys(_GLOBAL.findall(ends))))
+    instructions: list[str] = []
+    records: list[str] = []
+    for found in _FROM_AT_SIGN.finditer(text, start, end):
+        line = text[text.rfind("\n", 0, found.start()) + 1 : found.end()]
+        (records if line.startswith("    #dbg") else instructions).append(line)
+    has_expression = not all(map(re.compile(_PLAIN_RECORD).fullmatch, records))
+    return Names(
+        globals_in("\n".join(instructions)), globals_in("\n".join(records)), has_expression
+    )
 
 
-def _only_globals(matches: list[str]) -> tuple[str, ...]:
-    return tuple([match for match in dict.fromkeys(matches) if match[0] == "@"])
+def _has_at_sign_in_string(text: str) -> bool:
+    """It also notices a line that starts at an `@` in a string, and so has a quote too few.
+
+    That line's last quote either has no partner, or one after the `@` that starts the next line.
+    """
+    if '"' not in text:
+        return False
+    parts = text.split('"')
+    return len(parts) % 2 == 0 or "@" in "".join(parts[1::2])

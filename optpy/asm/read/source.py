@@ -6,18 +6,14 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
-from optpy.asm.lexer import END, NAME
+from optpy.asm.lexer import END
 from optpy.asm.read.node_table import NodeTable
 from optpy.asm.read.parse_attributes import AttributeTrie
+from optpy.asm.read.parse_functions import FunctionHeaders
 from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.read.parse_metadata import MetadataParser
-from optpy.asm.read.scanning import (
-    Names,
-    globals_after,
-    globals_in,
-    globals_in_body,
-    names_in_record,
-)
+from optpy.asm.read.references import References
+from optpy.asm.read.scanning import addressed_functions, names_in_record
 from optpy.asm.read.use_scan import (
     inline_assembly,
     string_attribute_values,
@@ -50,8 +46,6 @@ if TYPE_CHECKING:
     from optpy.asm.read.partial_bodies import PartialBody
     from optpy.asm.read.reader import Outline
 
-_BLOCK_ADDRESS = rf"blockaddress\((@{NAME}),"
-
 
 class Source:
     """Implements `optpy.ir.lazy.Loader`. Its tables go by the spellings in the text.
@@ -83,9 +77,10 @@ class Source:
         self.attribute_sets = AttributeTrie()
         self.templates: dict[str, Template] = {}
         self.partial_bodies: dict[Function, PartialBody] = {}
+        self.function_headers = FunctionHeaders(self)
+        self.references = References(self)
         self.searches: dict[Function, int] = {}
         self._attachments: dict[str, dict[str, MDNode]] = {}
-        self._body_names: dict[Function, Names] = {}
         self._records: dict[Function, list[DebugRecord]] = {}
         self._records_naming: dict[Function, dict[str, list[DebugRecord]]] = {}
         self._due: list[GlobalValue] = []
@@ -129,10 +124,10 @@ class Source:
     @cached_property
     def addressed_blocks(self) -> dict[Function, dict[str, Block]]:
         """For each function that a `blockaddress` names, those of its blocks met so far."""
-        spellings = re.compile(_BLOCK_ADDRESS).findall(self.text, 0, self.node_table.start)
-        for numbers in self._nodes_naming.values():
+        spellings = addressed_functions(self.text, 0, self.node_table.start)
+        for numbers in self.references.nodes.values():
             for start, end in map(self.node_table.span, numbers):
-                spellings += re.compile(_BLOCK_ADDRESS).findall(self.text, start, end)
+                spellings += addressed_functions(self.text, start, end)
         named = map(self.globals.get, spellings)
         return {function: {} for function in named if isinstance(function, Function)}
 
@@ -213,12 +208,12 @@ class Source:
         self._settle()
 
     def open_users(self, value: GlobalValue) -> None:
-        for user in self._users_of.pop(value.origin or "", ()):
+        for user in self.references.users.pop(value.origin or "", ()):
             self._open_whole(user)
 
     def open_user_lines(self, value: GlobalValue) -> None:
         spelling = value.origin or ""
-        for user in self._users_of.get(spelling, ()):
+        for user in self.references.users.get(spelling, ()):
             if user._operands is None:
                 user._open_operands()
             if isinstance(user, Function):
@@ -240,10 +235,10 @@ class Source:
 
     def open_metadata_users(self, value: GlobalValue) -> None:
         spelling = value.origin or ""
-        for node in map(self.node, self._nodes_naming.get(spelling, ())):
+        for node in map(self.node, self.references.nodes.get(spelling, ())):
             if node._operands is None:
                 node._open()
-        for function in self._functions_with_debug_uses.pop(spelling, ()):
+        for function in self.references.debug_users.pop(spelling, ()):
             function._open_body()
             self._open_records_naming(spelling, function)
 
@@ -258,7 +253,7 @@ class Source:
             partial = self.partial_bodies.get(value)
             if partial is not None and partial.has_changed_globals():
                 value._open_body()
-        named = list(map(self.globals.__getitem__, self._unopened_operands(value)))
+        named = list(map(self.globals.__getitem__, self.references.unopened_operands(value)))
         addressed = self.addressed_blocks
         if addressed and any(each in addressed and each is not value for each in named):
             # Only the parser can tell a function in a `blockaddress` from one that is used.
@@ -270,18 +265,18 @@ class Source:
 
     def edited_globals_in(self, function: Function) -> list[str]:
         """The spellings of those that the text of the body names."""
-        named = self._names_in_body(function).operands
+        named = self.references.in_body(function).operands
         return [spelling for spelling in named if self.globals[spelling].revision]
 
     def records_have_expressions(self, function: Function) -> bool:
-        return self._names_in_body(function).has_expression_in_record
+        return self.references.in_body(function).has_expression_in_record
 
     def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
         return users_of_local(self, function, value._spelling)
 
     def scan_result_users(self, function: Function) -> Iterable[ScannedUser]:
         spelling = function.origin or ""
-        for caller in self._users_of.get(spelling, ()):
+        for caller in self.references.users.get(spelling, ()):
             if isinstance(caller, Function) and caller._is_body_text:
                 yield from users_of_results(self, caller, spelling)
 
@@ -339,46 +334,6 @@ class Source:
         for record in self._records_naming.get(function, {}).pop(spelling, ()):
             record._open()
 
-    def _unopened_operands(self, value: GlobalValue) -> tuple[str, ...]:
-        found: tuple[str, ...] = ()
-        if isinstance(value, Function) and value._is_body_text:
-            found = self._names_in_body(value).operands
-        if value._operands is None:
-            found += globals_after(self.lines[value], value.origin or "")
-        return found
-
-    def _names_in_body(self, function: Function) -> Names:
-        names = self._body_names.get(function)
-        if names is None:
-            start, end = self.body_spans[function]
-            names = globals_in_body(self.text, start, end)
-            if names is None:
-                function._open_body()
-                names = Names((), globals_in(self.text[start:end]), True)
-            self._body_names[function] = names
-        return names
-
     @cached_property
     def _inline_assembly(self) -> list[tuple[Function, str]]:
         return list(inline_assembly(self))
-
-    @cached_property
-    def _users_of(self) -> dict[str, list[GlobalValue]]:
-        index: dict[str, list[GlobalValue]] = {}
-        for value in self.lines:
-            for spelling in self._unopened_operands(value):
-                index.setdefault(spelling, []).append(value)
-        return index
-
-    @cached_property
-    def _functions_with_debug_uses(self) -> dict[str, list[Function]]:
-        index: dict[str, list[Function]] = {}
-        for function in self.body_spans:
-            if not function.is_declaration:
-                for spelling in self._names_in_body(function).in_debug_records:
-                    index.setdefault(spelling, []).append(function)
-        return index
-
-    @cached_property
-    def _nodes_naming(self) -> dict[str, list[int]]:
-        return self.node_table.naming_globals()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # Each search may cross the whole body. Beyond this many, opening it is the quicker way.
 SEARCHES_PER_BODY = 200
 
+_ASSEMBLY = r' asm (?:[a-z]+ )*"([^"]*)"'
 _HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?([a-z_]+) ", re.ASCII)
 _NAME_OR_STRING = re.compile(rf"([%@]{NAME})(\()?|{STRING}", re.ASCII)
 
@@ -53,9 +54,14 @@ def users_of_results(source: Source, caller: Function, callee: str) -> Iterator[
 
 
 def inline_assembly(source: Source) -> Iterator[tuple[Function, str]]:
-    code = re.compile(r' asm (?:[a-z]+ )*"([^"]*)"')
-    for function, span in source.body_spans.items():
-        yield from ((function, unescape(each)) for each in code.findall(source.text, *span))
+    text = source.text
+    for function, (start, end) in source.body_spans.items():
+        # Assembly is `asm "code", "constraints"`. Most bodies have no quote at all, and looking
+        # for one character is many times quicker than looking for a word.
+        quote = text.find('"', start, end)
+        if quote >= 0 and text.find('", "', quote, text.rfind('"', quote, end) + 1) >= 0:
+            found = re.compile(_ASSEMBLY).findall(text, start, end)
+            yield from ((function, unescape(each)) for each in found)
 
 
 def string_attribute_values(

@@ -1,0 +1,145 @@
+"""The line that declares or defines a function.
+
+    define internal noundef i32 @f(ptr noundef %p, i32 %n) unnamed_addr #3 !dbg !7 {
+    |--------- prefix --------|    |-----------|   |-|    |---- suffix ---|
+
+Without the names and the `!dbg`, a module's functions are made of a few hundred such pieces.
+Each is parsed once.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from optpy.asm.lexer import END, STRING
+from optpy.asm.read.parse_globals import UNNAMED_ADDR, HeaderParser, give_operands
+from optpy.asm.read.scanning import place_of_name
+from optpy.ir import Argument, Attributes, AttributeSet, Function, FunctionType, MDNode, Type, Value
+from optpy.ir.globals import Header
+
+if TYPE_CHECKING:
+    from optpy.asm.read.source import Source
+
+# The first choice takes the likes of `captures(none)` in one step.
+_PUNCTUATION = re.compile(rf'\([^()"]*+\)|,|\(|\)|\[|\]|\{{|\}}|<|>|{STRING}')
+_NESTING = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
+# With no quote after it, it is in no string. LLVM prints it before the other attachments.
+_SUBPROGRAM = re.compile(r' !dbg !(\d++)(?![^"]*")')
+
+
+class _Prefix(NamedTuple):
+    fields: dict[str, Any]
+    attachments: tuple[tuple[str, MDNode], ...]
+    attributes: AttributeSet
+    return_type: Type
+
+
+class _Suffix(NamedTuple):
+    fields: dict[str, Any]
+    attachments: tuple[tuple[str, MDNode], ...]
+    attributes: AttributeSet
+    operands: dict[str, Value]
+
+
+class FunctionHeaders:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._prefixes: dict[str, _Prefix] = {}
+        self._parameters: dict[str, tuple[Type, AttributeSet]] = {}
+        self._suffixes: dict[str, _Suffix] = {}
+
+    def read(self, function: Function, line: str) -> None:
+        spelling = function._origin or ""
+        start = place_of_name(line, spelling)
+        parameters, end = _split_parameters(line, start + len(spelling) + 1)
+        if is_vararg := parameters[-1:] == ["..."]:
+            parameters.pop()
+        is_definition = line.startswith("define")
+        before, after = line[:start], line[end:]
+        subprogram: tuple[tuple[str, MDNode], ...] = ()
+        if is_definition:
+            after, subprogram = self._without_subprogram(after)
+        else:
+            before, subprogram = self._without_subprogram(before)
+        prefix = self._prefixes.get(before) or self._parse_prefix(before)
+        suffix = self._suffixes.get(after) or self._parse_suffix(after)
+        arguments, types, attribute_sets = [], [], []
+        for index, text in enumerate(parameters):
+            name = text.rfind(' %"' if text[-1] == '"' else " ") if is_definition else len(text)
+            unnamed = text[:name]
+            type, attributes = self._parameters.get(unnamed) or self._parse_parameter(unnamed)
+            argument = Argument(type, function, index)
+            argument._origin = index
+            if is_definition:
+                argument._spelling = text[name + 1 :]
+                function._symbols[argument._spelling] = argument
+            arguments.append(argument)
+            types.append(type)
+            attribute_sets.append(attributes)
+        function._arguments = tuple(arguments)
+        roles: tuple[str, ...] = ()
+        if function._operands is None:
+            roles = tuple(suffix.operands)
+            give_operands(function, list(suffix.operands.values()))
+        function._header = Header(
+            FunctionType(prefix.return_type, types, is_vararg),
+            attachments=subprogram + prefix.attachments + suffix.attachments,
+            attributes=Attributes(suffix.attributes, prefix.attributes, tuple(attribute_sets)),
+            operand_roles=roles,
+            **prefix.fields,
+            **suffix.fields,
+        )
+
+    def _without_subprogram(self, text: str) -> tuple[str, tuple[tuple[str, MDNode], ...]]:
+        found = _SUBPROGRAM.search(text)
+        if found is None:
+            return text, ()
+        node = self._source.node(int(found[1]))
+        return text[: found.start()] + text[found.end() :], (("dbg", node),)
+
+    def _parse_prefix(self, text: str) -> _Prefix:
+        parser = HeaderParser(self._source, text)
+        parser.take()
+        while parser.peek()[0] == "!":
+            parser.attachments.append(parser.attachment())
+        parser.visibility()
+        parser.fields["calling_convention"] = parser.calling_convention()
+        attachments = tuple(parser.attachments)
+        prefix = _Prefix(parser.fields, attachments, parser.attribute_set(), parser.type())
+        parser.expect(END)
+        return self._prefixes.setdefault(text, prefix)
+
+    def _parse_parameter(self, text: str) -> tuple[Type, AttributeSet]:
+        parser = HeaderParser(self._source, text)
+        parameter = parser.type(), parser.attribute_set()
+        parser.expect(END)
+        return self._parameters.setdefault(text, parameter)
+
+    def _parse_suffix(self, text: str) -> _Suffix:
+        parser = HeaderParser(self._source, text)
+        parser.fields["unnamed_addr"] = parser.one_of(UNNAMED_ADDR)
+        parser.address_space()
+        attributes = parser.attribute_group()
+        parser.properties()
+        parser.accept("{")
+        parser.expect(END)
+        suffix = _Suffix(parser.fields, tuple(parser.attachments), attributes, parser.roles)
+        return self._suffixes.setdefault(text, suffix)
+
+
+def _split_parameters(line: str, start: int) -> tuple[list[str], int]:
+    """The items of the list that starts here, and the place after its closing parenthesis."""
+    items, depth = [], 0
+    for found in _PUNCTUATION.finditer(line, start):
+        mark = found[0]
+        if mark == "," and not depth:
+            items.append(line[start : found.start()])
+            start = found.end() + 1
+        elif mark in _NESTING:
+            depth += _NESTING[mark]
+            if depth < 0:
+                break
+    if start < found.start():
+        items.append(line[start : found.start()])
+    return items, found.end()

@@ -1,0 +1,68 @@
+"""Which parts of the text name which globals. All tables go by the spellings in the text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from optpy.asm.read.scanning import Names, globals_after, globals_in, globals_in_body
+from optpy.ir import Function, GlobalValue
+from optpy.support.caching import cached_property
+
+if TYPE_CHECKING:
+    from optpy.asm.read.source import Source
+
+
+class References:
+    """Each part is searched when it is first asked about, so a dead body never is."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._in_bodies: dict[Function, Names] = {}
+        self._in_lines: dict[GlobalValue, tuple[str, ...]] = {}
+
+    def unopened_operands(self, value: GlobalValue) -> tuple[str, ...]:
+        found: tuple[str, ...] = ()
+        if isinstance(value, Function) and value._is_body_text:
+            found = self.in_body(value).operands
+        if value._operands is None:
+            in_line = self._in_lines.get(value)
+            if in_line is None:
+                line = self._source.lines[value]
+                in_line = self._in_lines[value] = globals_after(line, value._origin or "")
+            found += in_line
+        return found
+
+    def in_body(self, function: Function) -> Names:
+        names = self._in_bodies.get(function)
+        if names is None:
+            text, (start, end) = self._source.text, self._source.body_spans[function]
+            names = globals_in_body(text, start, end)
+            if names is None:
+                function._open_body()
+                names = Names((), globals_in(text[start:end]), True)
+            self._in_bodies[function] = names
+        return names
+
+    @cached_property
+    def users(self) -> dict[str, list[GlobalValue]]:
+        """For each global, those that have it as an operand in a part that was unopened."""
+        index: dict[str, list[GlobalValue]] = {}
+        for value in self._source.lines:
+            for spelling in self.unopened_operands(value):
+                index.setdefault(spelling, []).append(value)
+        return index
+
+    @cached_property
+    def debug_users(self) -> dict[str, list[Function]]:
+        """For each global, the functions with a debug record that names it."""
+        index: dict[str, list[Function]] = {}
+        for function in self._source.body_spans:
+            if not function.is_declaration:
+                for spelling in self.in_body(function).in_debug_records:
+                    index.setdefault(spelling, []).append(function)
+        return index
+
+    @cached_property
+    def nodes(self) -> dict[str, list[int]]:
+        """For each global, the numbers of the metadata nodes that name it."""
+        return self._source.node_table.naming_globals()
