@@ -21,6 +21,11 @@ class Bytes(NamedTuple):
     mask: int = 0
     has_earlier: bool = False
 
+    @staticmethod
+    def first(size: int | None) -> Bytes:
+        """At least the first `size` bytes at the pointer. None is unknown."""
+        return Bytes(-1 if size is None or size > MAX_OFFSET else (1 << size) - 1)
+
     def __bool__(self) -> bool:
         return bool(self.mask) or self.has_earlier
 

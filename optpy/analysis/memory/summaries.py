@@ -47,6 +47,7 @@ from optpy.ir import (
     Return,
     Store,
     Undef,
+    Unreachable,
     Value,
 )
 from optpy.ir.instructions.calls import calls_in
@@ -59,6 +60,11 @@ _MAX_FILLED = 32
 _OPAQUE = ("naked", "optnone", "noipa", "presplitcoroutine")
 _COPIED = ("byval", "inalloca", "preallocated")
 _ORDERS_MEMORY = frozenset("fence atomicrmw cmpxchg va_arg catchpad catchret".split())
+# What these return, or point to, depends on the place from which the function was called.
+_SEE_CALL_SITE = frozenset(
+    "llvm.returnaddress llvm.addressofreturnaddress llvm.frameaddress llvm.sponentry "
+    "llvm.read_register".split()
+)
 
 # What is read, and then the mask of what is surely written.
 _Event: TypeAlias = tuple[Bytes, int]
@@ -107,6 +113,11 @@ def _callees(function: Function) -> Iterator[Function]:
     return filter(None, [call.called_function for call in calls_in(function)])
 
 
+def _may_deopt(call: CallBase) -> bool:
+    """A runtime may then finish the function with code that is not in its body."""
+    return any(tag == "deopt" for tag, _ in call.bundle_sizes)
+
+
 class _Root:
     """The accesses through one argument or global. `fills_on_return` is for an `invoke`."""
 
@@ -151,7 +162,7 @@ class _Builder:
                     self._add_load_or_store(instruction)
                 elif isinstance(instruction, CallBase):
                     effects = self._memory.calls.effects(instruction)
-                    if effects.has_liveoncall or effects.returns_twice:
+                    if effects.has_liveoncall or effects.returns_twice or _may_deopt(instruction):
                         return None
                     self._add_call(instruction, effects)
                 elif instruction.opcode in _ORDERS_MEMORY:
@@ -160,6 +171,7 @@ class _Builder:
                     self._may_throw |= terminator_may_throw(instruction)
                 instruction = instruction.next
         self._add_cycles()
+        self._add_implied_writes()
         return self._summary(same_object, same_address)
 
     def _has_summary(self, call: Instruction) -> bool:
@@ -233,12 +245,12 @@ class _Builder:
         self._other |= self._memory.other_access(call, effects)
         self._errno |= effects.errno
         self._hidden |= effects.hidden
-        if effects.name == "llvm.returnaddress":
-            # Two calls with the same arguments do not write the same bytes.
-            self._hidden |= WRITE
         if effects.summary is not None:
             self._add_summarized(call, effects, effects.summary)
             return
+        if effects.name in _SEE_CALL_SITE or call.has_attribute("convergent"):
+            # Two calls of the function with the same arguments need not write the same values.
+            self._hidden |= WRITE
         if not effects.will_return:
             # After `llvm.trap`, a signal handler may look at memory.
             self._other |= READ
@@ -274,10 +286,7 @@ class _Builder:
 
     def _add_location(self, location: Location, access: int, *, is_sure: bool = False) -> None:
         size = location.size
-        if location.extent == ANYWHERE:
-            touched = ALL_BYTES
-        else:
-            touched = Bytes(-1 if size is None or size > MAX_OFFSET else (1 << size) - 1)
+        touched = ALL_BYTES if location.extent == ANYWHERE else Bytes.first(size)
         if access == READ:
             self._add(location.pointer, touched, NO_BYTES)
             return
@@ -345,18 +354,42 @@ class _Builder:
     def _add_cycles(self) -> None:
         flow = self._memory.flow
         order, cfg = flow.order, flow.cfg
-        if all(order[to] > order[block] for block in order for to in cfg.successors[block]):
+        latches = [
+            block for block in order for to in cfg.successors[block] if order[to] <= order[block]
+        ]
+        if not latches:
             return
         self._will_return = False
-        ending = [block for block in order if not cfg.successors[block]]
+        ending = [
+            block
+            for block in order
+            if not cfg.successors[block] and not isinstance(block.last, Unreachable)
+        ]
         seen = set(ending)
         for block in ending:
             sources = [each for each in cfg.predecessors[block] if each not in seen]
             seen.update(sources)
             ending += sources
-        if not seen.issuperset(order):
+        if not seen.issuperset(latches):
             # Whoever interrupts an endless loop may look at memory.
             self._other |= READ
+
+    def _add_implied_writes(self) -> None:
+        """Attributes write where the body does not, and later passes rely on that.
+
+        A return makes undefined what `initializes` names and no store has reached. `writable`
+        counts as a store, which `dead_on_return` and `dead_on_unwind` turn into poison.
+        """
+        for argument, root in self._arguments.items():
+            attributes = cast(Argument, argument).attributes
+            ranges = cast("tuple[tuple[int, int], ...]", attributes.get("initializes") or ())
+            for start, end in ranges:
+                self._record(root, NO_BYTES, Bytes.first(end - start).moved(start))
+            if "writable" in attributes and (
+                "dead_on_return" in attributes
+                or ("dead_on_unwind" in attributes and self._may_throw)
+            ):
+                self._record(root, NO_BYTES, Bytes.first(None))
 
     def _summary(self, same_object: int | None, same_address: int | None) -> Summary:
         roots: dict[Value, _Root] = {**self._arguments}

@@ -782,3 +782,165 @@ define ptr @two_call_sites(ptr %p) {
   call void @save_call_site(ptr %p)
   ret ptr %first
 }
+
+define void @save_call_site_from_frame(ptr %p) noinline {
+  %slot = call ptr @llvm.addressofreturnaddress.p0()
+  %site = load i64, ptr %slot
+  store i64 %site, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @two_call_sites_from_frame(
+; CHECK: call void @save_call_site_from_frame
+; CHECK: call void @save_call_site_from_frame
+define i1 @two_call_sites_from_frame() {
+  %p = alloca i64
+  call void @save_call_site_from_frame(ptr %p)
+  %first = load i64, ptr %p
+  call void @save_call_site_from_frame(ptr %p)
+  %second = load i64, ptr %p
+  %same = icmp eq i64 %first, %second
+  ret i1 %same
+}
+
+declare i32 @active_threads() convergent nounwind willreturn memory(none)
+
+define void @save_active_threads(ptr %p) convergent {
+  %threads = call i32 @active_threads()
+  store i32 %threads, ptr %p
+  ret void
+}
+
+; Fewer threads make the second call.
+; CHECK-LABEL: @two_sets_of_threads(
+; CHECK: call void @save_active_threads
+; CHECK: call void @save_active_threads
+define void @two_sets_of_threads(ptr %p, i1 %c) convergent {
+  call void @save_active_threads(ptr %p)
+  br i1 %c, label %some, label %all
+some:
+  call void @save_active_threads(ptr %p)
+  br label %all
+all:
+  ret void
+}
+
+define void @guards(i1 %c) {
+  call void (i1, ...) @llvm.experimental.guard(i1 %c) [ "deopt"() ]
+  ret void
+}
+
+; If the guard fails, a runtime finishes the callee, and may write anything.
+; CHECK-LABEL: @guarded(
+; CHECK: call void @guards
+; CHECK-NEXT: store i32 77
+define void @guarded(i1 %c) {
+  store i32 77, ptr @g
+  call void @guards(i1 %c)
+  store i32 77, ptr @g
+  ret void
+}
+
+define i32 @deoptimizes() {
+  %v = call i32 (...) @llvm.experimental.deoptimize.i32() [ "deopt"() ]
+  ret i32 %v
+}
+
+; CHECK-LABEL: @deoptimized(
+; CHECK: call i32 @deoptimizes
+; CHECK-NEXT: store i32 77
+define i32 @deoptimized() {
+  store i32 77, ptr @g
+  %v = call i32 @deoptimizes()
+  store i32 77, ptr @g
+  ret i32 %v
+}
+
+define void @loop_or_fill(ptr %p, i1 %c, i1 %d) {
+  br i1 %c, label %loop, label %fill
+loop:
+  br i1 %d, label %loop, label %never
+never:
+  unreachable
+fill:
+  store i32 1, ptr %p
+  ret void
+}
+
+; An edge to `unreachable` is no way out of a loop.
+; CHECK-LABEL: @endless_but_for_unreachable(
+; CHECK: store i32 77
+define void @endless_but_for_unreachable(ptr %p, i1 %c, i1 %d) {
+  store i32 77, ptr %p
+  call void @loop_or_fill(ptr %p, i1 %c, i1 %d)
+  ret void
+}
+
+define void @promises_more(ptr initializes((0, 8)) %p) {
+  store i32 1, ptr %p
+  ret void
+}
+
+; The call makes bytes 4 to 8 undefined, so a later pass may remove the store before it.
+; CHECK-LABEL: @initialized_without_a_store(
+; CHECK: call void @promises_more
+; CHECK-NEXT: store i32 77
+define i32 @initialized_without_a_store(ptr %p) {
+  %q = getelementptr i8, ptr %p, i64 4
+  store i32 77, ptr %q
+  %v = load i32, ptr %q
+  call void @promises_more(ptr %p)
+  store i32 77, ptr %q
+  ret i32 %v
+}
+
+define void @promises_earlier(ptr initializes((-4, 0)) %p) {
+  ret void
+}
+
+; CHECK-LABEL: @initialized_before_the_pointer(
+; CHECK: call void @promises_earlier
+; CHECK-NEXT: store i32 77
+define i32 @initialized_before_the_pointer(ptr %p) {
+  %q = getelementptr i8, ptr %p, i64 4
+  store i32 77, ptr %p
+  %v = load i32, ptr %p
+  call void @promises_earlier(ptr %q)
+  store i32 77, ptr %p
+  ret i32 %v
+}
+
+define void @throws_before_result(ptr dead_on_unwind writable dereferenceable(4) %p) {
+  call void @throws()
+  ret void
+}
+
+; A later pass may make the callee write its result before it throws.
+; CHECK-LABEL: @poison_on_unwind(
+; CHECK: landingpad
+; CHECK: store i32 77
+define void @poison_on_unwind(ptr %p) personality ptr @personality {
+  store i32 77, ptr %p
+  invoke void @throws_before_result(ptr %p) to label %ok unwind label %pad
+ok:
+  ret void
+pad:
+  %e = landingpad ptr catch ptr null
+  store i32 77, ptr %p
+  ret void
+}
+
+define void @may_scribble(ptr dead_on_return writable dereferenceable(4) %p) {
+  ret void
+}
+
+; CHECK-LABEL: @poison_on_return(
+; CHECK: call void @may_scribble
+; CHECK-NEXT: store i32 77
+define i32 @poison_on_return(ptr %p) {
+  store i32 77, ptr %p
+  %v = load i32, ptr %p
+  call void @may_scribble(ptr %p)
+  store i32 77, ptr %p
+  ret i32 %v
+}

@@ -4,7 +4,7 @@
 ; RUN: optpy -passes='dse<aggressive>' -pass-remarks=dse -disable-output %s 2>&1 | FileCheck %s --check-prefix=REMARK
 ; Each store of 77 is dead, which only the body of a callee shows.
 
-; OFF-COUNT-13: store i32 77
+; OFF-COUNT-16: store i32 77
 ; REMARK: the body of {{.*}}fill{{.*}} does not need {{.*}}store
 
 @g = global i32 0
@@ -220,5 +220,68 @@ define void @dead_call() {
   %p = alloca i64
   store i32 77, ptr %p
   call void @fill(ptr %p)
+  ret void
+}
+
+define void @fill_result(ptr dead_on_unwind writable initializes((0, 4)) %p) {
+  store i32 1, ptr %p
+  ret void
+}
+
+; The attributes imply no write of these bytes, since the callee does not unwind.
+; CHECK-LABEL: @past_implied_writes(
+; CHECK-NOT: store i32 77
+; CHECK: ret 
+define void @past_implied_writes(ptr %s) {
+  %p = getelementptr i8, ptr %s, i64 4
+  %v = load i32, ptr %p
+  %c = icmp eq i32 %v, 77
+  call void @fill_result(ptr %s)
+  br i1 %c, label %same, label %done
+same:
+  store i32 77, ptr %p
+  br label %done
+done:
+  ret void
+}
+
+define void @loop_then_fill(ptr %p, i2 %n) {
+  br label %loop
+loop:
+  switch i2 %n, label %never [ i2 0, label %loop  i2 1, label %done ]
+never:
+  unreachable
+done:
+  store i32 1, ptr %p
+  ret void
+}
+
+; This loop has a way out besides `unreachable`.
+; CHECK-LABEL: @loop_that_may_end(
+; CHECK-NOT: store i32 77
+; CHECK: ret 
+define void @loop_that_may_end(ptr %p, i2 %n) {
+  store i32 77, ptr %p
+  call void @loop_then_fill(ptr %p, i2 %n)
+  ret void
+}
+
+define void @fill_convergent(ptr %p) convergent {
+  store i32 1, ptr %p
+  ret void
+}
+
+define void @forward_convergent(ptr %p) convergent {
+  call void @fill_convergent(ptr %p)
+  ret void
+}
+
+; GPU front ends mark every function `convergent`. These bodies do nothing that is.
+; CHECK-LABEL: @convergent_in_name_only(
+; CHECK-NEXT: ret void
+define void @convergent_in_name_only() convergent {
+  %p = alloca i64
+  store i32 77, ptr %p
+  call void @forward_convergent(ptr %p)
   ret void
 }
