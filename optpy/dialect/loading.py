@@ -1,6 +1,6 @@
 """From a user's text or bitcode to canonical text, which is what LLVM 22 prints for it.
 
-`_load` lists the steps in order. Most inputs need only one round trip through LLVM.
+`canonicalize` lists the steps in order. Most inputs need only one round trip through LLVM.
 """
 
 from __future__ import annotations
@@ -21,28 +21,9 @@ from optpy.asm.prepare import (
 from optpy.asm.read import read_canonical, source_of
 from optpy.errors import InputError, OptpyError, VerifyError
 from optpy.ir import Module
-from optpy.ir.layout import is_known
 from optpy.native import NativeError, Reply, convert
 
 _UNNAMED_SOURCE = "<string>"
-
-
-def load_module(
-    given: Input,
-    *,
-    verify: bool = True,
-    triple: str | None = None,
-    data_layout: str | None = None,
-    warn: Callable[[str], object] = lambda message: None,
-) -> Module:
-    text, given = _load(given, verify, triple, data_layout, warn)
-    module = module_from_canonical(text.decode("latin-1"), given, verify)
-    if not is_known(module.data_layout):
-        warn(
-            f"no data layout is known for '{module.triple}', so optpy's passes do without what "
-            "depends on it; -data-layout states one"
-        )
-    return module
 
 
 def canonicalize(
@@ -51,16 +32,6 @@ def canonicalize(
     triple: str | None = None,
     data_layout: str | None = None,
     warn: Callable[[str], object] = lambda message: None,
-) -> bytes:
-    return _load(given, verify, triple, data_layout, warn)[0]
-
-
-def _load(
-    given: Input,
-    verify: bool,
-    triple: str | None,
-    data_layout: str | None,
-    warn: Callable[[str], object],
 ) -> tuple[bytes, Input]:
     """The canonical text, and the input as the writer for its own syntax must see it."""
 

@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING
 from optpy.asm.prepare import Input
 from optpy.asm.read import has_thin_lto_summary
 from optpy.asm.write import verify_with_llvm
-from optpy.dialect.loading import load_module
+from optpy.dialect.loading import canonicalize, module_from_canonical
 from optpy.dialect.syntax import OutputSyntax
 from optpy.errors import InputError
 from optpy.ir import Module
+from optpy.ir.layout import is_known
 from optpy.passes.verify import check_module
 from optpy.pipeline.checks import PassBlame, check_input
 from optpy.pipeline.driver import Driver
@@ -57,13 +58,21 @@ class Route:
         self._target = target
 
     def load(self, given: Input) -> Module:
-        module = load_module(
-            given,
-            verify=self._verifies,
-            triple=self._triple,
-            data_layout=self._data_layout,
-            warn=self._warn,
-        )
+        canonical, given = self.canonicalize(given)
+        return self.read(canonical.decode("latin-1"), given)
+
+    def canonicalize(self, given: Input) -> tuple[bytes, Input]:
+        """The first half of `load`, which is LLVM's."""
+        return canonicalize(given, self._verifies, self._triple, self._data_layout, self._warn)
+
+    def read(self, canonical: str, given: Input) -> Module:
+        """The second half of `load`."""
+        module = module_from_canonical(canonical, given, self._verifies)
+        if not is_known(module.data_layout):
+            self._warn(
+                f"no data layout is known for '{module.triple}', so optpy's passes do without what "
+                "depends on it; -data-layout states one"
+            )
         if self._verifies:
             check_input(module)
         if given.is_bitcode and (cause := moved_by_upgrade(module, given.data)):

@@ -49,8 +49,10 @@ def guess_canonical(text: str) -> str:
     return "".join([*pieces, *(f"\n{line}" for line in numbers.definitions()), text[end:]])
 
 
-def digest(text: str) -> bytes:
+def digest(text: str | bytes) -> bytes:
     """Equal for two texts that differ at most in their first line, which names the module."""
+    if isinstance(text, bytes):
+        return sha256(memoryview(text)[text.find(b"\n") :]).digest()
     state = sha256()
     for start in range(text.find("\n"), len(text), _PIECE_BYTES):
         state.update(text[start : start + _PIECE_BYTES].encode("latin-1"))

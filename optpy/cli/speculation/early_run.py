@@ -11,15 +11,12 @@ import io
 from typing import cast
 
 from optpy.asm.prepare import Input
-from optpy.asm.read import source_of
 from optpy.cli.console import Console
 from optpy.cli.job import Files, Job
 from optpy.cli.outcome import Outcome
 from optpy.cli.speculation.assume_canonical import digest, guess_canonical, looks_printed
 from optpy.cli.speculation.look_ahead import LookAhead
-from optpy.dialect.loading import module_from_canonical
 from optpy.dialect.syntax import has_typed_pointers
-from optpy.ir import Module
 from optpy.native import helpers
 from optpy.support.processes import Channel, Process
 from optpy.support.tracing import trace
@@ -37,13 +34,18 @@ def run_early(job: Job, files: Files) -> Outcome:
     except OSError:
         return job.run(files)
     try:
-        module = job.load(files)
+        job.console.progress("reading", 0)
+        canonical, given = job.route.canonicalize(given)
         job.console.progress("running passes", 0.5)
-        outcome = _adopt(job, module, child.channel)
+        outcome = _adopt(job, canonical, child.channel)
     finally:
         child.stop()
     trace("early run" if outcome else "early run discarded")
-    return outcome or job.transform(module, LookAhead)
+    if outcome:
+        return outcome
+    module = job.route.read(canonical.decode("latin-1"), given)
+    del canonical  # It is as large as the text, and the passes need the room.
+    return job.transform(module, LookAhead)
 
 
 def _may_speculate(job: Job) -> bool:
@@ -59,16 +61,14 @@ def _may_speculate(job: Job) -> bool:
 def _run_child(parent: Channel, job: Job, given: Input) -> None:
     text = guess_canonical(given.data.decode("latin-1"))
     parent.send(digest(text))
-    module, messages = module_from_canonical(text, given, is_verified=True), io.StringIO()
+    messages = io.StringIO()
     quiet = Job(job.settings, job.stages, Console(messages), job.writes)
-    parent.send((quiet.transform(module, LookAhead), messages.getvalue()))
+    parent.send((quiet.transform(quiet.route.read(text, given), LookAhead), messages.getvalue()))
 
 
-def _adopt(job: Job, module: Module, child: Channel) -> Outcome | None:
-    source = source_of(module)
-    assert source is not None
+def _adopt(job: Job, canonical: bytes, child: Channel) -> Outcome | None:
     try:
-        if digest(source.text) != child.receive():
+        if digest(canonical) != child.receive():
             return None
         outcome, messages = cast("tuple[Outcome, str]", child.receive())
     except EOFError:

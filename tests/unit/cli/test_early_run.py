@@ -157,6 +157,6 @@ def test_only_functions_that_stay_as_they_are_are_skipped(monkeypatch, capsys):
 
 def test_the_digest_covers_every_byte_after_the_first_line():
     text = "; first\n" + "x" * 200_000
-    assert digest(text) == digest(text.replace("first", "another"))
+    assert digest(text) == digest(text.replace("first", "another")) == digest(text.encode())
     for place in (8, (1 << 16) + 6, (1 << 16) + 7, len(text) - 1):
         assert digest(text) != digest(f"{text[:place]}y{text[place + 1 :]}")
