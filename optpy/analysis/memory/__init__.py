@@ -4,7 +4,8 @@ pointers, offsets, locations    the object that a pointer points into, and where
 flow, escapes                   control flow on demand, and where an object escapes
 alias_tags, aliasing            whether two locations overlap
 mod_ref, memory_ssa             what an instruction does to a location, and the writes in order
-summaries                       what a function does to its arguments and to globals
+root_accesses, summary_builder  what a function does to its arguments and to globals
+summaries                       the same for a module, callees first
 memory_queries                  all of this for plugins
 """
 
