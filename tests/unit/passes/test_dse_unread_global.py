@@ -65,6 +65,12 @@ def test_the_code_generator_reads_a_stack_guard(name, left):
     assert writes_left(head, f"store i64 %n, ptr @{name}") == left
 
 
+@pytest.mark.parametrize(("bundle", "left"), [("", 1), ('[ "deopt"(ptr @g) ]', 2)])
+def test_the_length_of_a_copy_does_not_bound_a_read_through_its_bundle(bundle, left):
+    copy = f"call void @llvm.memcpy.p0.p0.i64(ptr %q, ptr @g, i64 4, i1 false) {bundle}"
+    assert writes_left(WORDS, f"store i32 1, {at(4)}\n{copy}") == left
+
+
 RELOAD = """
 import optpy
 from optpy.ir import Load, Store

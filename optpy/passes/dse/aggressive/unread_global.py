@@ -259,7 +259,8 @@ class _Uses:
         if call.callee is pointer or effects.is_volatile(call):
             return False
         length = call.operands[2] if effects.name in MEMORY_INTRINSICS else None
-        if isinstance(length, ConstantInt):
+        # The length does not bound what is read through the operand of a bundle.
+        if isinstance(length, ConstantInt) and not call.bundle_sizes:
             size = length.unsigned
         else:
             place, size = _ANYWHERE, 1
