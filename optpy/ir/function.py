@@ -324,8 +324,8 @@ class Function(GlobalObject):
     def drop_references(self) -> None:
         """Let go of the body and all operands. The function must be erased afterwards."""
         self._refuse_if_stale()
-        if self._is_body_text and self._loader is not None and self._loader.has_opened_parts(self):
-            self._open_body()
+        if self._is_body_text and self._loader is not None:
+            self._loader.drop_body(self)
         self._is_body_text = False
         blocks = self.blocks
         for block in blocks:

@@ -63,16 +63,16 @@ class Loader(Protocol):
         """Those that `open_lines` has opened, which may be all."""
 
     def open_metadata_users(self, value: GlobalValue) -> None:
-        """Open every metadata node and debug record that names `value`."""
+        """Open every metadata node and debug record that names `value`, by line if it can."""
 
     def open_debug_users(self, value: Local, function: Function) -> None:
-        """Open the debug records of `function` that name `value`."""
+        """Open the debug records of `function` that name `value`, by line if it can."""
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
         """The globals that are operands in the parts of `value` that are still text."""
 
-    def records_have_expressions(self, function: Function) -> bool:
-        """False only if no debug record of the unopened body has an expression over a global."""
+    def open_records_on_expressions(self, function: Function) -> list[DebugRecord]:
+        """At least those with an expression over a global, unless it has to open the whole body."""
 
     def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
         """Some of the users of `value` in the unopened body of `function`."""
@@ -88,8 +88,8 @@ class Loader(Protocol):
     ) -> Iterable[tuple[Function, str, str]]:
         """The wanted values of these attributes in the text, on a function or on a call in it."""
 
-    def has_opened_parts(self, function: Function) -> bool:
-        """Whether an instruction of the unopened body, or an addressed block, may be an object."""
+    def drop_body(self, function: Function) -> None:
+        """Let go of the lines of an unopened body that were read, or else open it."""
 
     def body_contains(self, function: Function, text: str) -> bool:
         """Whether the body, as it was read, has this text anywhere."""

@@ -6,15 +6,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from optpy.ir.constants import InlineAsm
+from optpy.ir.debug_records import DebugRecord
 from optpy.ir.function import Argument, Function
 from optpy.ir.globals import GlobalValue
 from optpy.ir.instructions.calls import edited_calls
 from optpy.ir.instructions.control import Return
 from optpy.ir.lazy import ScannedUser
-from optpy.ir.values import User, Value
+from optpy.ir.values import Local, User, Value
 
 if TYPE_CHECKING:
-    from optpy.ir.debug_records import DebugRecord
     from optpy.ir.module import Module
 
 _CALLS = ("call", "invoke", "callbr")
@@ -55,12 +55,22 @@ def returns_by_line(function: Function) -> list[Return]:
     return [each for each in loader.opened_instructions(function) if isinstance(each, Return)]
 
 
-def has_any_use(argument: Argument) -> bool:
-    """Whether it has a use or a metadata use. If it has neither, the body stays text."""
-    if argument.is_used:
-        return True
-    argument._open_metadata_users()
-    return bool(argument._metadata_users)
+def is_used_by_line(value: Value) -> bool:
+    """As `is_used`, by way of `users_by_line`."""
+    return bool(value._users or users_by_line(value))
+
+
+def has_debug_users(value: Local) -> bool:
+    """Whether a debug record names it. Only the lines that name it are parsed."""
+    value._open_metadata_users()
+    return any(isinstance(holder, DebugRecord) for holder in value._metadata_users or ())
+
+
+def replace_by_line(argument: Argument, new: Value) -> None:
+    """As `replace_all_uses_with` a constant of its type. Only the lines that name it are parsed."""
+    argument._replace_metadata_uses(new)
+    for user in users_by_line(argument):
+        user.replace_operand(argument, new)
 
 
 def may_have_word(function: Function, word: str) -> bool:
@@ -79,13 +89,14 @@ def scan_result_users(function: Function) -> Iterator[ScannedUser]:
 
 
 def debug_records_on_expressions(function: Function) -> list[DebugRecord]:
-    """At least those that have a constant expression over a global. It reads little else."""
-    if (
-        function._is_body_text
-        and function._loader
-        and not function._loader.records_have_expressions(function)
-    ):
-        return []
+    """At least those that have a constant expression over a global.
+
+    They can be edited in place, with the limits that `users_by_line` states.
+    """
+    if function._is_body_text and function._loader is not None:
+        records = function._loader.open_records_on_expressions(function)
+        if function._is_body_text:
+            return records
     records = [record for each in function.instructions() for record in each._records or ()]
     return [record for record in records if record._text is None or "@" in record._text]
 

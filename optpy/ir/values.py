@@ -258,6 +258,8 @@ class Local(Value):
         from optpy.ir.debug_records import DebugRecord
 
         self._open_metadata_users()
+        if self._metadata_users and (function := self.function) is not None:
+            function._open_body()  # A record that was read by itself is in no block yet.
         return [holder for holder in self._metadata_users or () if isinstance(holder, DebugRecord)]
 
     def _refuse_if_stale(self) -> None:

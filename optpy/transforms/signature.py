@@ -34,7 +34,7 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES
-from optpy.ir.use_scan import has_any_use, returns_by_line
+from optpy.ir.use_scan import has_debug_users, replace_by_line, returns_by_line
 from optpy.transforms.direct_calls import (
     direct_calls,
     result_obstacle,
@@ -154,7 +154,7 @@ class SignatureChange:
             call.set_metadata(kind, None)
         if call.flags:
             call.flags = ()
-        if not self.changes_result or not (call.is_used or call.debug_users()):
+        if not self.changes_result or not (call.is_used or has_debug_users(call)):
             self._retarget(call, added)
         elif self.results:
             with widening_result(call, self.results):
@@ -165,8 +165,8 @@ class SignatureChange:
 
     def update_function(self) -> None:
         function, new_type = self.function, self._new_type
-        for argument in filter(has_any_use, self.dropped):
-            argument.replace_all_uses_with(Poison(argument.type))
+        for argument in self.dropped:
+            replace_by_line(argument, Poison(argument.type))
         listed = [new.type if isinstance(new, NewArgument) else new for new in self.arguments]
         function.set_signature(new_type.return_type, listed, new_type.is_vararg)
         for argument, given in zip(function.arguments, self.arguments, strict=True):

@@ -39,7 +39,7 @@ class References:
             names = globals_in_body(text, start, end)
             if names is None:
                 function._open_body()
-                names = Names((), globals_in(text[start:end]), True)
+                names = Names((), globals_in(text[start:end]))
             self._in_bodies[function] = names
         return names
 

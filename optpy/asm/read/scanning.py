@@ -18,11 +18,11 @@ _ANY_NAME = rf"[%@]{NAME}|{STRING}"
 
 
 class Names(NamedTuple):
-    """Spellings such as `@f`, each once."""
+    """Spellings such as `@f`, each once, and the starts of records that may have an expression."""
 
     operands: tuple[str, ...]
     in_debug_records: tuple[str, ...] = ()
-    has_expression_in_record: bool = False
+    records_on_expressions: tuple[int, ...] = ()
 
 
 def globals_in(text: str) -> tuple[str, ...]:
@@ -74,13 +74,18 @@ def globals_in_body(text: str, start: int, end: int) -> Names | None:
     if "!DIExpression(" not in ends and not _has_at_sign_in_string(ends):
         return Names(tuple(dict.fromkeys(_GLOBAL.findall(ends))))
     instructions: list[str] = []
-    records: list[str] = []
+    records: dict[int, str] = {}
     for found in _FROM_AT_SIGN.finditer(text, start, end):
-        line = text[text.rfind("\n", 0, found.start()) + 1 : found.end()]
-        (records if line.startswith("    #dbg") else instructions).append(line)
-    has_expression = not all(map(re.compile(_PLAIN_RECORD).fullmatch, records))
+        line = text.rfind("\n", 0, found.start()) + 1
+        if text.startswith("    #dbg", line):
+            records[line] = text[line : found.end()]
+        else:
+            instructions.append(text[line : found.end()])
+    is_plain = re.compile(_PLAIN_RECORD).fullmatch
     return Names(
-        globals_in("\n".join(instructions)), globals_in("\n".join(records)), has_expression
+        globals_in("\n".join(instructions)),
+        globals_in("\n".join(records.values())),
+        tuple([line for line, record in records.items() if not is_plain(record)]),
     )
 
 

@@ -143,8 +143,11 @@ class Source:
             self._due.append(function)
         return blocks[spelling]
 
-    def has_opened_parts(self, function: Function) -> bool:
-        return function in self.addressed_blocks or function in self.partial_bodies
+    def drop_body(self, function: Function) -> None:
+        if function in self.addressed_blocks:
+            function._open_body()
+        elif function in self.partial_bodies:
+            self.partial_bodies.pop(function).drop_references()
 
     def open_header(self, value: GlobalValue) -> None:
         read_header(self, value, self.lines[value])
@@ -166,7 +169,11 @@ class Source:
             function._is_body_text = False
             start, end = self.body_spans[function]
             partial = self.partial_bodies.pop(function, None)
+            if partial is not None:
+                partial.number_instructions()
             self._records[function] = read_body(self, function, self.text[start:end], partial)
+            if partial is not None:
+                partial.place_records(self._records[function])
         finally:
             self._is_settling = was_settling
         self._settle()
@@ -220,13 +227,7 @@ class Source:
                 self.open_lines(user, spelling)
 
     def open_lines(self, function: Function, spelling: str) -> None:
-        if not function._is_body_text:
-            return
-        if function not in self.partial_bodies:
-            from optpy.asm.read.partial_bodies import PartialBody
-
-            self.partial_bodies[function] = PartialBody(self, function)
-        if not self.partial_bodies[function].read_lines_naming(spelling):
+        if function._is_body_text and not self._partial(function).read_lines_naming(spelling):
             function._open_body()
 
     def opened_instructions(self, function: Function) -> Iterable[Instruction]:
@@ -239,13 +240,10 @@ class Source:
             if node._operands is None:
                 node._open()
         for function in self.references.debug_users.pop(spelling, ()):
-            function._open_body()
             self._open_records_naming(spelling, function)
 
     def open_debug_users(self, value: Local, function: Function) -> None:
         self.open_lines(function, value._spelling)
-        if function._is_body_text and value._spelling in self.partial_bodies[function].described:
-            function._open_body()
         self._open_records_naming(value._spelling, function)
 
     def unopened_references(self, value: GlobalValue) -> Iterable[GlobalValue]:
@@ -268,8 +266,15 @@ class Source:
         named = self.references.in_body(function).operands
         return [spelling for spelling in named if self.globals[spelling].revision]
 
-    def records_have_expressions(self, function: Function) -> bool:
-        return self.references.in_body(function).has_expression_in_record
+    def open_records_on_expressions(self, function: Function) -> list[DebugRecord]:
+        starts = self.references.in_body(function).records_on_expressions
+        if not (starts and function._is_body_text):
+            return []
+        partial = self._partial(function)
+        if partial.read_records(starts):
+            return [partial.records[start] for start in starts]
+        function._open_body()
+        return []
 
     def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
         return users_of_local(self, function, value._spelling)
@@ -324,7 +329,16 @@ class Source:
         if isinstance(value, Function):
             value._open_body()
 
+    def _partial(self, function: Function) -> PartialBody:
+        if function not in self.partial_bodies:
+            from optpy.asm.read.partial_bodies import PartialBody
+
+            self.partial_bodies[function] = PartialBody(self, function)
+        return self.partial_bodies[function]
+
     def _open_records_naming(self, spelling: str, function: Function) -> None:
+        if function._is_body_text and not self._partial(function).read_records_naming(spelling):
+            function._open_body()
         records = self._records.pop(function, None)
         if records:
             index = self._records_naming[function] = {}

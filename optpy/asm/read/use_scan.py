@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from optpy.asm.lexer import NAME, STRING
+from optpy.asm.lexer import NAME, STRING, WORD_END
 from optpy.ir import Function
 from optpy.ir.lazy import ScannedUser
 from optpy.ir.names import unescape
@@ -22,8 +22,27 @@ if TYPE_CHECKING:
 SEARCHES_PER_BODY = 200
 
 _ASSEMBLY = r' asm (?:[a-z]+ )*"([^"]*)"'
+_WORD_END = re.compile(WORD_END)
 _HEAD = re.compile(rf"  (?:(%{NAME}) = )?(?:\w*tail )?([a-z_]+) ", re.ASCII)
-_NAME_OR_STRING = re.compile(rf"([%@]{NAME})(\()?|{STRING}", re.ASCII)
+# The first name that a parenthesis follows. The type of the result may be a name too.
+_CALLEE = re.compile(rf'(?:[^%@"\n]++|{STRING}|[%@]{NAME}(?!\())*+(@{NAME})\(', re.ASCII)
+
+
+def find_name(text: str, name: str, start: int, end: int) -> int:
+    """As `str.find`, but for a place where the name does not go on."""
+    if len(name) == 2 and name[1].isdigit():
+        # `%1` starts hundreds of other names, which a pattern passes over more quickly.
+        found = _short_name(name).search(text, start, end)
+        return found.start() if found else -1
+    place = text.find(name, start, end)
+    while place >= 0 and not _WORD_END.match(text, place + len(name)):
+        place = text.find(name, place + 1, end)
+    return place
+
+
+@cache
+def _short_name(name: str) -> re.Pattern[str]:
+    return re.compile(name + WORD_END)
 
 
 def users_of_local(
@@ -32,24 +51,25 @@ def users_of_local(
     if spelling in source.struct_lines:
         return
     text = source.text
-    for head, place in _occurrences(source, function, spelling, " ,()\n", start):
+    for head, place in _occurrences(source, function, spelling, start):
+        result, opcode = head.groups()
+        before = text[head.end() : place]
         # The block in a `blockaddress` may be another function's, and share this name.
-        if text.find("blockaddress(", head.end(), place) >= 0:
+        if "blockaddress(" in before:
             continue
         callee = None
-        if head[2] in ("call", "invoke", "callbr"):
-            before = text[head.end() : place]
+        if opcode in ("call", "invoke", "callbr"):
             if "metadata " in before or ";" in before:
                 continue
-            names = _NAME_OR_STRING.finditer(text, head.end(), text.index("\n", place))
-            callee = source.globals.get(next((name[1] for name in names if name[2]), ""))
-        further = partial(users_of_local, source, function, head[1], place) if head[1] else tuple
-        yield ScannedUser(head[2], callee, further)
+            if found := _CALLEE.match(text, head.end()):
+                callee = source.globals[found[1]]
+        further = partial(users_of_local, source, function, result, place) if result else tuple
+        yield ScannedUser(opcode, callee, further)
 
 
 def users_of_results(source: Source, caller: Function, callee: str) -> Iterator[ScannedUser]:
-    for head, place in _occurrences(source, caller, callee, "(", 0):
-        if head[1]:
+    for head, place in _occurrences(source, caller, callee, 0):
+        if head[1] and source.text[place + len(callee)] == "(":
             yield from users_of_local(source, caller, head[1], place)
 
 
@@ -82,21 +102,22 @@ def string_attribute_values(
 
 
 def _occurrences(
-    source: Source, function: Function, name: str, followers: str, start: int
+    source: Source, function: Function, name: str, start: int
 ) -> Iterator[tuple[re.Match[str], int]]:
     """The start of the instruction, and the place, wherever `name` follows an opcode."""
     searches = source.searches[function] = source.searches.get(function, 0) + 1
     if searches > SEARCHES_PER_BODY:
         return
+    parts = source.partial_bodies.get(function)
+    if parts is not None and name[0] == "%" and name in parts.completed:
+        return
     text = source.text
     first, end = source.body_spans[function]
-    parts = source.partial_bodies.get(function)
-    place = text.find(name, start or first, end)
+    place = find_name(text, name, start or first, end)
     while place >= 0:
-        if text[place + len(name)] in followers:
-            line = text.rfind("\n", 0, place) + 1
-            head = _HEAD.match(text, line, place)
-            is_edited = parts is not None and parts.has_edited(line)
-            if head is not None and not is_edited and not text.count('"', line, place) % 2:
-                yield head, place
-        place = text.find(name, place + 1, end)
+        line = text.rfind("\n", 0, place) + 1
+        head = _HEAD.match(text, line, place)
+        is_edited = parts is not None and parts.has_edited(line)
+        if head is not None and not is_edited and not text.count('"', line, place) % 2:
+            yield head, place
+        place = find_name(text, name, place + 1, end)

@@ -13,7 +13,7 @@ from __future__ import annotations
 from optpy.analysis.globals import tying_attribute
 from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.use_scan import scan_users, users_by_line
+from optpy.ir.use_scan import has_debug_users, replace_by_line, scan_users, users_by_line
 from optpy.passapi import Context
 from optpy.passes.deadargelim.explain import describe
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness
@@ -115,9 +115,9 @@ def _pass_poison(call: CallBase, arguments: list[Argument], context: Context) ->
 
 def _expect_poison(function: Function, arguments: list[Argument]) -> bool:
     # A debugger would show whatever the register happens to hold.
-    described = [argument for argument in arguments if argument.debug_users()]
+    described = list(filter(has_debug_users, arguments))
     for argument in described:
-        argument.replace_all_uses_with(Poison(argument.type))
+        replace_by_line(argument, Poison(argument.type))
     attributes = _without_ub_implying(function.attributes, arguments)
     if attributes == function.attributes:
         return bool(described)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from optpy.analysis.globals import named_symbols
 from optpy.ir import CallBase, Function, Instruction
-from optpy.ir.use_scan import returns_by_line
+from optpy.ir.use_scan import has_debug_users, returns_by_line
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
 from optpy.passapi.remarks import Phrase
@@ -71,7 +71,7 @@ class Rewriter:
             calls = self._calls_in_llvm_order(function)
         for call in calls:
             # opt builds a new call, and names it only if something refers to it.
-            if call.name and not call.is_used and not call.debug_users():
+            if call.name and not call.is_used and not has_debug_users(call):
                 call.name = ""
             liveness.remember_addresses(call.arguments)
             change.update_call(call)

@@ -27,7 +27,7 @@ from optpy.ir import (
     Value,
     zero,
 )
-from optpy.ir.use_scan import debug_records_on_expressions
+from optpy.ir.use_scan import debug_records_on_expressions, is_used_by_line
 from optpy.passapi import Context, module_pass
 from optpy.passapi.liveness import LIVENESS_PARAMETERS, decide_liveness
 from optpy.passes.globaldce.dead_vtables import functions_of_dead_vtables
@@ -98,7 +98,7 @@ def _drop_unused_expressions(function: Function) -> bool:
 def _is_unused_expression(operand: Metadata) -> bool:
     if not isinstance(operand, CompoundConstant):
         return False
-    return bool(operand.referenced_globals()) and not operand.is_used
+    return bool(operand.referenced_globals()) and not is_used_by_line(operand)
 
 
 def _clear_vtable_slots(module: Module, functions: set[Value]) -> None:

@@ -7,7 +7,7 @@ import optpy
 from fuzz.programs import generator, jit
 from optpy.asm.read import source_of
 from optpy.asm.write.saving import write_directly, write_module
-from optpy.ir.use_scan import users_by_line
+from optpy.ir.use_scan import has_debug_users, users_by_line
 
 MODULE = """
 @only_passed = internal global i32 0
@@ -152,13 +152,85 @@ def test_a_deleted_body_leaves_no_users_behind():
     assert not module["numbered"].is_used
 
 
-@pytest.mark.parametrize("recorded", ["%r", "%x"])
-def test_only_a_record_of_the_removed_result_opens_the_caller(recorded):
-    text = DEBUG_INFO.replace("RECORDED", recorded)
-    module = transformed(text)
-    assert module["caller"]._is_body_text == (recorded == "%x")
-    expected = write_module(transformed(text, opens_first=True))
-    assert write_directly(module, source_of(module)) == expected
+def recording(*values):
+    """The caller has a record of each value, and there is a dead and a live global."""
+    lines = [f"#dbg_value({value}, !5, !DIExpression(), !6)" for value in values]
+    text = DEBUG_INFO.replace("#dbg_value(i32 RECORDED, !5, !DIExpression(), !6)", "\n".join(lines))
+    text = text.replace("  ret void", "  %other = add i32 %x, 1\n  ret void")
+    return text + "@dead = internal global i64 0\n@live = global i64 0\n%pair = type { i8, i8 }\n"
+
+
+def records(function):
+    return [
+        (each.origin, record.origin, record.instruction is each, repr(record))
+        for each in function.instructions()
+        for record in each.debug_records
+    ]
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "value", "expected"),
+    [
+        ("deadargelim", "i32 %r", "(i32 poison,"),
+        ("deadargelim", "i32 %x", "(i32 %x,"),
+        ("deadargelim", "!DIArgList(i32 %other, i32 %r)", "(i32 %other, i32 poison)"),
+        ("globaldce", "ptr @dead", "(ptr poison,"),
+        ("globaldce", "!DIArgList(ptr @live, ptr @dead, i32 %r)", "@live, ptr poison, i32 %r)"),
+        ("globaldce", "ptr getelementptr (i8, ptr @live, i64 1)", "(ptr poison,"),
+        ("globaldce", "!DIArgList(i64 ptrtoint (ptr @live to i64))", "(i64 poison)"),
+        ("globaldce,deadargelim", "!DIArgList(ptr @dead, i32 %r)", "(ptr poison, i32 poison)"),
+    ],
+)
+def test_a_debug_record_is_edited_while_its_body_stays_text(pipeline, value, expected):
+    text = recording("i32 0", value, "i32 1", value)
+    lazy, eager = (transformed(text, pipeline, opens_first=x) for x in (0, 1))
+    written = write_directly(lazy, source_of(lazy))
+    assert lazy["caller"]._is_body_text
+    assert expected.encode() in written
+    assert written == write_module(eager)
+    assert records(lazy["caller"]) == records(eager["caller"])
+    assert write_module(lazy) == written
+
+
+def test_a_record_with_a_struct_s_name_opens_the_body():
+    module = transformed(
+        "%pair = type { i8, i8 }\n"
+        + recording("ptr getelementptr (%pair, ptr @dead, i32 0, i32 1)").rpartition("%pair =")[0],
+        "globaldce",
+    )
+    assert not module["caller"]._is_body_text
+    assert b"(ptr poison," in write_module(module)
+
+
+def test_an_expression_that_an_unread_line_uses_stays_in_its_record():
+    expression = "ptr getelementptr (i8, ptr @live, i64 1)"
+    text = recording(expression).replace("  ret void", f"  store i8 0, {expression}\n  ret void")
+    module = transformed(text, "globaldce")
+    assert module["caller"]._is_body_text
+    assert f"#dbg_value({expression}," in write_module(module).decode()
+
+
+def test_globaldce_reads_no_record_whose_globals_are_plain_and_live():
+    module = transformed(recording("ptr @live", "!DIArgList(ptr @live, i64 1)"), "globaldce")
+    assert not source_of(module).partial_bodies
+    assert module["caller"]._is_body_text
+
+
+def test_the_debug_users_that_a_plugin_gets_are_in_their_blocks():
+    caller = optpy.parse(recording("i32 0"))["caller"]
+    [record] = caller.arguments[0].debug_users()
+    assert record.instruction.opcode == "call"
+    assert record.instruction.debug_records == [record]
+
+
+def test_a_body_with_read_lines_is_deleted_unopened():
+    text = recording("!DIArgList(ptr @live, i32 %r)").replace("define void", "define internal void")
+    module = optpy.parse(text)
+    caller = module["caller"]
+    assert has_debug_users(users_by_line(module["f"])[0])
+    caller.erase()
+    assert "%other" not in caller._symbols and caller not in source_of(module)._records
+    assert not module["f"].is_used and not module["live"]._metadata_users
 
 
 def test_an_argument_that_is_only_metadata_becomes_poison():

@@ -46,12 +46,17 @@ class FunctionPrinter(GlobalPrinter):
 
     def _patched_body(self, function: ir.Function, source: Source) -> str:
         """The text of a body of which only single lines were read, with those lines replaced."""
-        position, end = source.body_spans[function]
+        partial, (position, end) = source.partial_bodies[function], source.body_spans[function]
         pieces: list[str] = []
-        for start, (instruction, after) in sorted(source.partial_bodies[function].lines.items()):
-            if not instruction._spelling and instruction.type is not ir.VOID:
-                self.numbers[instruction] = f"%0{start}"
-            pieces += source.text[position:start], self._line(instruction)
+        for start in sorted([*partial.lines, *partial.records]):
+            if start in partial.records:
+                line, after = self._record(partial.records[start]), source.text.index("\n", start)
+            else:
+                instruction, after = partial.lines[start]
+                if not instruction._spelling and instruction.type is not ir.VOID:
+                    self.numbers[instruction] = f"%0{start}"
+                line = self._line(instruction)
+            pieces += source.text[position:start], line
             position = after
         text = "".join([*pieces, source.text[position:end], "\n}"])
         for callee in source.edited_globals_in(function):  # For the reason that `_line` gives.
@@ -88,12 +93,12 @@ class FunctionPrinter(GlobalPrinter):
         instruction = block.first
         while instruction is not None:
             if instruction._records:
-                lines += [
-                    record._text or f"    {self.debug_record(record)}{CHANGED}"
-                    for record in instruction._records
-                ]
+                lines += map(self._record, instruction._records)
             lines.append(self._line(instruction))
             instruction = instruction.next
+
+    def _record(self, record: ir.DebugRecord) -> str:
+        return record._text or f"    {self.debug_record(record)}{CHANGED}"
 
     def _line(self, instruction: ir.Instruction) -> str:
         text = instruction._text
