@@ -1,14 +1,15 @@
 """From canonical text to IR. A part stays text until something looks inside.
 
 reader, source, node_table      the module, and the text behind it
-cursor, parse_*, bodies         opening a part
+cursor, parse_*                 opening a part
+bodies, templates, line_breaks  opening a function's body
 partial_bodies                  opening single instructions
 references, scanning            which globals a part names, found without that
 use_scan, summaries             what else a search of the text can tell
 """
 
-from optpy.asm.read.bodies import one_line_each, restore_line_breaks
 from optpy.asm.read.cursor import Cursor
+from optpy.asm.read.line_breaks import one_line_each, restore_line_breaks
 from optpy.asm.read.parse_constants import PREFIX_OPCODES
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
 from optpy.asm.read.parse_metadata import MetadataString, parse_type

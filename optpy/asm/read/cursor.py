@@ -9,11 +9,26 @@ from optpy.ir.names import unquote
 # Python refuses to convert longer numbers directly, and an `i16384` can have one.
 _LONGEST_DIRECT_NUMBER = 4000
 
+_PUNCTUATION = [(each, f" {each} ") for each in ",()[]{}<>=:"]
+
+
+def tokenize(text: str) -> list[str]:
+    """Outside strings, LLVM prints a blank or punctuation between any two tokens.
+
+    Splitting there takes a fraction of the time that `TOKEN` does.
+    """
+    if '"' in text:
+        return TOKEN.findall(text)
+    for mark, spaced in _PUNCTUATION:
+        if mark in text:
+            text = text.replace(mark, spaced)
+    return text.split()
+
 
 class Cursor:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.tokens: list[str] = TOKEN.findall(text)
+        self.tokens = tokenize(text)
         self.tokens.append(END)
         self.position = 0
 
@@ -41,6 +56,8 @@ class Cursor:
 
     def words(self, allowed: frozenset[str]) -> tuple[str, ...]:
         start = self.position
+        if self.tokens[start] not in allowed:
+            return ()
         while self.tokens[self.position] in allowed:
             self.position += 1
         return tuple(self.tokens[start : self.position])

@@ -57,7 +57,8 @@ class AttributeParser(ConstantParser):
         while tokens[end] in known:
             known = known[tokens[end]]
             end += 1
-        if known.attributes and not (_starts_attribute(tokens[end]) or tokens[end] in ("(", "=")):
+        goes_on = _starts_attribute(tokens[end]) or tokens[end] in ("(", "=")
+        if known.attributes is not None and not goes_on:
             self.position = end
             return known.attributes
         values: dict[str, AttributeValue] = {}

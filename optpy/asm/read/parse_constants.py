@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from optpy.asm.read.cursor import Cursor
 from optpy.asm.read.parse_types import TypeParser
 from optpy.ir import (
     BlockAddress,
@@ -37,6 +38,14 @@ VALUE_WORDS = _EXPRESSION_OPCODES.union(
 _CLOSERS = {"[": "]", "{": "}", "<": ">"}
 
 
+class Integers(dict[tuple[Type, str], ConstantInt]):
+    """Constants by their type and their digits. A module repeats a few hundred."""
+
+    def __missing__(self, key: tuple[IntType, str]) -> ConstantInt:
+        found = self[key] = ConstantInt(key[0], Cursor(key[1]).integer())
+        return found
+
+
 class ConstantParser(TypeParser):
     def typed_constant(self) -> Value:
         return self.constant(self.type())
@@ -49,9 +58,7 @@ class ConstantParser(TypeParser):
         if first in "-0123456789":
             if isinstance(type, FloatType):
                 return ConstantFloat(type, token)
-            assert isinstance(type, IntType)
-            self.position -= 1
-            return ConstantInt(type, self.integer())
+            return self.source.integers[type, token]
         if token in _MARKERS:
             return _MARKERS[token](type)
         if token in ("true", "false"):

@@ -42,7 +42,8 @@ class TypeParser(Cursor):
         self.source = source
 
     def type(self) -> Type:
-        token = self.take()
+        token = self.tokens[self.position]
+        self.position += 1
         type = _ONE_WORD_TYPES.get(token) or self._longer_type(token)
         following = self.tokens[self.position]
         if following == "addrspace" and token == "ptr":

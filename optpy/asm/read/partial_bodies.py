@@ -12,14 +12,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from optpy.asm.read.bodies import (
-    CONTINUATION,
-    entry_number,
-    holes_and_template,
-    node_arguments,
-    one_line_each,
-)
+from optpy.asm.read.bodies import entry_number
+from optpy.asm.read.line_breaks import CONTINUATION, one_line_each
 from optpy.asm.read.scanning import globals_in, names_in_record
+from optpy.asm.read.templates import cut, template_of
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY, find_name
 from optpy.ir import (
     Block,
@@ -28,6 +24,7 @@ from optpy.ir import (
     GlobalValue,
     Instruction,
     Local,
+    MetadataAsValue,
     Type,
     Unreachable,
     Value,
@@ -41,7 +38,8 @@ if TYPE_CHECKING:
 
 _RECORD_START = "    #dbg"
 _INSTRUCTION_START = re.compile(r"\n  [^ \]]")
-_INSTRUCTION = re.compile(rf".*(?:{CONTINUATION.pattern}.*)*")
+_CONTINUATION = re.compile(CONTINUATION)
+_INSTRUCTION = re.compile(rf".*(?:{CONTINUATION}.*)*")
 
 
 class Placeholder(Local):
@@ -181,7 +179,7 @@ class PartialBody:
         while (found := find_name(text, spelling, place, end)) >= 0:
             place = found + len(spelling)
             start = text.rfind("\n", 0, found) + 1
-            while CONTINUATION.match(text, start - 1):
+            while _CONTINUATION.match(text, start - 1):
                 start = text.rfind("\n", 0, start - 1) + 1
             starts.append(start)
         return starts
@@ -190,28 +188,27 @@ class PartialBody:
         found = _INSTRUCTION.match(self._source.text, start)
         assert found is not None
         line = one_line_each(found[0], "\r")
-        holes, template = holes_and_template(self._source, line)
+        skeleton, holes = cut(line)
+        template = template_of(self._source, skeleton, line, holes)
         if template.has_local_in_metadata:
             return False
-        nodes = node_arguments(self._source, holes)
-        picked = template.pick((*map(nodes.get, holes, holes), *template.constants))
-        operands = [
-            self._value(each, parsed.type) if isinstance(each, str) else each
-            for each, parsed in zip(picked, template.operands, strict=True)
-        ]
-        instruction: Instruction = object.__new__(UnfinishedInstruction)
+        spelling = holes.pop() if template.has_name else ""
+        operands = template.operands.copy()
+        for index in template.places:
+            operands[index] = self._value(holes.pop(), operands[index].type)
+        instruction: Instruction = UnfinishedInstruction()
         instruction._type, instruction._form = template.type, template.form
         instruction._operands, instruction._spelling = tuple(operands), ""
         instruction._users, instruction._metadata_users = {}, None
         instruction._previous = instruction._next = instruction._records = None
         instruction._parent, instruction._text = self._block, line
         instruction._origin = start
-        instruction._attachments = holes[-1] if template.has_attachments else None
+        instruction._attachments = holes.pop() if template.has_attachments else None
         instruction.__class__ = template.cls
         for operand in operands:
             operand._add_user(instruction)
-        if template.has_name:
-            self._define(holes[0], instruction)
+        if spelling:
+            self._define(spelling, instruction)
         self.lines[start] = Line(instruction, found.end())
         return True
 
@@ -219,6 +216,8 @@ class PartialBody:
         known = self._function._symbols.get(spelling) or self._source.globals.get(spelling)
         if known is not None:
             return known
+        if spelling[0] == "!":
+            return MetadataAsValue(self._source.node(int(spelling[1:])))
         return self._placeholders.setdefault(spelling, Placeholder(type, spelling, self._function))
 
     def _define(self, spelling: str, instruction: Instruction) -> None:

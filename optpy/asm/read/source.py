@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from optpy.asm.lexer import END
 from optpy.asm.read.node_table import NodeTable
 from optpy.asm.read.parse_attributes import AttributeTrie
+from optpy.asm.read.parse_constants import Integers
 from optpy.asm.read.parse_functions import FunctionHeaders
 from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.read.parse_metadata import MetadataParser
@@ -42,9 +43,9 @@ from optpy.support.caching import cached_property
 
 if TYPE_CHECKING:
     from optpy.asm.prepare import Input
-    from optpy.asm.read.bodies import Template
     from optpy.asm.read.partial_bodies import PartialBody
     from optpy.asm.read.reader import Outline
+    from optpy.asm.read.templates import Template, Variants
 
 
 class Source:
@@ -75,7 +76,10 @@ class Source:
         self.nodes: dict[int, MDNode] = {}
         self.node_spans: dict[int, tuple[int, int]] = {}
         self.attribute_sets = AttributeTrie()
+        self.integers = Integers()
         self.templates: dict[str, Template] = {}
+        self.variants: dict[str, Variants] = {}
+        self.templates_but_for_integers: dict[tuple[str, ...], Template] = {}
         self.partial_bodies: dict[Function, PartialBody] = {}
         self.function_headers = FunctionHeaders(self)
         self.references = References(self)

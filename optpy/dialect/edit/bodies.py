@@ -40,7 +40,7 @@ class Body:
         self.statements = statements(inside)
         self.closing = entity.text[entity.body + 1 + len(inside.rstrip()) :]
         start, end = source.body_spans[function]
-        lines = one_line_each(source.text[start:end]).split("\n")
+        lines = one_line_each(source.text[start:end]).replace("\n\n", "\n").split("\n")
         self.lines = [line for line in lines if line[0] == " " and line[2] != " "]
         self.record_lines = [line for line in lines if line.startswith("    ")]
 

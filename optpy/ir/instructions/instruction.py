@@ -326,5 +326,8 @@ class UnfinishedInstruction(Instruction):
     """What the reader fills in, with plain assignments, before it sets the final `__class__`."""
 
     __slots__ = ()
-    if not TYPE_CHECKING:
-        __setattr__ = object.__setattr__
+    if TYPE_CHECKING:
+
+        def __init__(self) -> None: ...
+    else:
+        __init__, __setattr__ = object.__init__, object.__setattr__

@@ -1,7 +1,110 @@
 """What the reader parses once and then reuses."""
 
+import pytest
+from support import ROOT
+
 import optpy
+from optpy.asm.lexer import TOKEN
 from optpy.asm.read import source_of
+from optpy.asm.read.cursor import tokenize
+from optpy.asm.write.print_globals import GlobalPrinter
+
+
+def read_lines(*lines):
+    """The instructions, each checked to print from its objects as the line that it came from."""
+    body = "\n".join(lines)
+    module = optpy.parse(f"""
+        %A = type {{ i8, i8 }}
+        %B = type {{ i32, i32 }}
+        @a = global i64 0
+        @b = global i64 0
+        define void @f(i32 %x, ptr %p, {{ i8, i32 }} %s) {{
+          {body}
+          ret void
+        }}
+    """)
+    instructions = module["f"].instructions()[:-1]
+    printer = GlobalPrinter(module)
+    printer.line_break = "\r "
+    assert [f"  {printer.instruction(each)}" for each in instructions] == [
+        each._text for each in instructions
+    ]
+    return instructions
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "add i32 %x, N",
+        "sub i32 -N, %x",
+        "store i8 N, ptr %p, align 128",
+        "getelementptr [4 x i8], ptr %p, i64 N, i32 -N",
+        "call void %p(ptr dereferenceable(8) @a, i64 N, i1 true, double 1.0, i8 7)",
+    ],
+)
+def test_lines_that_differ_in_integer_operands_are_parsed_once(line):
+    first, second = read_lines(line.replace("N", "1"), line.replace("N", "64"))
+    assert first._form is second._form
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "alloca i8, align N",
+        "alloca i8, i32 N, align 256",
+        "alloca [N x i8]",
+        "load i8, ptr %p, align N",
+        "store <2 x i8> <i8 N, i8 0>, ptr %p",
+        "call range(i32 0, N) i32 %p(i32 5)",
+        "call void %p(ptr align N %p, i32 N)",
+        "store i8 N, ptr getelementptr (i8, ptr @a, i64 N)",
+    ],
+)
+def test_other_numbers_are_part_of_the_template(line):
+    assert len(read_lines(*(line.replace("N", n) for n in ("2", "4", "1", "64")))) == 4
+
+
+def test_an_index_into_an_aggregate_is_no_operand():
+    fields = read_lines(*(f"extractvalue {{ i8, i32 }} %s, {index}" for index in (0, 1)))
+    assert [each.type.bits for each in fields] == [8, 32]
+
+
+def test_types_and_globals_inside_constants_are_part_of_the_template():
+    lines = [
+        f"getelementptr %{type}, ptr getelementptr (i8, ptr @{name}, i64 1), i32 %x"
+        for type, name in ("Aa", "Ba", "Ab", "Aa")
+    ]
+    first, _, _, last = read_lines(*lines)
+    assert first._form is last._form
+
+
+def test_a_value_may_be_named_before_its_line():
+    module = optpy.parse("""
+        declare void @llvm.use(metadata)
+        define i32 @f() {
+        entry:
+          br label %define
+        use:
+          %early = add i32 %x, %x
+          call void @llvm.use(metadata i32 %x)
+          ret i32 %early
+        define:
+          %x = add i32 1, 2
+          %late = add i32 %x, 1
+          br label %use
+        }
+    """)
+    _, early, call, _, x, late, _ = module["f"].instructions()
+    assert x.users() == [early, late]
+    assert early.operands == (x, x)
+    assert call.arguments[0].metadata is x
+
+
+def test_splitting_at_punctuation_gives_the_tokens_of_the_lexer():
+    for path in (ROOT / "tests/unit/inputs").glob("*.ll"):
+        for line in source_of(optpy.load(path)).text.splitlines():
+            code = line.partition(";")[0]
+            assert tokenize(code) == TOKEN.findall(code)
 
 
 def test_calls_that_differ_in_a_node_share_a_template():
