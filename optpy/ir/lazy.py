@@ -26,11 +26,14 @@ _PRINTER_MODULE = "optpy.asm.write.display"
 class ScannedUser(NamedTuple):
     """What is seen of a user without reading it. `callee` is the global that it calls, if any.
 
-    `users` scans for the users of its result, and may find none.
+    `users` scans for the users of its result, and may find none. `position` is that of the value
+    among the arguments of a call, if it is known.
     """
 
     opcode: str
     callee: GlobalValue | None
+    function: Function | None = None
+    position: int | None = None
     users: Callable[[], Iterable[ScannedUser]] = tuple
 
 

@@ -12,18 +12,15 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from optpy.asm.lexer import END, STRING
+from optpy.asm.lexer import END
 from optpy.asm.read.parse_globals import UNNAMED_ADDR, HeaderParser, give_operands
-from optpy.asm.read.scanning import place_of_name
+from optpy.asm.read.scanning import place_of_name, split_list
 from optpy.ir import Argument, Attributes, AttributeSet, Function, FunctionType, MDNode, Type, Value
 from optpy.ir.globals import Header
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
-# The first choice takes the likes of `captures(none)` in one step.
-_PUNCTUATION = re.compile(rf'\([^()"]*+\)|,|\(|\)|\[|\]|\{{|\}}|<|>|{STRING}')
-_NESTING = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
 # With no quote after it, it is in no string. LLVM prints it before the other attachments.
 _SUBPROGRAM = re.compile(r' !dbg !(\d++)(?![^"]*")')
 
@@ -52,7 +49,7 @@ class FunctionHeaders:
     def read(self, function: Function, line: str) -> None:
         spelling = function._origin or ""
         start = place_of_name(line, spelling)
-        parameters, end = _split_parameters(line, start + len(spelling) + 1)
+        parameters, end = split_list(line, start + len(spelling) + 1)
         if is_vararg := parameters[-1:] == ["..."]:
             parameters.pop()
         is_definition = line.startswith("define")
@@ -126,20 +123,3 @@ class FunctionHeaders:
         parser.expect(END)
         suffix = _Suffix(parser.fields, tuple(parser.attachments), attributes, parser.roles)
         return self._suffixes.setdefault(text, suffix)
-
-
-def _split_parameters(line: str, start: int) -> tuple[list[str], int]:
-    """The items of the list that starts here, and the place after its closing parenthesis."""
-    items, depth = [], 0
-    for found in _PUNCTUATION.finditer(line, start):
-        mark = found[0]
-        if mark == "," and not depth:
-            items.append(line[start : found.start()])
-            start = found.end() + 1
-        elif mark in _NESTING:
-            depth += _NESTING[mark]
-            if depth < 0:
-                break
-    if start < found.start():
-        items.append(line[start : found.start()])
-    return items, found.end()

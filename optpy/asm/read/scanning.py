@@ -15,6 +15,11 @@ _VALUE_AS_METADATA = re.compile(r'metadata (?!![\d"])')
 # A record whose globals all stand by themselves, as its value or in its list of values.
 _PLAIN_RECORD = r" +#\w+\((?:ptr @[^ ,]+|!DIArgList\((?:\w+ [^ ,()]+(?:, )?)*+\)), [^@]*"
 _ANY_NAME = rf"[%@]{NAME}|{STRING}"
+# A list that has no commas but its own.
+_FLAT_LIST = re.compile(r'(?:[^()\[{<"]++|\([^(),"]*+\))++\)')
+# The first choice takes the likes of `captures(none)` in one step.
+_PUNCTUATION = re.compile(rf'\([^()"]*+\)|,|\(|\)|\[|\]|\{{|\}}|<|>|{STRING}')
+_NESTING = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
 
 
 class Names(NamedTuple):
@@ -50,6 +55,25 @@ def globals_after(line: str, spelling: str) -> tuple[str, ...]:
     if line.index("@") == line.rindex("@"):
         return ()
     return globals_in(line[place_of_name(line, spelling) + len(spelling) :])
+
+
+def split_list(line: str, start: int) -> tuple[list[str], int]:
+    """The items of the list that starts here, and the place after its closing parenthesis."""
+    if flat := _FLAT_LIST.match(line, start):
+        return flat[0][:-1].split(", "), flat.end()
+    items, depth = [], 0
+    for found in _PUNCTUATION.finditer(line, start):
+        mark = found[0]
+        if mark == "," and not depth:
+            items.append(line[start : found.start()])
+            start = found.end() + 1
+        elif mark in _NESTING:
+            depth += _NESTING[mark]
+            if depth < 0:
+                break
+    if start < found.start():
+        items.append(line[start : found.start()])
+    return items, found.end()
 
 
 def addressed_functions(text: str, start: int, end: int) -> list[str]:

@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from optpy.asm.lexer import NAME, STRING, WORD_END
+from optpy.asm.read.scanning import split_list
 from optpy.ir import Function
 from optpy.ir.lazy import ScannedUser
 from optpy.ir.names import unescape
@@ -57,14 +58,22 @@ def users_of_local(
         # The block in a `blockaddress` may be another function's, and share this name.
         if "blockaddress(" in before:
             continue
-        callee = None
+        callee = position = None
         if opcode in ("call", "invoke", "callbr"):
             if "metadata " in before or ";" in before:
                 continue
             if found := _CALLEE.match(text, head.end()):
                 callee = source.globals[found[1]]
+                if callee.has_local_linkage:
+                    position = _position_after(text[found.end() : place])
         further = partial(users_of_local, source, function, result, place) if result else tuple
-        yield ScannedUser(opcode, callee, further)
+        yield ScannedUser(opcode, callee, function, position, further)
+
+
+def _position_after(arguments: str) -> int | None:
+    """The index of the argument in which this text ends. None if it goes on into a bundle."""
+    items, end = split_list(f"{arguments})", 0)
+    return len(items) - 1 if items and end > len(arguments) else None
 
 
 def users_of_results(source: Source, caller: Function, callee: str) -> Iterator[ScannedUser]:

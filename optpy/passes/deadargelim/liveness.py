@@ -5,9 +5,9 @@ inside an aggregate) depends on the argument or result that receives it. Any oth
 live, together with all that depends on it. So a value that only circulates among calls stays dead.
 An aggressive run forwards values through computations too (see `computations.py`).
 
-Parsing a body is what costs time. So a scan of the unparsed text settles most values, and the
-calls of a function are parsed, each from its own line, only if an argument or its result still
-seems dead after that.
+Parsing a body is what costs time. So a scan of the unparsed text settles most values, forwarded
+ones included. The users of an argument and the calls of a function are parsed, each from its own
+line, only if a value still seems dead after that.
 """
 
 from __future__ import annotations
@@ -86,11 +86,15 @@ def user_finder(context: Context) -> FindUsers:
 
 
 class Liveness:
-    """`changeable` lists the functions that may have a dead argument or result, in module order."""
+    """`changeable` lists the functions that may have a dead argument or result, in module order.
+
+    `always_used` has some of the values that keep a user whatever this pass does.
+    """
 
     def __init__(self, functions: list[Function], context: Context) -> None:
         self.live: dict[Slot, Reason] = {}
         self.changeable: list[Function] = []
+        self.always_used: set[Slot] = set()
         self.users = user_finder(context)
         self._context = context
         self._dependents: dict[Slot, list[_Dependent]] = {}
@@ -107,8 +111,13 @@ class Liveness:
         self._operand_indices: dict[CallBase, dict[Value, list[int]]] = {}
         self._returned: dict[Function, set[Value]] = {}
         self._candidates = {f: None for f in functions if header_obstacle(f) is None}
+        # Remarks come in the order in which bodies were opened, so with them nothing is put off.
+        self._puts_off_parsing = self.users is users_by_line
+        self._undecided: list[Argument] = []
         for function in self._candidates:
             self._survey_own_uses(function)
+        for argument in self._undecided:
+            self._survey_uses(argument, argument)
         for function in self._candidates:
             if context.wants_missed or self._may_have_dead_values(function):
                 self._survey_callers(function)
@@ -151,9 +160,9 @@ class Liveness:
             for field in range(len(result_types(function.return_type))):
                 self._depend(Result(function, field), Result(function, _EVERY_FIELD))
                 self._depend(Result(function, _SOME_FIELD), Result(function, field))
-        is_variadic = function.function_type.is_vararg
-        for argument in function.arguments:
-            attributes = argument.attributes
+        is_variadic, parameters = function.function_type.is_vararg, function.attributes
+        for index, argument in enumerate(function.arguments):
+            attributes = parameters.parameter(index)
             if "returned" in attributes:
                 # The code generator may rely on the promise, so `ret poison` will not do.
                 self._depend(whole_result(function), argument)
@@ -161,17 +170,18 @@ class Liveness:
                 self.mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
                 self.mark_live(argument, Obstacle("the variadic arguments are found by its place"))
-            elif self._is_plainly_needed(scan_users(argument)):
-                self.mark_live(argument, _SEEN_BY_SCAN)
+            elif self._scan_finds_live(argument, scan_users(argument)):
+                continue
+            elif self._puts_off_parsing:
+                self._undecided.append(argument)
             else:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
-        is_undecided = type is not VOID and not type.is_aggregate and result not in self.live
-        if is_undecided and self._is_plainly_needed(scan_result_users(function)):
-            self.mark_live(result, _SEEN_BY_SCAN)
+        if type is not VOID and not type.is_aggregate and result not in self.live:
+            self._scan_finds_live(result, scan_result_users(function))
 
-    def _is_plainly_needed(self, users: Iterable[ScannedUser]) -> bool:
-        """Whether a scanned user does more than forward the value. False means unknown."""
+    def _scan_finds_live(self, slot: Slot, users: Iterable[ScannedUser]) -> bool:
+        """Mark `slot` live if a user needs it, and note where it is forwarded. False is unknown."""
         if self._context.wants_missed:  # A remark shows the user, so it has to be parsed.
             return False
         pending = [iter(users)]
@@ -180,12 +190,34 @@ class Liveness:
             if user is None:
                 pending.pop()
             elif user.opcode in ("ret", "insertvalue") or user.callee in self._candidates:
-                continue
+                if self._puts_off_parsing and self._scan_forwarding(slot, user):
+                    return True
             elif self._computations is None or not self._computations.may_include(user):
+                # A function with a body may ignore what it is passed, and then gets poison.
+                if len(pending) == 1 and (user.callee is None or user.callee.is_declaration):
+                    self.always_used.add(slot)
+                self.mark_live(slot, _SEEN_BY_SCAN)
                 return True
             else:
                 pending.append(iter(user.users()))
         return False
+
+    def _scan_forwarding(self, slot: Slot, user: ScannedUser) -> bool:
+        """Add a dependency that parsing the user would add too, and say if `slot` is now live.
+
+        Where parsing would find none (a call through another type), the value is live.
+        """
+        callee, function = user.callee, user.function
+        if user.opcode == "ret" and function is not None:
+            if function not in self._candidates:
+                self.mark_live(slot, _SEEN_BY_SCAN)
+            elif not function.return_type.is_aggregate:
+                self._depend(slot, Result(function, 0))
+        elif isinstance(callee, Function) and user.position is not None:
+            may_be_dead = self._computations is not None and self._computations.may_include(user)
+            if not may_be_dead and user.position < len(callee.arguments):
+                self._depend(slot, callee.arguments[user.position])
+        return slot in self.live
 
     def _survey_callers(self, function: Function) -> None:
         obstacle = self.obstacle(function)
@@ -221,7 +253,7 @@ class Liveness:
             self._fixed_results[function] = obstacle
             self.mark_live(whole, obstacle)
         for call in calls:
-            for user in call.users():
+            for user in () if whole in self.live else call.users():
                 if whole in self.live:
                     return
                 if isinstance(user, ExtractValue):
@@ -232,7 +264,7 @@ class Liveness:
 
     def _survey_uses(self, slot: Slot, value: Value) -> None:
         """Make `slot` live if `value` is needed."""
-        for user in self.users(value):
+        for user in () if slot in self.live else self.users(value):
             if slot in self.live:
                 break
             self._survey_use(slot, value, user)

@@ -10,6 +10,8 @@ through the argument.
 
 from __future__ import annotations
 
+from itertools import filterfalse
+
 from optpy.analysis.globals import tying_attribute
 from optpy.ir import Argument, Attributes, BlockAddress, CallBase, Function, Poison
 from optpy.ir.attributes import LIVE_ON_CALL
@@ -32,7 +34,8 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
     is_exact = function.has_exact_definition
     if not (is_exact or context.wants_missed) or "naked" in function.attributes.function:
         return False
-    unused = [a for a in function.arguments if not (any(scan_users(a)) or liveness.users(a))]
+    doubtful = filterfalse(liveness.always_used.__contains__, function.arguments)
+    unused = [each for each in doubtful if not (any(scan_users(each)) or liveness.users(each))]
     if not unused or all(isinstance(user, BlockAddress) for user in liveness.users(function)):
         return False
     if not function.function_type.is_vararg and liveness.obstacle(function) is None:

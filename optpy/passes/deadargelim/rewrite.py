@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from optpy.analysis.globals import named_symbols
 from optpy.ir import CallBase, Function, Instruction
-from optpy.ir.use_scan import has_debug_users, returns_by_line
+from optpy.ir.use_scan import has_debug_users, returns_by_line, users_by_line
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
 from optpy.passapi.remarks import Phrase
@@ -29,6 +29,10 @@ class Rewriter:
     def drop_unused_variadic(self, function: Function) -> bool:
         if not function.has_local_linkage or not function.function_type.is_vararg:
             return False
+        if self._find_users is users_by_line and any(
+            each.name.startswith("llvm.va_start") for each in function.referenced_globals()
+        ):
+            return False  # Only a remark needs the call itself, and so the body.
         context, remarks = self._context, self._remarks
         calls, named = (
             direct_calls(function, self._find_users),
