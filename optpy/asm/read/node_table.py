@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left
 
 from optpy.asm.read.scanning import globals_in
-from optpy.support.caching import cached_property
 
-_SAMPLE_GAP = 4096
+_SAMPLE_GAP = 2048
+
+
+class _Samples(dict[int, int]):
+    """For a place in the section, the number of the node whose line holds it."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def __missing__(self, place: int) -> int:
+        number = self[place] = _number_at(self._text, self._text.rfind("\n", 0, place) + 1)
+        return number
 
 
 class NodeTable:
-    """Finds a node from a sample of the lines, so that the section is never split into lines."""
+    """Finds a node by bisection, so that the section is never split into lines."""
 
     def __init__(self, text: str, start: int) -> None:
         self.text = text
         self.start = start
-        is_empty = start >= len(text)
-        self.count = 0 if is_empty else self._number_at(text.rfind("\n", 0, -1) + 1) + 1
+        self._places, self._samples = range(start, len(text), _SAMPLE_GAP), _Samples(text)
+        self.count = self._samples[len(text) - 1] + 1 if self._places else 0
 
     def span(self, number: int) -> tuple[int, int]:
         """From the start of the line to its end, without the line break."""
-        numbers, starts = self._samples
-        start = self.text.index(f"\n!{number} ", starts[bisect_right(numbers, number) - 1] - 1) + 1
-        return start, self.text.index("\n", start)
-
-    @cached_property
-    def _samples(self) -> tuple[list[int], list[int]]:
-        """The numbers and the starts of lines that are about `_SAMPLE_GAP` apart."""
-        starts, start = [], self.start
-        while 0 < start < len(self.text):
-            starts.append(start)
-            start = self.text.find("\n", start + _SAMPLE_GAP) + 1
-        return list(map(self._number_at, starts)), starts
+        index = bisect_left(self._places, number, key=self._samples.__getitem__)
+        start = self.text.index(
+            f"\n!{number} ", self._places[index - 1] if index else self.start - 1
+        )
+        return start + 1, self.text.index("\n", start + 1)
 
     def naming_globals(self) -> dict[str, list[int]]:
         """For each global's spelling, the nodes that name it."""
@@ -41,9 +44,10 @@ class NodeTable:
         while position >= 0:
             start, end = text.rfind("\n", 0, position) + 1, text.index("\n", position)
             for spelling in globals_in(text[start:end]):
-                found.setdefault(spelling, []).append(self._number_at(start))
+                found.setdefault(spelling, []).append(_number_at(text, start))
             position = text.find("@", end)
         return found
 
-    def _number_at(self, line: int) -> int:
-        return int(self.text[line + 1 : self.text.index(" ", line)])
+
+def _number_at(text: str, line: int) -> int:
+    return int(text[line + 1 : text.index(" ", line)])
