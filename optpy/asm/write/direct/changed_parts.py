@@ -1,7 +1,7 @@
 """A small module with all that the passes changed, for LLVM to verify.
 
-It has every global, but a function that was not edited has `unreachable` for its body. Of the debug
-info, it has what changed lines and changed nodes refer to, without the long lists in there.
+It has every global, but a function that was not edited has `unreachable` for its body. Of the
+metadata, it has what changed lines and changed nodes refer to, without debug info's long lists.
 """
 
 from __future__ import annotations
@@ -11,13 +11,12 @@ from collections.abc import Iterable
 
 from optpy.asm.lexer import STRING
 from optpy.asm.write.direct.functions import CHANGED
-from optpy.asm.write.direct.nodes import Nodes
-from optpy.asm.write.direct.numbers import number_pattern
+from optpy.asm.write.direct.nodes import Nodes, split_at_nodes
 
-# `!dbg` is the first attachment of an instruction, so this takes the others along.
-_UNCHANGED_DEBUG_INFO = [
+# A debug record, and all of an instruction's attachments from the first on.
+_UNCHANGED_METADATA = [
     re.compile(rf"{start}[^\n{CHANGED}]*+(?=\n)")
-    for start in ("\n    #dbg", r", !dbg !(?=\d++(?:, !|\n))")
+    for start in ("\n    #dbg", r", ![a-z][\w.]*+ !(?=\d++(?:, !|\n))")
 ]
 _LISTS = re.compile(
     r", (?:enums|retainedTypes|globals|imports|macros|retainedNodes|templateParams|declaration"
@@ -35,18 +34,18 @@ def stub(header: str) -> str:
 
 
 def excerpt_of_function(text: str) -> str:
-    for pattern in _UNCHANGED_DEBUG_INFO:
+    for pattern in _UNCHANGED_METADATA:
         text = pattern.sub("", text)
     return text.replace(CHANGED, "")
 
 
 def with_nodes(code: str, nodes: Nodes, changed: Iterable[str]) -> str:
     code += f"\n!optpy.changed = !{{{', '.join(changed)}}}"
-    found: dict[str, str] = {}
-    pending = list(dict.fromkeys(number_pattern("!", code).findall(code)))
+    found: dict[int, str] = {}
+    pending = list(map(int, dict.fromkeys(split_at_nodes(code)[1::2])))
     while pending:
-        name = pending.pop()
-        if name not in found and name[0] == "!":
-            found[name] = _LISTS.sub("", nodes.lines[int(name[1:])])
-            pending += nodes.pattern.findall(found[name])
+        number = pending.pop()
+        if number not in found:
+            found[number] = _LISTS.sub("", nodes.lines[number])
+            pending += nodes.operands(found[number])
     return "\n".join([code, *found.values(), ""])

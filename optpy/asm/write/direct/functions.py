@@ -40,7 +40,7 @@ class FunctionPrinter(GlobalPrinter):
             return text
         pieces = split_at_numbers("%", text)
         # Another value would take the number of a removed one, and the verifier would not notice.
-        if any(piece[0] == "%" for piece in set(pieces[1::2]).difference(numbers)):
+        if not numbers.keys() >= set(pieces[1::2]):
             raise NeedsLLVM(f"{function._spelling} uses a value that it does not define")
         return renumbered(pieces, numbers)
 

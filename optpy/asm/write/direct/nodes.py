@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from itertools import filterfalse
+from typing import Any
 
 from optpy.asm.read import Source
 from optpy.asm.write.direct import NeedsLLVM
-from optpy.asm.write.direct.numbers import number_pattern, renumbered, split_at_numbers
+from optpy.asm.write.direct.numbers import splitter
 from optpy.asm.write.print_values import ValuePrinter
 
 # LLVM goes through a node's operands depth first. These kinds print them in another order.
@@ -32,13 +33,17 @@ _IN_PRINTED_ORDER = """Location LocalVariable BasicType CommonBlock CompileUnit 
 _KIND = re.compile(
     rf" = (?:distinct )?!(?:\{{|DI(?:{'|'.join(_IN_PRINTED_ORDER.split())})\(|(\w+))"
 )
+_NUMBER = "!([0-9]++)"
+_LINES_PER_SAMPLE = 512
+# In a list of pieces of text, this stands among the numbers of nodes.
+_LINE_BREAK = -1
 
 
 class Nodes:
     """`lines` has the definition of each node by its old number."""
 
     def __init__(self, source: Source, printer: ValuePrinter) -> None:
-        self.lines = source.text[source.node_table.start :].split("\n")[:-1]
+        lines = self.lines = source.text[source.node_table.start :].split("\n")[:-1]
         edited = [node for node in source.nodes.values() if node._is_edited]
         if not all(node.is_distinct for node in edited):
             raise NeedsLLVM("an edit may have made two nodes equal")
@@ -46,66 +51,97 @@ class Nodes:
         # The list grows as it is walked: printing a node may name another new one.
         definitions += map(printer.node_definition, printer.new_nodes)
         self.changed = [line.partition(" ")[0] for line in definitions]
-        self.lines += definitions[len(edited) :]
+        lines += definitions[len(edited) :]
         for name, line in zip(self.changed, definitions, strict=True):
-            self.lines[int(name[1:])] = line
-        self.pattern = number_pattern("!", "".join([line for line in self.lines if '"' in line]))
+            lines[int(name[1:])] = line
+        starts = range(0, len(lines), _LINES_PER_SAMPLE)
+        self._split = splitter(_NUMBER, ("".join(lines[n : n + _LINES_PER_SAMPLE]) for n in starts))
         # A new node that is not distinct becomes the old one that is equal to it.
-        self._merged: dict[str, str] = {}
-        self._merge(definitions[len(edited) :], source.node_table.count)
-        self._numbers: dict[str, str] = {}
+        self._merged: dict[int, int] = {}
+        self._merge(source)
+        # The new name for each old number, or "" until the node is reached. The last entry is for
+        # `_LINE_BREAK`.
+        self._names = [""] * len(lines) + ["\n"]
         self._count = 0
 
-    def _merge(self, new: list[str], old_count: int) -> None:
-        pairs = (line.partition(" = ") for line in new)
-        uniqued = {name: body for name, _, body in pairs if not body.startswith("distinct ")}
+    def operands(self, line: str) -> list[int]:
+        """The old numbers of the nodes that a definition refers to."""
+        return list(map(int, self._split(line)[3::2]))
+
+    def _merge(self, source: Source) -> None:
+        new = range(source.node_table.count, len(self.lines))
+        bodies = {number: self.lines[number].partition(" = ")[2] for number in new}
+        uniqued = {n: body for n, body in bodies.items() if not body.startswith("distinct ")}
         if not uniqued:
             return
-        kinds = tuple({body[:5] for body in uniqued.values()})
-        pairs = (line.partition(" = ") for line in self.lines[:old_count])
-        known = {body: name for name, _, body in pairs if body.startswith(kinds)}
-        for name, body in uniqued.items():
-            if not uniqued.keys().isdisjoint(self.pattern.findall(body)):
+        kinds = {re.escape(re.split("[({]", body, maxsplit=1)[0]) for body in uniqued.values()}
+        pattern = re.compile(rf"\n!([0-9]++) = ((?:{'|'.join(kinds)})[({{].*)")
+        old = pattern.findall(source.text, source.node_table.start - 1)
+        known = {body: int(number) for number, body in old}
+        for number, body in uniqued.items():
+            if not uniqued.keys().isdisjoint(self.operands(self.lines[number])):
                 raise NeedsLLVM("a new node is made of other new nodes")
-            if (equal := known.setdefault(body, name)) != name:
-                self._merged[name] = equal
+            equal = known.setdefault(body, number)
+            if not self.lines[equal].endswith(f" = {body}"):
+                raise NeedsLLVM("a new node is equal to one that was edited")
+            if equal != number:
+                self._merged[number] = equal
 
     def number(self, text: str) -> tuple[str, str]:
         """`text` with new numbers, and the definitions of the nodes that it is first to reach."""
-        pieces = split_at_numbers("!", text)
-        numbers, lines, merged = self._numbers, self.lines, self._merged
-        split, is_numbered, count = self.pattern.split, numbers.__contains__, self._count
-        definitions: list[str] = []
-        aliases = []
-        pending = list(filterfalse(is_numbered, dict.fromkeys(pieces[1::2])))[::-1]
+        pieces = split_at_nodes(text)
+        roots = list(map(int, pieces[1::2]))
+        name_of = self._names.__getitem__
+        definitions = self._reach(list(filterfalse(name_of, reversed(roots))))
+        pieces[1::2] = map(name_of, roots)
+        definitions[1::2] = map(name_of, definitions[1::2])
+        return "".join(pieces), "".join(definitions)
+
+    def _reach(self, pending: list[int]) -> list[Any]:
+        """Name the nodes depth first, from the last in `pending`.
+
+        The result is their definitions, as pieces of text that alternate with old numbers.
+        """
+        names, lines, merged, split = self._names, self.lines, self._merged, self._split
+        count, aliases = self._count, list[int]()
+        definitions: list[Any] = []
         while pending:
-            name = pending.pop()
-            if name in numbers or name[0] == '"':
+            number = pending.pop()
+            if names[number]:
                 continue
-            if name in merged:
-                aliases.append(name)
-                pending.append(merged[name])
+            if number in merged:
+                aliases.append(number)
+                pending.append(merged[number])
                 continue
-            numbers[name] = f"!{count}"
+            names[number] = f"!{count}"
             count += 1
-            parts = split(lines[int(name[1:])])
+            parts: list[Any] = split(lines[number])
+            parts[1], place, waiting = number, len(parts) - 2, len(pending)
+            while place > 1:
+                operand = parts[place] = int(parts[place])
+                place -= 2
+                if not names[operand]:
+                    pending.append(operand)
+            if len(pending) > waiting + 1 and (kind := _KIND.match(parts[2])) and kind[1]:
+                pending[waiting:] = _operands_last_first(kind[1], parts)
             definitions += parts
-            definitions.append("\n")
-            if new := [*filterfalse(is_numbered, parts[-2:2:-2])]:
-                if len(new) > 1 and (kind := _KIND.match(parts[2])) and kind[1]:
-                    new = _operands_last_first(kind[1], parts)
-                pending += new
+            definitions.append(_LINE_BREAK)
         self._count = count
-        numbers.update({name: numbers[merged[name]] for name in aliases})
-        return renumbered(pieces, numbers), renumbered(definitions, numbers)
+        for number in aliases:
+            names[number] = names[merged[number]]
+        return definitions
 
 
-def _operands_last_first(kind: str, parts: list[str]) -> list[str]:
+def split_at_nodes(code: str) -> list[str]:
+    """The odd pieces are the numbers of nodes, without their `!`."""
+    return splitter(_NUMBER, [code])(code)
+
+
+def _operands_last_first(kind: str, parts: list[Any]) -> list[int]:
     ranks, ranked = _RANKS.get(kind, {}), []
     for place in range(3, len(parts), 2):
-        if parts[place][0] == "!":
-            field = parts[place - 1][:-2].rpartition(" ")[2].rpartition("(")[2]
-            if field not in ranks:
-                raise NeedsLLVM(f"the place of '{field}' among the operands of {kind} is not known")
-            ranked.append((ranks[field], parts[place]))
-    return [name for _, name in sorted(ranked, reverse=True)]
+        field = parts[place - 1][:-2].rpartition(" ")[2].rpartition("(")[2]
+        if field not in ranks:
+            raise NeedsLLVM(f"the place of '{field}' among the operands of {kind} is not known")
+        ranked.append((ranks[field], parts[place]))
+    return [number for _, number in sorted(ranked, reverse=True)]

@@ -3,21 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 from optpy.asm.lexer import STRING
 
 
-def number_pattern(sigil: str, text: str) -> re.Pattern[str]:
-    """A pattern that splits `text` so that its numbers are among the odd pieces."""
-    number = f"{sigil}[0-9]++"
+def splitter(number: str, samples: Iterable[str]) -> Callable[[str], list[str]]:
+    """As `re.compile(number).split`, but not in strings. It is for the lines in `samples`."""
+    pattern = re.compile(number)
     # Stepping over strings takes several times as long, and few hold anything like a number.
-    is_in_string = re.search(number, "".join(text.split('"')[1::2]))
-    return re.compile(f"({number}|{STRING})" if is_in_string else f"({number})")
+    if any('"' in text and pattern.search("".join(text.split('"')[1::2])) for text in samples):
+        return partial(_split_outside_strings, re.compile(f"{number}|{STRING}"))
+    return pattern.split
+
+
+def _split_outside_strings(pattern: re.Pattern[str], text: str) -> list[str]:
+    pieces, position = list[str](), 0
+    for found in pattern.finditer(text):
+        if found[1]:
+            pieces += text[position : found.start()], found[1]
+            position = found.end()
+    return [*pieces, text[position:]]
 
 
 def split_at_numbers(sigil: str, text: str) -> list[str]:
-    return number_pattern(sigil, text).split(text)
+    """The odd pieces are the numbers, with their sigil."""
+    return splitter(f"({sigil}[0-9]++)", [text])(text) if sigil in text else [text]
 
 
 def renumbered(pieces: list[str], numbers: Mapping[str, str]) -> str:
