@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,13 +51,13 @@ def median_costs(*commands: list[str]) -> list[Cost]:
     ]
 
 
-def speed() -> None:
-    for pipeline in PIPELINES:
+def speed(paths: Sequence[Path] = (), pipelines: Sequence[str] = PIPELINES) -> None:
+    for pipeline in pipelines:
         print(
             f"\n{pipeline}\n{'module':18}{'opt':>8}{'optpy':>8}{'time':>8}{'CPU':>8}{'memory':>8}"
         )
         ratios = []
-        for path in modules():
+        for path in paths or modules():
             arguments = ["-S", f"-passes={pipeline}", str(path)]
             # llvmlite cannot merge debug types by ODR name, so opt is spared that work too.
             theirs, ours = median_costs(
@@ -75,6 +76,20 @@ def one_core() -> None:
     print("\nOn one core:")
     speed()
     os.sched_setaffinity(0, cores)
+
+
+def raw() -> None:
+    print("\nAs the front ends emit them:")
+    speed([path.with_name(path.name.replace("mid", "raw")) for path in modules()], PIPELINES[::3])
+
+
+def bitcode() -> None:
+    print("\nFrom bitcode, to text:")
+    paths = [path.with_suffix(".bc") for path in modules()]
+    for path in paths:
+        command = [OPT, "-disable-debug-info-type-map", path.with_suffix(".ll"), "-o", path]
+        subprocess.run(command, check=True)
+    speed(paths, PIPELINES[::3])
 
 
 def syntax() -> None:
