@@ -43,8 +43,6 @@ class Command(ReportCommand):
         target = Target(*settings.target)
         report = measure(module, target, console.warning, settings.pass_options, self._sources)
         if settings.goes_to_terminal and self._format == "text":
-            # The progress bar imports rich in a signal handler, which could interrupt this import.
-            console.end_progress()
             from optpy.cli.size_bars import draw_sizes
 
             outcome.output = draw_sizes(view_of(report, self._view, self._old), sys.__stdout__)

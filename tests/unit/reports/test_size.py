@@ -9,7 +9,6 @@ import struct
 import subprocess
 import termios
 from random import Random
-from unittest.mock import Mock
 
 import pytest
 from support import EXAMPLES, OPTPY, run, run_optpy, tool
@@ -18,7 +17,6 @@ import optpy
 from fuzz.liveness.generator import generate, render
 from optpy.analysis.globals import GlobalLiveness
 from optpy.cli.size_bars import draw_sizes
-from optpy.cli.size_report import Command
 from optpy.ir import Null
 from optpy.reports.size.objects import ObjectFile
 from optpy.reports.size.report import view_of
@@ -390,13 +388,3 @@ def test_a_terminal_gets_bars_and_one_line_for_each_row(tmp_path):
     assert lines[3].endswith("████     [bold]\\1B")
     assert len(lines[4]) == 80 and "…xxx" in lines[4]
     assert lines[22].startswith("and 13 more")
-
-
-def test_the_progress_bar_ends_before_the_bars_are_drawn(monkeypatch):
-    console, events = Mock(), []
-    console.end_progress = lambda: events.append("end")
-    monkeypatch.setattr("optpy.cli.size_bars.draw_sizes", lambda *_: events.append("draw"))
-    settings = Mock(target=("", "", ""), pass_options={}, text=lambda _: None)
-    settings.number.return_value = None
-    Command(settings, console).finish(optpy.parse(LINUX), Mock())
-    assert events == ["end", "draw"]
