@@ -233,11 +233,12 @@ class GlobalValue(Constant, User):
         """The globals among the operands of this one and its body, without reading the body."""
         # First the loader, because it may decide to open the body after all.
         unopened = self._loader.unopened_references(self) if self._loader else ()
-        found: dict[Value, None] = dict.fromkeys(unopened)
+        found = dict.fromkeys(unopened)
         for operand in self._opened_operands():
             if isinstance(operand, Constant):
-                found.update(dict.fromkeys(operand._held()))
-        return [value for value in found if isinstance(value, GlobalValue)]
+                held = (each for each in operand._held() if isinstance(each, GlobalValue))
+                found.update(dict.fromkeys(held))
+        return list(found)
 
     def _opened_operands(self) -> Iterator[Value]:
         return iter(self._operands or ())

@@ -26,8 +26,8 @@ _PRINTER_MODULE = "optpy.asm.write.display"
 class ScannedUser(NamedTuple):
     """What is seen of a user without reading it. `callee` is the global that it calls, if any.
 
-    `users` scans for the users of its result, and may find none. `position` is that of the value
-    among the arguments of a call, if it is known.
+    `users` scans for the users of its result, and may find none. `position`, if it is known, is
+    that of the value among the arguments of a call, or the first index of an `extractvalue`.
     """
 
     opcode: str

@@ -14,6 +14,9 @@ def comdats_of(values: Iterable[GlobalValue]) -> dict[GlobalValue, Comdat | None
     """As `GlobalValue.comdat`, but a chain of aliases is walked once, not once for each alias."""
     found: dict[GlobalValue, Comdat | None] = {}
     for value in values:
+        if not isinstance(value, GlobalAlias):
+            found[value] = value.comdat
+            continue
         chain = []
         while value not in found:
             target = value.aliasee if isinstance(value, GlobalAlias) else None

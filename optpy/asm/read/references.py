@@ -1,15 +1,23 @@
-"""Which parts of the text name which globals. All tables go by the spellings in the text."""
+"""Which parts of the text name which globals: as operands, in metadata, or in strings.
+
+All tables go by the spellings in the text.
+"""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from optpy.asm.read.scanning import Names, globals_after, globals_in, globals_in_body
 from optpy.ir import Function, GlobalValue
+from optpy.ir.names import unescape
 from optpy.support.caching import cached_property
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
+
+_ASSEMBLY = r' asm (?:[a-z]+ )*"([^"]*)"'
 
 
 class References:
@@ -66,3 +74,35 @@ class References:
     def nodes(self) -> dict[str, list[int]]:
         """For each global, the numbers of the metadata nodes that name it."""
         return self._source.node_table.naming_globals()
+
+    @cached_property
+    def inline_assembly(self) -> list[tuple[Function, str]]:
+        text, found = self._source.text, []
+        for function, (start, end) in self._source.body_spans.items():
+            # Assembly is `asm "code", "constraints"`. Most bodies have no quote at all, and looking
+            # for one character is many times quicker than looking for a word.
+            quote = text.find('"', start, end)
+            if quote >= 0 and text.find('", "', quote, text.rfind('"', quote, end) + 1) >= 0:
+                codes = re.compile(_ASSEMBLY).findall(text, start, end)
+                found += [(function, unescape(code)) for code in codes]
+        return found
+
+    def string_attribute_values(
+        self, keys: Iterable[str], is_wanted: Callable[[str], object]
+    ) -> Iterator[tuple[Function, str, str]]:
+        source = self._source
+        every_group = "".join(source.group_lines.values())
+        present = "|".join(key for key in keys if f'"{key}"="' in every_group)
+        wanted: dict[str, list[tuple[str, str]]] = {}
+        for group, line in source.group_lines.items() if present else ():
+            for key, text in re.findall(rf'"({present})"="([^"]*)"', line):
+                if is_wanted(unescape(text)):
+                    wanted.setdefault(group, []).append((key, unescape(text)))
+        if not wanted:
+            return
+        groups = re.compile(rf" ({'|'.join(wanted)})\b")
+        for value, line in source.lines.items():
+            if isinstance(value, Function):
+                in_body = groups.findall(source.text, *source.body_spans.get(value, (0, 0)))
+                for group in dict.fromkeys([*groups.findall(line), *in_body]):
+                    yield from ((value, key, text) for key, text in wanted[group])

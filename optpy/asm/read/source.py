@@ -4,23 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from optpy.asm.lexer import END
 from optpy.asm.read.node_table import NodeTable
 from optpy.asm.read.parse_attributes import AttributeTrie
 from optpy.asm.read.parse_constants import Integers
-from optpy.asm.read.parse_functions import FunctionHeaders
 from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.read.parse_metadata import MetadataParser
 from optpy.asm.read.references import References
 from optpy.asm.read.scanning import addressed_functions, names_in_record
-from optpy.asm.read.use_scan import (
-    inline_assembly,
-    string_attribute_values,
-    users_of_local,
-    users_of_results,
-)
 from optpy.ir import (
     AttributeSet,
     Block,
@@ -43,9 +37,11 @@ from optpy.support.caching import cached_property
 
 if TYPE_CHECKING:
     from optpy.asm.prepare import Input
+    from optpy.asm.read.parse_functions import FunctionHeaders
     from optpy.asm.read.partial_bodies import PartialBody
     from optpy.asm.read.reader import Outline
     from optpy.asm.read.templates import Template, Variants
+    from optpy.asm.read.use_scan import UseScanner
 
 
 class Source:
@@ -81,9 +77,7 @@ class Source:
         self.variants: dict[str, Variants] = {}
         self.templates_but_for_integers: dict[tuple[str, ...], Template] = {}
         self.partial_bodies: dict[Function, PartialBody] = {}
-        self.function_headers = FunctionHeaders(self)
         self.references = References(self)
-        self.searches: dict[Function, int] = {}
         self._attachments: dict[str, dict[str, MDNode]] = {}
         self._records: dict[Function, list[DebugRecord]] = {}
         self._records_naming: dict[Function, dict[str, list[DebugRecord]]] = {}
@@ -93,6 +87,12 @@ class Source:
     @property
     def inputs(self) -> tuple[Input, ...]:
         return (self.input,) if self.input else self.earlier_inputs
+
+    @cached_property
+    def function_headers(self) -> FunctionHeaders:
+        from optpy.asm.read.parse_functions import FunctionHeaders
+
+        return FunctionHeaders(self)
 
     def struct(self, spelling: str) -> NamedStructType:
         struct = self.structs.get(spelling)
@@ -281,35 +281,31 @@ class Source:
         return []
 
     def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
-        return users_of_local(self, function, value._spelling)
+        return self._use_scanner.users_of_local(function, value._spelling)
 
     def scan_result_users(self, function: Function) -> Iterable[ScannedUser]:
-        spelling = function.origin or ""
-        for caller in self.references.users.get(spelling, ()):
-            if isinstance(caller, Function) and caller._is_body_text:
-                yield from users_of_results(self, caller, spelling)
+        return self._use_scanner.users_of_results(function.origin or "")
 
     def inline_assembly(self) -> Iterable[tuple[Function, str]]:
-        return self._inline_assembly
+        return self.references.inline_assembly
 
     def string_attribute_values(
         self, keys: Iterable[str], is_wanted: Callable[[str], object]
     ) -> Iterable[tuple[Function, str, str]]:
-        return string_attribute_values(self, keys, is_wanted)
+        return self.references.string_attribute_values(keys, is_wanted)
 
     def body_contains(self, function: Function, text: str) -> bool:
         return self.text.find(text, *self.body_spans[function]) >= 0
 
     def body_attaches(self, function: Function, kind: str) -> bool:
-        needle = f", {spell_metadata_name(kind)} "
-        return self.text.find(needle, *self.body_spans[function]) >= 0
+        return self.body_contains(function, f",{_attachment_start(kind)}")
 
     def header_may_have(self, function: Function, attribute: str) -> bool:
         groups = re.findall(r"#\d+", self.lines[function])
         return any(attribute in self.group_lines.get(group, "") for group in groups)
 
     def header_attaches(self, value: GlobalValue, kind: str) -> bool:
-        return f" {spell_metadata_name(kind)} " in self.lines[value]
+        return _attachment_start(kind) in self.lines[value]
 
     def attachments(self, text: str) -> dict[str, MDNode]:
         found = self._attachments.get(text)
@@ -353,5 +349,12 @@ class Source:
             record._open()
 
     @cached_property
-    def _inline_assembly(self) -> list[tuple[Function, str]]:
-        return list(inline_assembly(self))
+    def _use_scanner(self) -> UseScanner:
+        from optpy.asm.read.use_scan import UseScanner
+
+        return UseScanner(self)
+
+
+@lru_cache
+def _attachment_start(kind: str) -> str:
+    return f" {spell_metadata_name(kind)} "

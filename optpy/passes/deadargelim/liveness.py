@@ -43,7 +43,7 @@ from optpy.transforms.direct_calls import (
     result_obstacle,
     signature_obstacle,
 )
-from optpy.transforms.results import result_types
+from optpy.transforms.results import narrowed_type, result_types
 
 # An aggregate result has two pseudo-fields, so that a use of the whole aggregate needs one
 # dependency instead of one for each field.
@@ -113,6 +113,8 @@ class Liveness:
         self._candidates = {f: None for f in functions if header_obstacle(f) is None}
         # Remarks come in the order in which bodies were opened, so with them nothing is put off.
         self._puts_off_parsing = self.users is users_by_line
+        # An aggressive run also erases the dead computations on an aggregate whose fields are live.
+        self._scans_fields = self._puts_off_parsing and self._computations is None
         self._undecided: list[Argument] = []
         for function in self._candidates:
             self._survey_own_uses(function)
@@ -151,7 +153,11 @@ class Liveness:
 
     def _may_have_dead_values(self, function: Function) -> bool:
         live, type = self.live, function.return_type
-        if type.is_aggregate or (type is not VOID and Result(function, 0) not in live):
+        fields = range(len(result_types(type)))
+        # Even with every field live, `{ i32 }` becomes `i32` and a struct loses its name.
+        if type.is_aggregate and not (self._scans_fields and narrowed_type(type, fields) is type):
+            return True
+        if not all(Result(function, field) in live for field in fields):
             return True
         return not all(argument in live for argument in function.arguments)
 
@@ -177,8 +183,25 @@ class Liveness:
             else:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
-        if type is not VOID and not type.is_aggregate and result not in self.live:
+        if type.is_aggregate:
+            self._scan_fields(function)
+        elif type is not VOID and result not in self.live:
             self._scan_finds_live(result, scan_result_users(function))
+
+    def _scan_fields(self, function: Function) -> None:
+        if not self._scans_fields:
+            return
+        unknown = set(range(len(result_types(function.return_type))))
+        for user in scan_result_users(function):
+            if user.opcode != "extractvalue":
+                if self._scan_finds_live(whole_result(function), [user]):
+                    return
+            elif user.position in unknown and self._scan_finds_live(
+                Result(function, user.position), user.users()
+            ):
+                unknown.remove(user.position)
+                if not unknown:
+                    return
 
     def _scan_finds_live(self, slot: Slot, users: Iterable[ScannedUser]) -> bool:
         """Mark `slot` live if a user needs it, and note where it is forwarded. False is unknown."""
@@ -211,8 +234,9 @@ class Liveness:
         if user.opcode == "ret" and function is not None:
             if function not in self._candidates:
                 self.mark_live(slot, _SEEN_BY_SCAN)
-            elif not function.return_type.is_aggregate:
-                self._depend(slot, Result(function, 0))
+            else:
+                field = _SOME_FIELD if function.return_type.is_aggregate else 0
+                self._depend(slot, Result(function, field))
         elif isinstance(callee, Function) and user.position is not None:
             may_be_dead = self._computations is not None and self._computations.may_include(user)
             if not may_be_dead and user.position < len(callee.arguments):

@@ -150,3 +150,40 @@ def test_a_numbered_argument_is_not_taken_for_a_longer_number():
     lines = "\n".join(f"%{number} = add i32 %{number - 1}, 1" for number in range(4, 13))
     module = optpy.parse(f"define void @f(i32, i32) {{\n%3 = add i32 %0, 1\n{lines}\nret void }}")
     assert [seen(scan_users(each)) for each in module["f"].arguments] == [[("add", None)], []]
+
+
+PAIR = """
+define internal { i8, { i8, i8 } } @pair() { ret { i8, { i8, i8 } } zeroinitializer }
+define void @main() {
+  %r = call { i8, { i8, i8 } } @pair()
+  %first = extractvalue { i8, { i8, i8 } } %r, 0
+  %second = extractvalue { i8, { i8, i8 } } %r, 1, 0
+  STORES
+  ret void
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("stored", "type"),
+    [
+        (["i8 %first", "i8 %second"], None),
+        (["{ i8, { i8, i8 } } %r"], None),
+        (["i8 %first"], "i8"),
+        (["i8 %second"], "{ i8, i8 }"),
+    ],
+)
+def test_a_scan_tells_the_fields_of_a_result_apart(stored, type):
+    stores = "\n".join(f"store {each}, ptr null" for each in stored)
+    module = optpy.parse(PAIR.replace("STORES", stores))
+    if optpy.run(module, "deadargelim"):
+        assert str(module["pair"].return_type) == type
+    else:
+        assert type is None and not source_of(module).partial_bodies
+
+
+def test_a_result_that_is_used_far_from_its_call_is_live():
+    filler = "store volatile i8 0, ptr null\n" * 1000
+    module = optpy.parse(PAIR.replace("STORES", f"{filler}store i8 %second, ptr null"))
+    optpy.run(module, "deadargelim")
+    assert str(module["pair"].return_type) == "{ i8, i8 }"
