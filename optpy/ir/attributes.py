@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from optpy.ir.checks import expect, words
 from optpy.ir.lazy import show
 from optpy.ir.types import IntType, Type
+from optpy.support.tuples import NamedTuple
 
 LIVE_ON_CALL = "liveoncall"
 
@@ -72,7 +73,7 @@ class AttributeSet:
         values: Mapping[str, AttributeValue] | Iterable[str] = (),
         strings: Mapping[str, str] | None = None,
     ) -> None:
-        is_mapping = isinstance(values, Mapping)
+        is_mapping = isinstance(values, (dict, Mapping))
         self._values: dict[str, AttributeValue] = (
             dict(values) if is_mapping else dict.fromkeys(words(values, "an attribute"))  # type: ignore[arg-type]
         )
@@ -80,7 +81,7 @@ class AttributeSet:
         for key, value in self._strings.items():
             expect(key, str, "the key of a string attribute")
             expect(value or "", str, "the value of a string attribute")
-        self._hash = hash((frozenset(self._values.items()), frozenset(self.strings.items())))
+        self._hash = hash((frozenset(self._values.items()), frozenset(self._strings.items())))
 
     def __contains__(self, name: str) -> bool:
         return name in self._values
@@ -89,7 +90,7 @@ class AttributeSet:
         return iter(self._values)
 
     def __bool__(self) -> bool:
-        return bool(self._values or self.strings)
+        return bool(self._values or self._strings)
 
     def __hash__(self) -> int:
         return self._hash
@@ -98,7 +99,7 @@ class AttributeSet:
         return (
             isinstance(other, AttributeSet)
             and self._values == other._values
-            and self.strings == other.strings
+            and self._strings == other._strings
         )
 
     def __repr__(self) -> str:
@@ -122,8 +123,10 @@ class AttributeSet:
 
     def without(self, *names: str) -> AttributeSet:
         """A copy that has none of these attributes."""
+        if self._values.keys().isdisjoint(names):
+            return self
         kept = {name: value for name, value in self._values.items() if name not in names}
-        return self if len(kept) == len(self._values) else AttributeSet(kept, self.strings)
+        return AttributeSet(kept, self._strings)
 
     def adding_string(self, key: str, value: str = "") -> AttributeSet:
         """A copy that has this string attribute."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from optpy.errors import IRError
 from optpy.ir.checks import describe, expect, words
-from optpy.ir.interning import Immutable, intern
+from optpy.ir.interning import Immutable, intern, interned
 from optpy.ir.types import (
     DOUBLE,
     FLOAT,
@@ -66,6 +66,8 @@ class ConstantInt(Immutable, Constant):
             given = f"{describe(type)} and {describe(value)}"
             raise IRError(f"a ConstantInt takes an IntType and an int, not {given}")
         unsigned = int(value) & ((1 << type.bits) - 1)
+        if (found := interned(cls, (id(type), unsigned))) is not None:
+            return found
         signed = unsigned - (unsigned >> (type.bits - 1) << type.bits)
         return _untracked(cls, type, unsigned, value=signed, unsigned=unsigned)
 

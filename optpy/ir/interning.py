@@ -37,6 +37,11 @@ class Immutable(ReadOnlySlots):
         return reduce_alone(self)  # type: ignore[arg-type]
 
 
+def interned(cls: type[T], key: Hashable) -> T | None:
+    """For a constructor to skip its checks and conversions if the instance exists."""
+    return _table.get((cls, key))
+
+
 def intern(cls: type[T], key: Hashable, **fields: object) -> T:
     """The instance of `cls` for `key`, made from `fields` if there is none yet."""
     found: T | None = _table.get((cls, key))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from optpy.errors import IRError
 from optpy.ir.checks import expect
 from optpy.ir.types import (
@@ -15,6 +13,7 @@ from optpy.ir.types import (
     Type,
     VectorType,
 )
+from optpy.support.tuples import NamedTuple
 
 
 class _Pointer(NamedTuple):

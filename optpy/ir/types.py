@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from optpy.errors import IRError
 from optpy.ir.checks import expect, expect_count, expect_word
-from optpy.ir.interning import Immutable, intern
+from optpy.ir.interning import Immutable, intern, interned
 from optpy.ir.names import name_of, quote, spell
 
 if TYPE_CHECKING:
@@ -226,12 +226,17 @@ class FunctionType(Type):
     def __new__(
         cls, return_type: Type, parameters: Iterable[Type] = (), is_vararg: bool = False
     ) -> FunctionType:
+        parameters = tuple(parameters)
+        # An instance keeps its types alive, so no other object can have one of their ids.
+        key = (id(return_type), is_vararg, *map(id, parameters))
+        if (found := interned(cls, key)) is not None:
+            return found
         expect(return_type, Type, "the return type")
         parameters = _types(parameters, "a parameter")
         listed = [parameter._text for parameter in parameters] + ["..."] * is_vararg
         return intern(
             cls,
-            (id(return_type), is_vararg, *map(id, parameters)),
+            key,
             _text=f"{return_type} ({', '.join(listed)})",
             return_type=return_type,
             parameters=parameters,

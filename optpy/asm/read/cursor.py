@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from optpy.asm.lexer import CLOSERS, END, OPENERS, TOKEN
+from optpy.asm.lexer import CLOSERS, END, OPENERS
 from optpy.errors import ParseError
 from optpy.ir.names import unquote
 
 # Python refuses to convert longer numbers directly, and an `i16384` can have one.
 _LONGEST_DIRECT_NUMBER = 4000
 
+_STRING_MARK = "\0"
 _PUNCTUATION = [(each, f" {each} ") for each in ",()[]{}<>=:"]
 
 
 def tokenize(text: str) -> list[str]:
     """Outside strings, LLVM prints a blank or punctuation between any two tokens.
 
-    Splitting there takes a fraction of the time that `TOKEN` does.
+    Splitting there takes a fraction of the time that the lexer's pattern does.
     """
     if '"' in text:
-        return TOKEN.findall(text)
+        parts = text.split('"')
+        strings = iter(parts[1::2])
+        return [
+            f'{token[:-1]}"{next(strings)}"' if token[-1] == _STRING_MARK else token
+            for token in tokenize(_STRING_MARK.join(parts[::2]))
+        ]
     for mark, spaced in _PUNCTUATION:
         if mark in text:
             text = text.replace(mark, spaced)

@@ -26,18 +26,26 @@ def _starts_attribute(token: str) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
+def _is_convention(token: str) -> bool:
+    is_numbered = token.startswith("cc") and token[2:].isdigit()
+    is_named = token[0].islower() and token.endswith("cc")
+    return is_named or is_numbered or token.startswith(_CONVENTION_PREFIXES)
+
+
 class AttributeTrie(dict[str, "AttributeTrie"]):
     """The sets that have been parsed, by their tokens. A module repeats a few hundred."""
 
-    attributes: AttributeSet | None = None
+    __slots__ = ("attributes",)
+
+    def __init__(self, attributes: AttributeSet | None = NO_ATTRIBUTES) -> None:
+        self.attributes = attributes
 
 
 class AttributeParser(ConstantParser):
     def calling_convention(self) -> str:
         token = self.peek()
-        is_numbered = token.startswith("cc") and token[2:].isdigit()
-        is_named = token[0].islower() and token.endswith("cc")
-        if not (is_named or is_numbered or token.startswith(_CONVENTION_PREFIXES)):
+        if not _is_convention(token):
             return ""
         self.position += 1
         return f"{token}({self.parenthesized()})" if self.peek() == "(" else token
@@ -49,18 +57,17 @@ class AttributeParser(ConstantParser):
         return NO_ATTRIBUTES
 
     def attribute_set(self) -> AttributeSet:
-        tokens = self.tokens
-        end = self.position
-        if not _starts_attribute(tokens[end]):
-            return NO_ATTRIBUTES
-        known = self.source.attribute_sets
-        while tokens[end] in known:
-            known = known[tokens[end]]
+        tokens, end, known = self.tokens, self.position, self.source.attribute_sets
+        while (token := tokens[end]) in known:
+            known = known[token]
             end += 1
-        goes_on = _starts_attribute(tokens[end]) or tokens[end] in ("(", "=")
-        if known.attributes is not None and not goes_on:
+        # Names and numbers are the commonest ends, and too many for the cache.
+        is_over = token[0] in "%@-0123456789" or not (_starts_attribute(token) or token in "(=")
+        if is_over and known.attributes is not None:
             self.position = end
             return known.attributes
+        if not _starts_attribute(self.peek()):
+            return NO_ATTRIBUTES
         values: dict[str, AttributeValue] = {}
         strings = {}
         while _starts_attribute(self.peek()):
@@ -71,7 +78,7 @@ class AttributeParser(ConstantParser):
                 name = self.take()
                 values[name] = self._argument(name)
         for token in tokens[end : self.position]:
-            known = known.setdefault(token, AttributeTrie())
+            known = known.setdefault(token, AttributeTrie(None))
         known.attributes = AttributeSet(values, strings)
         return known.attributes
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from optpy import ir
 from optpy.asm.lexer import END
 from optpy.asm.read.parse_constants import OPERATION_FLAGS
 from optpy.asm.read.parse_metadata import MetadataParser
-from optpy.ir import I1, I32, LABEL, METADATA, TOKEN, VOID, Instruction, Type, Value
+from optpy.ir import I1, I32, LABEL, METADATA, PTR, TOKEN, VOID, Instruction, Type, Value
 from optpy.ir.instructions.instruction import Form
 from optpy.ir.instructions.memory import address_type
 from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES, field_type, with_lanes_of
 from optpy.ir.names import unquote
+from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
@@ -152,12 +153,13 @@ class InstructionParser(MetadataParser):
 
     def _phi(self, form: Form) -> Parsed:
         type, operands = self.type(), []
-        while self.accept("["):
+        while self.continues_until(END):
+            self.position += 1
             operands.append(self._value(type))
-            self.expect(",")
+            self.position += 1
             operands.append(self._value(LABEL))
-            self.expect("]")
-            self.accept(",")
+            self.position += 1
+        self.position -= 1
         return Parsed(ir.Phi, type, form, operands)
 
     def _va_arg(self, form: Form) -> Parsed:
@@ -166,7 +168,7 @@ class InstructionParser(MetadataParser):
         return Parsed(ir.VAArg, self.type(), form, [address])
 
     def _getelementptr(self, form: Form) -> Parsed:
-        form = form._replace(subject_type=self.type())
+        form = Form(form.opcode, form.flags, self.type())
         self.expect(",")
         operands = self._leading_operands()
         return Parsed(ir.GetElementPtr, address_type(operands), form, operands)
@@ -253,20 +255,23 @@ class InstructionParser(MetadataParser):
     def _call(self, form: Form) -> Parsed:
         convention, result_attributes = self.calling_convention(), self.attribute_set()
         space, type = self.address_space(), self.type()
-        callee = self._value(ir.PointerType(space))
+        callee = self._value(ir.PointerType(space) if space else PTR)
         self.expect("(")
-        arguments, argument_attributes = [], []
+        arguments, types, argument_attributes = [], [], []
         while self.continues_until(")"):
             if not self.accept("..."):
-                argument_type = self.type()
+                types.append(self.type())
                 argument_attributes.append(self.attribute_set())
-                arguments.append(self._value(argument_type))
+                arguments.append(self._value(types[-1]))
         if not isinstance(type, ir.FunctionType):
-            type = ir.FunctionType(type, [argument.type for argument in arguments])
+            type = ir.FunctionType(type, types)
         function_attributes = self.attribute_group()
         bundles, inputs = self._bundles()
-        form = form._replace(
-            subject_type=type,
+        form = Form(
+            form.opcode,
+            form.flags,
+            type,
+            operation=form.operation,
             calling_convention=convention,
             attributes=ir.Attributes(
                 function_attributes, result_attributes, tuple(argument_attributes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from optpy.errors import IRError
 from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES, Attributes, AttributeSet
@@ -16,6 +15,7 @@ from optpy.ir.globals import GlobalAlias, GlobalValue
 from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import FunctionType
 from optpy.ir.values import Value, expect_type
+from optpy.support.tuples import NamedTuple
 
 
 class OperandBundle(NamedTuple):
