@@ -14,7 +14,6 @@ from optpy.asm.read.templates import (
     HOLE_CONSTANT,
     RECORD_SKELETON,
     cut,
-    template_of,
 )
 from optpy.ir import Block, DebugRecord, Function, Instruction, Local, MetadataAsValue, Value
 from optpy.ir.instructions.instruction import UnfinishedInstruction
@@ -84,7 +83,7 @@ class _BodyReader:
         source, already_read, all_records = self._source, self._already_read, self.records
         symbols: dict[str, Any] = self._function._symbols
         named: dict[str, Any] = source.globals
-        templates, missing = source.templates, self._missing
+        templates, missing = source.templates.plain, self._missing
         skeletons, holes = cut(text)
         naming_locals_in_metadata = []
         records: list[DebugRecord] | None = None
@@ -111,7 +110,7 @@ class _BodyReader:
                     records = records or []
                     records.append(record)
                     continue
-                template = template_of(source, skeleton, line, holes)
+                template = source.templates.find(skeleton, line, holes)
 
             if already_read and origin in already_read:
                 instruction = self._rejoin(already_read[origin])

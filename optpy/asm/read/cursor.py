@@ -31,6 +31,14 @@ def tokenize(text: str) -> list[str]:
     return text.split()
 
 
+def to_integer(token: str) -> int:
+    if len(token) > _LONGEST_DIRECT_NUMBER:
+        from decimal import Decimal
+
+        return int(Decimal(token))
+    return int(token)
+
+
 class Cursor:
     def __init__(self, text: str) -> None:
         self.text = text
@@ -76,12 +84,7 @@ class Cursor:
         return token != closer
 
     def integer(self) -> int:
-        token = self.take()
-        if len(token) > _LONGEST_DIRECT_NUMBER:
-            from decimal import Decimal
-
-            return int(Decimal(token))
-        return int(token)
+        return to_integer(self.take())
 
     def string(self) -> str:
         return unquote(self.take())

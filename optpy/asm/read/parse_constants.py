@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from optpy.asm.read.cursor import Cursor
+from optpy.asm.read.cursor import to_integer
 from optpy.asm.read.parse_types import TypeParser
 from optpy.ir import (
     BlockAddress,
@@ -32,17 +32,24 @@ _EXPRESSION_OPCODES = (BINARY_OPCODES | CAST_OPCODES).union(
     "getelementptr extractelement insertelement shufflevector splat ptrauth".split()
 )
 _MARKERS = {"null": Null, "zeroinitializer": Null, "none": Null, "undef": Undef, "poison": Poison}
-VALUE_WORDS = _EXPRESSION_OPCODES.union(
-    _MARKERS, PREFIX_OPCODES, ("true", "false", "blockaddress", "asm")
-)
+CONSTANT_KEYWORDS = frozenset([*_MARKERS, "true", "false"])
+VALUE_WORDS = _EXPRESSION_OPCODES.union(CONSTANT_KEYWORDS, PREFIX_OPCODES, ("blockaddress", "asm"))
 _CLOSERS = {"[": "]", "{": "}", "<": ">"}
 
 
-class Integers(dict[tuple[Type, str], ConstantInt]):
-    """Constants by their type and their digits. A module repeats a few hundred."""
+class OneWordConstants(dict[tuple[Type, str], Value]):
+    """Numbers and the likes of `null`, by their type and spelling. A module has a few hundred."""
 
-    def __missing__(self, key: tuple[IntType, str]) -> ConstantInt:
-        found = self[key] = ConstantInt(key[0], Cursor(key[1]).integer())
+    def __missing__(self, key: tuple[Type, str]) -> Value:
+        type, word = key
+        if word in _MARKERS:
+            found: Value = _MARKERS[word](type)
+        elif isinstance(type, FloatType):
+            found = ConstantFloat(type, word)
+        else:
+            assert isinstance(type, IntType)
+            found = ConstantInt(type, word == "true" if word.isalpha() else to_integer(word))
+        self[key] = found
         return found
 
 
@@ -55,14 +62,8 @@ class ConstantParser(TypeParser):
         first = token[0]
         if first == "@":
             return self.source.globals[token]
-        if first in "-0123456789":
-            if isinstance(type, FloatType):
-                return ConstantFloat(type, token)
-            return self.source.integers[type, token]
-        if token in _MARKERS:
-            return _MARKERS[token](type)
-        if token in ("true", "false"):
-            return ConstantInt(IntType(1), token == "true")
+        if first in "-0123456789" or token in CONSTANT_KEYWORDS:
+            return self.source.one_word_constants[type, token]
         if first in _CLOSERS:
             return self._aggregate(type, first)
         if token.startswith('c"'):

@@ -128,7 +128,7 @@ class InstructionParser(MetadataParser):
         return Parsed(ir.BinaryOp, left.type, form, [left, self._value(left.type)])
 
     def _compare(self, form: Form) -> Parsed:
-        _, type, form, operands = self._binary(form._replace(operation=self.take()))
+        _, type, form, operands = self._binary(Form(form.opcode, form.flags, operation=self.take()))
         return Parsed(ir.Compare, with_lanes_of(type, I1), form, operands)
 
     def _cast(self, form: Form) -> Parsed:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from optpy.asm.read.bodies import entry_number
 from optpy.asm.read.line_breaks import CONTINUATION, one_line_each
 from optpy.asm.read.scanning import globals_in, names_in_record
-from optpy.asm.read.templates import cut, template_of
+from optpy.asm.read.templates import cut
 from optpy.asm.read.use_scan import SEARCHES_PER_BODY, find_name
 from optpy.ir import (
     Block,
@@ -189,7 +189,7 @@ class PartialBody:
         assert found is not None
         line = one_line_each(found[0], "\r")
         skeleton, holes = cut(line)
-        template = template_of(self._source, skeleton, line, holes)
+        template = self._source.templates.find(skeleton, line, holes)
         if template.has_local_in_metadata:
             return False
         spelling = holes.pop() if template.has_name else ""

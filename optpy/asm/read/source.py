@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from optpy.asm.lexer import END
 from optpy.asm.read.node_table import NodeTable
 from optpy.asm.read.parse_attributes import AttributeTrie
-from optpy.asm.read.parse_constants import Integers
+from optpy.asm.read.parse_constants import OneWordConstants
 from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.read.parse_metadata import MetadataParser
 from optpy.asm.read.references import References
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from optpy.asm.read.parse_functions import FunctionHeaders
     from optpy.asm.read.partial_bodies import PartialBody
     from optpy.asm.read.reader import Outline
-    from optpy.asm.read.templates import Template, Variants
+    from optpy.asm.read.templates import Templates
     from optpy.asm.read.use_scan import UseScanner
 
 
@@ -72,10 +72,7 @@ class Source:
         self.nodes: dict[int, MDNode] = {}
         self.node_spans: dict[int, tuple[int, int]] = {}
         self.attribute_sets = AttributeTrie()
-        self.integers = Integers()
-        self.templates: dict[str, Template] = {}
-        self.variants: dict[str, Variants] = {}
-        self.templates_but_for_integers: dict[tuple[str, ...], Template] = {}
+        self.one_word_constants = OneWordConstants()
         self.partial_bodies: dict[Function, PartialBody] = {}
         self.references = References(self)
         self._attachments: dict[str, dict[str, MDNode]] = {}
@@ -93,6 +90,12 @@ class Source:
         from optpy.asm.read.parse_functions import FunctionHeaders
 
         return FunctionHeaders(self)
+
+    @cached_property
+    def templates(self) -> Templates:
+        from optpy.asm.read.templates import Templates
+
+        return Templates(self)
 
     def struct(self, spelling: str) -> NamedStructType:
         struct = self.structs.get(spelling)

@@ -4,37 +4,43 @@ With every name cut out, a module's instructions fall into a few thousand *templ
 
     %x = load i32, ptr %p, align 4, !tbaa !3     becomes     _ = load i32, ptr _, align 4, _
 
-What is cut out is a *hole*, and the text that is left is the template's *skeleton*. Each template
-is parsed once. An instruction is then made by filling its holes.
+What is cut out is a *hole*, and the text that is left is the template's *skeleton*. An instruction
+is made by filling the holes of its template. Templates that differ only in constants of one word,
+such as `add i32 _, 1`, `add i32 _, 2` and `add i32 _, _`, are parsed once between them.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from optpy.asm.lexer import BARE_NAME, STRING
+from optpy.asm.read.parse_constants import CONSTANT_KEYWORDS
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
-from optpy.ir import I1, Alloca, ConstantInt
+from optpy.ir import METADATA, Type, Value
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
+_CUT = "\0"
 # A name, a string, the attachments, a node as an argument, or a whole debug record.
 # Each choice starts with a plain character, which lets the engine skip ahead to the next one.
 _HOLE = re.compile(
     rf"(%{BARE_NAME}|!(?<=, !).*+|!(?<=metadata !)\d++|@{BARE_NAME}|#d.*+"
     rf"|%{STRING}|@{STRING}|{STRING})"
 )
-# It matches every integer that is an operand, and as few others as is easy.
-_INTEGER = re.compile(r"([-0-9](?<= .)(?<!align .)[0-9]*+)(?![.x]| x )")
-_CUT = "\0"
-_NAMED = f"  {_CUT} = "
+# In a skeleton, what looks like an operand of one word.
+_OPERAND = re.compile(
+    rf" ({_CUT}|[-0-9](?<!align .)[^ ,)\]\r]*+(?! x )|(?:{'|'.join(sorted(CONSTANT_KEYWORDS))})\b)"
+)
+_NAME_START, _ATTACHMENTS_END = f"  {_CUT} = ", f", {_CUT}"
 RECORD_SKELETON = f"    {_CUT}"
 
 # The commonest lists of operands, which the reader fills without a loop.
 OTHER, HOLE, HOLE_HOLE, HOLE_CONSTANT, CONSTANT_HOLE = range(5)
+# By the number of operands, and then the places of the holes.
 _LAYOUTS = {(1, 0): HOLE, (2, 0, 1): HOLE_HOLE, (2, 0): HOLE_CONSTANT, (2, 1): CONSTANT_HOLE}
 
 
@@ -44,110 +50,127 @@ def cut(text: str) -> tuple[str, list[str]]:
     return _CUT.join(parts[::2]), parts[-2::-2]
 
 
-class Template:
-    """`operands` has constants and `Hole`s. `places` indexes the latter, in the order of the text.
+class _TemplateParser(InstructionParser):
+    """It makes a `Hole` of each constant of one word as well."""
+
+    def _value(self, type: Type) -> Value:
+        token = self.tokens[self.position]
+        if type is not METADATA and (token[0] in "%@-0123456789" or token in CONSTANT_KEYWORDS):
+            self.position += 1
+            return Hole(type, self.position - 1)
+        return super()._value(type)
+
+
+class _ParsedLine:
+    """`places` indexes the operands of one word, in the order of the text. `words` spells them.
 
     Some holes are not operands but part of the template: a type's name, a string, a global inside
-    a constant. `fixed` says where they are in the stack of holes.
+    a constant. `fixed` says where those are in the stack of holes, from the deepest.
     """
+
+    def __init__(self, source: Source, skeleton: str, line: str, holes: list[str]) -> None:
+        size = skeleton.count(_CUT)
+        self.has_name = skeleton.startswith(_NAME_START)
+        self.has_attachments = skeleton.endswith(_ATTACHMENTS_END) and holes[-size][0] == "!"
+        if self.has_attachments:
+            line = line[: -len(holes[-size]) - 2]
+        parser = _TemplateParser(source, line)
+        self.cls, self.type, self.form, self.operands = parser.instruction()
+        self.has_local_in_metadata = parser.has_local_in_metadata
+        self.has_tracked_constant = False
+        word_at, place_at = {}, {}
+        for place, operand in enumerate(self.operands):
+            if type(operand) is Hole:
+                token = parser.tokens[operand.position]
+                word_at[operand.position] = _CUT if token[0] in "%@!" else token
+                place_at[operand.position] = place
+            elif operand._users is not None:
+                self.has_tracked_constant = True
+        positions = sorted(place_at)
+        self.places = list(map(place_at.__getitem__, positions))
+        self.words = list(map(word_at.__getitem__, positions))
+        self.fixed: list[int] = []
+        if self.has_name + self.words.count(_CUT) + self.has_attachments < size:
+            cuts = [
+                position
+                for position, token in enumerate(parser.tokens)
+                if token[0] in "%@" or token[-1] == '"' or word_at.get(position) == _CUT
+            ]
+            self.fixed = [~at for at, cut in enumerate(cuts) if cut and cut not in word_at][::-1]
+
+
+class Template:
+    """`operands` has constants and `Hole`s. `places` indexes the latter, in the text's order."""
 
     __slots__ = (
         "cls",
-        "fixed",
         "form",
         "has_attachments",
         "has_local_in_metadata",
         "has_name",
         "has_tracked_constant",
-        "integer_places",
         "layout",
         "operands",
         "places",
         "type",
     )
 
-    def __init__(self, source: Source, skeleton: str, line: str, holes: list[str]) -> None:
-        size = skeleton.count(_CUT)
-        self.has_name = skeleton.startswith(_NAMED)
-        self.has_attachments = skeleton.endswith(f", {_CUT}") and holes[-size][0] == "!"
-        if self.has_attachments:
-            line = line[: -len(holes[-size]) - 2]
-        parser = InstructionParser(source, line)
-        self.cls, self.type, self.form, self.operands = parser.instruction()
-        self.has_local_in_metadata = parser.has_local_in_metadata
-        self.has_tracked_constant = False
-        self.integer_places: list[int] = []
-        index_at = {}
-        for index, operand in enumerate(self.operands):
-            if type(operand) is Hole:
-                index_at[operand.position] = index
-            elif type(operand) is ConstantInt and operand._type is not I1:
-                if self.cls is not Alloca:  # Its `i32 1` is not in the text.
-                    self.integer_places.append(index)
-            elif operand._users is not None:
-                self.has_tracked_constant = True
-        self.places = [index_at[position] for position in sorted(index_at)]
+    def __init__(self, source: Source, parsed: _ParsedLine, words: list[str]) -> None:
+        self.cls, self.type, self.form = parsed.cls, parsed.type, parsed.form
+        self.has_name, self.has_attachments = parsed.has_name, parsed.has_attachments
+        self.has_local_in_metadata = parsed.has_local_in_metadata
+        self.has_tracked_constant = parsed.has_tracked_constant
+        operands = self.operands = parsed.operands.copy()
+        self.places: list[int] = []
+        for place, word in zip(parsed.places, words, strict=True):
+            if word == _CUT:
+                self.places.append(place)
+            else:
+                operands[place] = source.one_word_constants[operands[place]._type, word]
         self.layout = OTHER
         if not self.has_tracked_constant:
-            self.layout = _LAYOUTS.get((len(self.operands), *self.places), OTHER)
-        self.fixed: list[int] = []
-        if self.has_name + len(index_at) + self.has_attachments < size:
-            tokens = enumerate(parser.tokens)
-            cuts = [at for at, t in tokens if t[0] in "%@" or t[-1] == '"' or at in index_at]
-            fixed = [~depth for depth, at in enumerate(cuts) if at and at not in index_at]
-            self.fixed = fixed[::-1]
-
-    def with_integers(self, source: Source, integers: list[str]) -> Template:
-        copy = object.__new__(Template)
-        copy.cls, copy.type, copy.form = self.cls, self.type, self.form
-        copy.has_name, copy.has_attachments = self.has_name, self.has_attachments
-        copy.has_local_in_metadata = self.has_local_in_metadata
-        copy.has_tracked_constant = self.has_tracked_constant
-        copy.layout, copy.places, copy.fixed = self.layout, self.places, self.fixed
-        operands = copy.operands = self.operands.copy()
-        for index, digits in zip(self.integer_places, integers, strict=True):
-            operands[index] = source.integers[operands[index]._type, digits]
-        return copy
+            self.layout = _LAYOUTS.get((len(operands), *self.places), OTHER)
 
 
-class Variants(dict[object, Template]):
-    """The templates that have the same skeleton, by the text of their fixed holes."""
+class Templates:
+    """Those of one module. `plain` has the ones without fixed holes, by their skeleton."""
 
-    __slots__ = ("fixed", "key")
+    def __init__(self, source: Source) -> None:
+        self.plain: dict[str, Template] = {}
+        self._source = source
+        # For a skeleton, its fixed holes, how to get their text, and the templates by that text.
+        self._variants: dict[str, tuple[list[int], Callable[..., object], dict[object, Template]]] = {}
+        # By what is left of a skeleton without its operands of one word.
+        self._parsed: dict[tuple[str, ...], _ParsedLine] = {}
 
-    def __init__(self, fixed: list[int]) -> None:
-        self.fixed, self.key = fixed, itemgetter(*fixed)
+    def find(self, skeleton: str, line: str, holes: list[str]) -> Template:
+        """The holes of `line` are on top of the stack. Those that are fixed are taken out."""
+        if skeleton in self.plain:
+            return self.plain[skeleton]
+        template = None
+        if skeleton not in self._variants:
+            template, fixed = self._new(skeleton, line, holes)
+            if not fixed:
+                self.plain[skeleton] = template
+                return template
+            self._variants[skeleton] = fixed, itemgetter(*fixed), {}
+        fixed, text_of, variants = self._variants[skeleton]
+        key = text_of(holes)
+        if key not in variants:
+            variants[key] = template or self._new(skeleton, line, holes)[0]
+        for place in fixed:
+            del holes[place]
+        return variants[key]
 
-
-def template_of(source: Source, skeleton: str, line: str, holes: list[str]) -> Template:
-    """The holes of `line` are on top of the stack. Those that are fixed are taken out of it."""
-    template = source.templates.get(skeleton)
-    if template is not None:
-        return template
-    variants = source.variants.get(skeleton)
-    if variants is None:
-        template = _new_template(source, skeleton, line, holes)
-        if not template.fixed:
-            source.templates[skeleton] = template
-            return template
-        variants = source.variants[skeleton] = Variants(template.fixed)
-    key = variants.key(holes)
-    if key not in variants:
-        variants[key] = template or Template(source, skeleton, line, holes)
-    for place in variants.fixed:
-        del holes[place]
-    return variants[key]
-
-
-def _new_template(source: Source, skeleton: str, line: str, holes: list[str]) -> Template:
-    """Half of all templates differ from an earlier one only in integer operands."""
-    parts = _INTEGER.split(skeleton)
-    key, integers = tuple(parts[::2]), parts[1::2]
-    similar = source.templates_but_for_integers.get(key)
-    if similar is not None:
-        return similar.with_integers(source, integers)
-    template = Template(source, skeleton, line, holes)
-    # Not in `extractvalue %s, 1` or `<i8 1, i8 2>`, where a number is no operand of its own.
-    if len(integers) == len(template.integer_places) and not template.fixed:
-        source.templates_but_for_integers[key] = template
-    return template
+    def _new(self, skeleton: str, line: str, holes: list[str]) -> tuple[Template, list[int]]:
+        parts = _OPERAND.split(skeleton)
+        key, words = tuple(parts[::2]), parts[1::2]
+        known = self._parsed.get(key)
+        parsed = known or _ParsedLine(self._source, skeleton, line, holes)
+        words = words[parsed.has_name : len(words) - parsed.has_attachments]
+        if known is None:
+            # Not so in `extractvalue %s, 1` or `<i8 1, i8 2>`, where a number is no operand.
+            if words == parsed.words and not parsed.fixed:
+                self._parsed[key] = parsed
+            words = parsed.words
+        return Template(self._source, parsed, words), parsed.fixed

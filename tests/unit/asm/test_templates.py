@@ -48,6 +48,22 @@ def test_lines_that_differ_in_integer_operands_are_parsed_once(line):
 
 
 @pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("store i32 N, ptr %p", "%x 7 undef poison -1"),
+        ("store i32 N, ptr %p", "7 %x"),
+        ("select i1 N, i32 %x, i32 2", "true false poison"),
+        ("call void N(ptr N, i32 %x)", "null %p @a"),
+        ("fadd double N, 1.0", "2.5 -0.0 0x7FF0000000000001 undef"),
+        ("store <4 x i8> N, ptr %p", "zeroinitializer poison"),
+    ],
+)
+def test_a_name_and_any_constant_of_one_word_stand_for_each_other(line, words):
+    first, *others = read_lines(*(line.replace("N", word) for word in words.split()))
+    assert all(each._form is first._form for each in others)
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "alloca i8, align N",
