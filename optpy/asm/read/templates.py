@@ -139,7 +139,9 @@ class Templates:
         self.plain: dict[str, Template] = {}
         self._source = source
         # For a skeleton, its fixed holes, how to get their text, and the templates by that text.
-        self._variants: dict[str, tuple[list[int], Callable[..., object], dict[object, Template]]] = {}
+        self._variants: dict[
+            str, tuple[list[int], Callable[..., object], dict[object, Template]]
+        ] = {}
         # By what is left of a skeleton without its operands of one word.
         self._parsed: dict[tuple[str, ...], _ParsedLine] = {}
 

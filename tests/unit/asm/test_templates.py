@@ -1,10 +1,12 @@
 """What the reader parses once and then reuses."""
 
+import re
+
 import pytest
 from support import ROOT
 
 import optpy
-from optpy.asm.lexer import TOKEN
+from optpy.asm.lexer import STRING, TOKEN
 from optpy.asm.read import source_of
 from optpy.asm.read.cursor import tokenize
 from optpy.asm.write.print_globals import GlobalPrinter
@@ -119,7 +121,7 @@ def test_a_value_may_be_named_before_its_line():
 def test_splitting_at_punctuation_gives_the_tokens_of_the_lexer():
     for path in (ROOT / "tests/unit/inputs").glob("*.ll"):
         for line in source_of(optpy.load(path)).text.splitlines():
-            code = line.partition(";")[0]
+            code = re.sub(f"({STRING})|;.*", r"\1", line)
             assert tokenize(code) == TOKEN.findall(code)
 
 
@@ -158,4 +160,4 @@ def test_every_node_is_found_among_long_and_short_lines():
     listed = ", ".join(f"!{n}" for n in range(900))
     module = optpy.parse("\n".join([f"!all = !{{{listed}}}", *nodes]))
     assert [node.operands[0].value for node in module.named_metadata["all"]] == list(range(900))
-    assert len(source_of(module).node_table._samples[0]) > 9
+    assert len(source_of(module).node_table._samples) > 9
