@@ -118,7 +118,7 @@ MUTATIONS = (
         "inserted-field",
         "deadargelim",
         f"{_ARGUMENTS}/liveness.py",
-        "user.indices[0] if is_field else _SOME_FIELD",
+        "user.indices[0] if is_field else SOME_FIELD",
         "user.indices[0]",
     ),
     _always(

@@ -21,13 +21,8 @@ from optpy.ir.constants import (
 )
 from optpy.ir.debug_records import DebugRecord
 from optpy.ir.function import Argument, Function
-from optpy.ir.globals import (
-    GlobalAlias,
-    GlobalIFunc,
-    GlobalObject,
-    GlobalValue,
-    GlobalVariable,
-)
+from optpy.ir.global_data import GlobalAlias, GlobalIFunc, GlobalVariable
+from optpy.ir.globals import GlobalObject, GlobalValue
 from optpy.ir.instructions.calls import Call, CallBase, CallBr, Invoke, OperandBundle
 from optpy.ir.instructions.control import (
     Branch,

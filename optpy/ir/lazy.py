@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord
     from optpy.ir.function import Function
-    from optpy.ir.globals import GlobalValue, GlobalVariable
+    from optpy.ir.global_data import GlobalVariable
+    from optpy.ir.globals import GlobalValue
     from optpy.ir.instructions.instruction import Instruction
     from optpy.ir.metadata import MDNode
     from optpy.ir.module import Module

@@ -10,7 +10,8 @@ from optpy.ir.checks import expect, stale_error
 from optpy.ir.comdat import Comdat
 from optpy.ir.constants import ConstantInt
 from optpy.ir.function import Function
-from optpy.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
+from optpy.ir.global_data import GlobalAlias, GlobalIFunc, GlobalVariable
+from optpy.ir.globals import GlobalValue
 from optpy.ir.layout import DataLayout
 from optpy.ir.lazy import printer, show
 from optpy.ir.metadata import MDNode, MDTuple, Metadata

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from optpy.errors import IRError
 from optpy.ir.constants import ConstantAggregate, ConstantBytes, ConstantInt, Null
 from optpy.ir.function import Function
-from optpy.ir.globals import GlobalVariable
+from optpy.ir.global_data import GlobalVariable
 from optpy.ir.module import Module
 from optpy.ir.types import (
     I32,

@@ -11,7 +11,8 @@ from optpy.ir.checks import expect
 from optpy.ir.constants import BlockAddress
 from optpy.ir.fields import Field
 from optpy.ir.function import Function
-from optpy.ir.globals import GlobalAlias, GlobalValue
+from optpy.ir.global_data import GlobalAlias
+from optpy.ir.globals import GlobalValue
 from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import FunctionType
 from optpy.ir.values import Value, expect_type

@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 
 from optpy.ir import VOID, CallBase, ExtractValue, InsertValue, Instruction, Poison, Value
 from optpy.passapi import Context
-from optpy.passes.deadargelim.liveness import Liveness, Result, Slot, whole_result
+from optpy.passes.deadargelim.liveness import Liveness
+from optpy.passes.deadargelim.slots import Result, Slot, whole_result
 from optpy.transforms.direct_calls import Obstacle, direct_calls
 
 _COUNTER = "deadargelim-dead-computation"

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from optpy.ir import VOID, Argument, Function
 from optpy.passapi import Context
 from optpy.passapi.remarks import Phrase, phrase_for
-from optpy.passes.deadargelim.liveness import Liveness, Reason, Result
+from optpy.passes.deadargelim.liveness import Liveness
+from optpy.passes.deadargelim.slots import Reason, Result
 from optpy.transforms.results import result_types
 
 

@@ -13,7 +13,6 @@ line, only if a value still seems dead after that.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple, TypeAlias
 
 from optpy.analysis.globals import named_symbols
 from optpy.ir import (
@@ -31,10 +30,19 @@ from optpy.ir import (
     Value,
 )
 from optpy.ir.attributes import LIVE_ON_CALL
-from optpy.ir.lazy import ScannedUser
 from optpy.ir.use_scan import scan_result_users, scan_users, users_by_line
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
+from optpy.passes.deadargelim.scan import LivenessScan
+from optpy.passes.deadargelim.slots import (
+    EVERY_FIELD,
+    SOME_FIELD,
+    Dependencies,
+    Result,
+    Slot,
+    returned_field,
+    whole_result,
+)
 from optpy.transforms.direct_calls import (
     FindUsers,
     Obstacle,
@@ -45,39 +53,7 @@ from optpy.transforms.direct_calls import (
 )
 from optpy.transforms.results import narrowed_type, result_types
 
-# An aggregate result has two pseudo-fields, so that a use of the whole aggregate needs one
-# dependency instead of one for each field.
-_SOME_FIELD, _EVERY_FIELD = -1, -2
-
 UNWRITABLE = Obstacle("the syntax of the output cannot express the change")
-_SEEN_BY_SCAN = Obstacle("it is used")
-
-
-class Result(NamedTuple):
-    """One field of what a function returns. A result that is no aggregate is field 0."""
-
-    function: Function
-    field: int
-
-
-# An `insertvalue` is live if its aggregate is needed otherwise than by being returned. Any other
-# instruction is a computation.
-Slot: TypeAlias = Argument | Result | Instruction
-
-
-class _Dependent(NamedTuple):
-    """`slot` is live once what it depends on is, and `also` as well if there is one."""
-
-    slot: Slot
-    step: User | None
-    also: Slot | None = None
-
-
-class Reason(NamedTuple):
-    """`cause` is what needs the value in the end. `step` is the first user that forwards it."""
-
-    cause: Obstacle
-    step: User | None = None
 
 
 def user_finder(context: Context) -> FindUsers:
@@ -85,19 +61,14 @@ def user_finder(context: Context) -> FindUsers:
     return Value.users if context.wants_remarks or context.wants_missed else users_by_line
 
 
-class Liveness:
-    """`changeable` lists the functions that may have a dead argument or result, in module order.
-
-    `always_used` has some of the values that keep a user whatever this pass does.
-    """
+class Liveness(Dependencies):
+    """`changeable` lists the functions that may have a dead argument or result, in module order."""
 
     def __init__(self, functions: list[Function], context: Context) -> None:
-        self.live: dict[Slot, Reason] = {}
+        super().__init__()
         self.changeable: list[Function] = []
-        self.always_used: set[Slot] = set()
         self.users = user_finder(context)
         self._context = context
-        self._dependents: dict[Slot, list[_Dependent]] = {}
         self._obstacles: dict[Function, Obstacle | None] = {}
         self._fixed_results: dict[Function, Obstacle] = {}
         self._unsurveyed: list[Instruction] = []
@@ -115,6 +86,7 @@ class Liveness:
         self._puts_off_parsing = self.users is users_by_line
         # An aggressive run also erases the dead computations on an aggregate whose fields are live.
         self._scans_fields = self._puts_off_parsing and self._computations is None
+        self.scan = LivenessScan(self, self._candidates, self._computations, self._puts_off_parsing)
         self._undecided: list[Argument] = []
         for function in self._candidates:
             self._survey_own_uses(function)
@@ -164,19 +136,20 @@ class Liveness:
     def _survey_own_uses(self, function: Function) -> None:
         if function.return_type.is_aggregate:
             for field in range(len(result_types(function.return_type))):
-                self._depend(Result(function, field), Result(function, _EVERY_FIELD))
-                self._depend(Result(function, _SOME_FIELD), Result(function, field))
+                self.depend(Result(function, field), Result(function, EVERY_FIELD))
+                self.depend(Result(function, SOME_FIELD), Result(function, field))
+        may_scan = not self._context.wants_missed  # Such a remark shows the user.
         is_variadic, parameters = function.function_type.is_vararg, function.attributes
         for index, argument in enumerate(function.arguments):
             attributes = parameters.parameter(index)
             if "returned" in attributes:
                 # The code generator may rely on the promise, so `ret poison` will not do.
-                self._depend(whole_result(function), argument)
+                self.depend(whole_result(function), argument)
             if LIVE_ON_CALL in attributes.strings:
                 self.mark_live(argument, Obstacle(f"it is marked {LIVE_ON_CALL}"))
             elif is_variadic:
                 self.mark_live(argument, Obstacle("the variadic arguments are found by its place"))
-            elif self._scan_finds_live(argument, scan_users(argument)):
+            elif may_scan and self.scan.finds_live(argument, scan_users(argument)):
                 continue
             elif self._puts_off_parsing:
                 self._undecided.append(argument)
@@ -184,64 +157,10 @@ class Liveness:
                 self._survey_uses(argument, argument)
         type, result = function.return_type, Result(function, 0)
         if type.is_aggregate:
-            self._scan_fields(function)
-        elif type is not VOID and result not in self.live:
-            self._scan_finds_live(result, scan_result_users(function))
-
-    def _scan_fields(self, function: Function) -> None:
-        if not self._scans_fields:
-            return
-        unknown = set(range(len(result_types(function.return_type))))
-        for user in scan_result_users(function):
-            if user.opcode != "extractvalue":
-                if self._scan_finds_live(whole_result(function), [user]):
-                    return
-            elif user.position in unknown and self._scan_finds_live(
-                Result(function, user.position), user.users()
-            ):
-                unknown.remove(user.position)
-                if not unknown:
-                    return
-
-    def _scan_finds_live(self, slot: Slot, users: Iterable[ScannedUser]) -> bool:
-        """Mark `slot` live if a user needs it, and note where it is forwarded. False is unknown."""
-        if self._context.wants_missed:  # A remark shows the user, so it has to be parsed.
-            return False
-        pending = [iter(users)]
-        while pending:
-            user = next(pending[-1], None)
-            if user is None:
-                pending.pop()
-            elif user.opcode in ("ret", "insertvalue") or user.callee in self._candidates:
-                if self._puts_off_parsing and self._scan_forwarding(slot, user):
-                    return True
-            elif self._computations is None or not self._computations.may_include(user):
-                # A function with a body may ignore what it is passed, and then gets poison.
-                if len(pending) == 1 and (user.callee is None or user.callee.is_declaration):
-                    self.always_used.add(slot)
-                self.mark_live(slot, _SEEN_BY_SCAN)
-                return True
-            else:
-                pending.append(iter(user.users()))
-        return False
-
-    def _scan_forwarding(self, slot: Slot, user: ScannedUser) -> bool:
-        """Add a dependency that parsing the user would add too, and say if `slot` is now live.
-
-        Where parsing would find none (a call through another type), the value is live.
-        """
-        callee, function = user.callee, user.function
-        if user.opcode == "ret" and function is not None:
-            if function not in self._candidates:
-                self.mark_live(slot, _SEEN_BY_SCAN)
-            else:
-                field = _SOME_FIELD if function.return_type.is_aggregate else 0
-                self._depend(slot, Result(function, field))
-        elif isinstance(callee, Function) and user.position is not None:
-            may_be_dead = self._computations is not None and self._computations.may_include(user)
-            if not may_be_dead and user.position < len(callee.arguments):
-                self._depend(slot, callee.arguments[user.position])
-        return slot in self.live
+            if self._scans_fields:
+                self.scan.scan_fields(function)
+        elif may_scan and type is not VOID and result not in self.live:
+            self.scan.finds_live(result, scan_result_users(function))
 
     def _survey_callers(self, function: Function) -> None:
         obstacle = self.obstacle(function)
@@ -298,12 +217,12 @@ class Liveness:
         if isinstance(user, CallBase):
             self._survey_passing(slot, value, user)
         elif isinstance(user, Return):
-            self._survey_returning(slot, user, _SOME_FIELD)
+            self._survey_returning(slot, user, SOME_FIELD)
         elif isinstance(user, InsertValue):
             self._depend_on_instruction(slot, user)
             if self._is_returned(user):
                 is_field = user.operands[InsertValue.AGGREGATE] is not value
-                self._survey_returning(slot, user, user.indices[0] if is_field else _SOME_FIELD)
+                self._survey_returning(slot, user, user.indices[0] if is_field else SOME_FIELD)
         else:
             self._survey_operand(slot, user)
 
@@ -343,7 +262,7 @@ class Liveness:
             self._survey_later(call)
         for index in self._operand_indices[call][value]:
             if index < len(parameters):
-                self._depend(slot, parameters[index], call, call if is_computation else None)
+                self.depend(slot, parameters[index], call, call if is_computation else None)
             else:  # A variadic argument, or an input of a bundle.
                 self._survey_operand(slot, call)
 
@@ -353,8 +272,7 @@ class Liveness:
         if function not in self._candidates:
             self.mark_live(slot, Obstacle("it is returned by ", function))
         else:
-            is_aggregate = function.return_type.is_aggregate
-            self._depend(slot, Result(function, field if is_aggregate else 0), step)
+            self.depend(slot, returned_field(function, field), step)
 
     def _is_returned(self, aggregate: InsertValue) -> bool:
         """Whether it is returned, as it is or after more fields were put into it."""
@@ -370,37 +288,10 @@ class Liveness:
         return aggregate in self._returned[function]
 
     def _depend_on_instruction(self, slot: Slot, instruction: Instruction) -> None:
-        self._depend(slot, instruction, instruction)
+        self.depend(slot, instruction, instruction)
         self._survey_later(instruction)
 
     def _survey_later(self, instruction: Instruction) -> None:
         if instruction not in self._seen:
             self._seen.add(instruction)
             self._unsurveyed.append(instruction)
-
-    def _depend(
-        self, slot: Slot, receiver: Slot, step: User | None = None, also: Slot | None = None
-    ) -> None:
-        reason = self.live.get(receiver)
-        if reason is None:
-            self._dependents.setdefault(receiver, []).append(_Dependent(slot, step, also))
-        elif also is not None:
-            self._depend(slot, also, step)
-        else:
-            self.mark_live(slot, reason.cause, step or reason.step)
-
-    def mark_live(self, slot: Slot, cause: Obstacle, step: User | None = None) -> None:
-        pending = [(slot, step)]
-        while pending:
-            slot, step = pending.pop()
-            if slot not in self.live:
-                self.live[slot] = Reason(cause, step)
-                for dependent, own_step, also in self._dependents.pop(slot, ()):
-                    if also is None or also in self.live:
-                        pending.append((dependent, own_step or step))
-                    else:
-                        self._depend(dependent, also, own_step)
-
-
-def whole_result(function: Function) -> Result:
-    return Result(function, _EVERY_FIELD if function.return_type.is_aggregate else 0)

@@ -34,7 +34,7 @@ def poison_unused_arguments(function: Function, liveness: Liveness, context: Con
     is_exact = function.has_exact_definition
     if not (is_exact or context.wants_missed) or "naked" in function.attributes.function:
         return False
-    doubtful = filterfalse(liveness.always_used.__contains__, function.arguments)
+    doubtful = filterfalse(liveness.scan.always_used.__contains__, function.arguments)
     unused = [each for each in doubtful if not (any(scan_users(each)) or liveness.users(each))]
     if not unused or all(isinstance(user, BlockAddress) for user in liveness.users(function)):
         return False

@@ -9,7 +9,8 @@ from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
 from optpy.passapi.remarks import Phrase
 from optpy.passes.deadargelim.explain import DeferredRemarks
-from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, Result, user_finder
+from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, user_finder
+from optpy.passes.deadargelim.slots import Result
 from optpy.transforms.direct_calls import direct_calls, signature_obstacle, variadic_obstacle
 from optpy.transforms.results import result_types
 from optpy.transforms.signature import SignatureChange
