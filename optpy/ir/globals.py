@@ -308,7 +308,8 @@ class GlobalValue(Constant, User):
         self._refuse_if_stale()
         self._revision += 1
         if self._module is not None:
-            self._module._revision += 1
+            # Every edit comes here, so it goes around the checks of `Module.__setattr__`.
+            vars(self._module)["_revision"] += 1
 
 
 class GlobalObject(GlobalValue):

@@ -22,20 +22,14 @@ if TYPE_CHECKING:
     from optpy.ir.types import NamedStructType
 
 AnyGlobal = TypeVar("AnyGlobal", bound=GlobalValue)
-
-
-class _Checked:
-    """An attribute whose class is checked when it is assigned. Reading it costs nothing extra."""
-
-    def __init__(self, name: str, expected: type) -> None:
-        self._name, self._expected = name, expected
-
-    def __set__(self, module: Module, value: object) -> None:
-        if self._expected is DataLayout and isinstance(value, str):
-            value = DataLayout(value)
-        if value is None and self._expected is str:
-            value = ""
-        vars(module)[self._name] = expect(value, self._expected, f"a module's `{self._name}`")
+_ATTRIBUTE_CLASSES = {
+    "name": str,
+    "source_filename": str,
+    "triple": str,
+    "inline_asm": str,
+    "data_layout": DataLayout,
+    "named_metadata": dict,
+}
 
 
 class Module:
@@ -67,12 +61,15 @@ class Module:
         self._is_stale = False
 
     if not TYPE_CHECKING:
-        name = _Checked("name", str)
-        source_filename = _Checked("source_filename", str)
-        triple = _Checked("triple", str)
-        inline_asm = _Checked("inline_asm", str)
-        data_layout = _Checked("data_layout", DataLayout)
-        named_metadata = _Checked("named_metadata", dict)
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name == "data_layout" and isinstance(value, str):
+                value = DataLayout(value)
+            if value is None and _ATTRIBUTE_CLASSES.get(name) is str:
+                value = ""
+            if name in _ATTRIBUTE_CLASSES:
+                expect(value, _ATTRIBUTE_CLASSES[name], f"a module's `{name}`")
+            object.__setattr__(self, name, value)
 
     def __str__(self) -> str:
         return show(self)
