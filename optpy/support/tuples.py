@@ -21,6 +21,7 @@ else:
             assert has_default == sorted(has_default), "fields with defaults come last"
             defaults = [namespace.pop(field) for field in fields if field in namespace]
             made = namedtuple(name, fields, defaults=defaults)
+            made.__new__.__annotations__ = fields
             for key, value in namespace.items():
                 setattr(made, key, value)
             return made
