@@ -61,7 +61,7 @@ class Argument(Local):
     @property
     def attributes(self) -> AttributeSet:
         """Its attributes, such as `noundef`. Assign a changed copy to edit them."""
-        return self.parent.attributes.parameter(self.index)
+        return self._parent.attributes.parameter(self._index)
 
     @attributes.setter
     def attributes(self, attributes: AttributeSet) -> None:

@@ -161,6 +161,8 @@ class Instruction(User, Local, ReadOnlySlots):
         """The attachment of this kind (`dbg`, `tbaa`, ...), or None."""
         attachments = self._attachments
         if isinstance(attachments, str):
+            if f"!{kind} " not in attachments and "\\" not in attachments:
+                return None
             return self._loader().attachment(attachments, kind)
         return attachments.get(kind) if attachments else None
 
