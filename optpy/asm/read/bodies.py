@@ -13,6 +13,7 @@ from optpy.asm.read.templates import (
     HOLE,
     HOLE_CONSTANT,
     RECORD_SKELETON,
+    Template,
     cut,
 )
 from optpy.ir import Block, DebugRecord, Function, Instruction, Local, MetadataAsValue, Value
@@ -55,6 +56,7 @@ class _BodyReader:
         self._source, self._function = source, function
         self._nodes: dict[str, Value] = {}
         self._already_read: dict[int | None, Instruction] = {}
+        self._naming_locals_in_metadata: list[Instruction] = []
 
     def add_blocks(self, labels: list[str]) -> None:
         source, function = self._source, self._function
@@ -85,7 +87,6 @@ class _BodyReader:
         named: dict[str, Any] = source.globals
         templates, missing = source.templates.plain, self._missing
         skeletons, holes = cut(text)
-        naming_locals_in_metadata = []
         records: list[DebugRecord] | None = None
         blocks = iter(self._function.blocks)
         instruction: Any
@@ -144,20 +145,15 @@ class _BodyReader:
                         second = symbols.get(hole := holes.pop()) or missing(hole)
                         second._users[instruction] = None
                         instruction._operands = first, second
+                elif template.has_tracked_constant:
+                    self._fill_with_tracked_constants(instruction, template, holes)
                 else:
-                    operands: list[Any] = template.operands.copy()
-                    if template.has_tracked_constant:
-                        for index in template.places:
-                            operands[index] = symbols.get(hole := holes.pop()) or missing(hole)
-                        self._use_all(instruction, operands, template.has_local_in_metadata)
-                        if template.has_local_in_metadata:
-                            naming_locals_in_metadata.append(instruction)
-                    else:
-                        for index in template.places:
-                            hole = holes.pop()
-                            operand = symbols.get(hole) or named.get(hole) or missing(hole)
-                            operand._users[instruction] = None
-                            operands[index] = operand
+                    operands = template.operands.copy()
+                    for index in template.places:
+                        hole = holes.pop()
+                        operand = symbols.get(hole) or named.get(hole) or missing(hole)
+                        operand._users[instruction] = None
+                        operands[index] = operand
                     instruction._operands = tuple(operands)
                 instruction._attachments = holes.pop() if template.has_attachments else None
 
@@ -177,7 +173,7 @@ class _BodyReader:
             origin += 1
         block._last, previous._next = previous, None
         previous.__class__ = previous_class
-        for instruction in naming_locals_in_metadata:
+        for instruction in self._naming_locals_in_metadata:
             self._parse_operands(instruction)
 
     def _missing(self, spelling: str) -> Any:
@@ -192,10 +188,20 @@ class _BodyReader:
             self._nodes[spelling] = MetadataAsValue(self._source.node(int(spelling[1:])))
         return self._nodes[spelling]
 
-    def _use_all(self, user: Instruction, operands: list[Value], is_provisional: bool) -> None:
+    def _fill_with_tracked_constants(
+        self, instruction: Instruction, template: Template, holes: list[str]
+    ) -> None:
+        """A constant over a global has users too, and is itself a user while it has any."""
+        operands = template.operands.copy()
+        for index in template.places:
+            hole = holes.pop()
+            operands[index] = self._function._symbols.get(hole) or self._missing(hole)
+        instruction._operands = tuple(operands)
+        if template.has_local_in_metadata:
+            self._naming_locals_in_metadata.append(instruction)
+            operands = [each for each in operands if not isinstance(each, MetadataAsValue)]
         for operand in operands:
-            if not (is_provisional and isinstance(operand, MetadataAsValue)):
-                operand._add_user(user)
+            operand._add_user(instruction)
 
     def _rejoin(self, instruction: Instruction) -> Instruction:
         """Replace the placeholders among the operands of an instruction that was read alone."""
