@@ -131,7 +131,7 @@ MUTATIONS = (
         "variadic-read",
         "deadargelim",
         "transforms/direct_calls.py",
-        'instruction.intrinsic.startswith("llvm.va_start")',
+        'callee.name.startswith("llvm.va_start")',
     ),
     _never(
         "variadic-mark",

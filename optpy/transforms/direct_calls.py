@@ -108,10 +108,14 @@ def result_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | Non
     return None
 
 
+def is_va_start(callee: Value) -> bool:
+    return isinstance(callee, Function) and callee.name.startswith("llvm.va_start")
+
+
 def variadic_obstacle(function: Function, calls: list[CallBase]) -> Obstacle | None:
     """Why the `...` must stay, though the rest of the signature may change."""
     for instruction in function.instructions():
-        if isinstance(instruction, Call) and instruction.intrinsic.startswith("llvm.va_start"):
+        if isinstance(instruction, Call) and is_va_start(instruction.callee):
             return Obstacle("the variadic arguments are read by ", instruction)
     for call in calls:
         for passed in call.attributes.parameters[len(function.arguments) :]:

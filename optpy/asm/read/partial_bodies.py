@@ -218,7 +218,9 @@ class PartialBody:
             return known
         if spelling[0] == "!":
             return MetadataAsValue(self._source.node(int(spelling[1:])))
-        return self._placeholders.setdefault(spelling, Placeholder(type, spelling, self._function))
+        if spelling not in self._placeholders:
+            self._placeholders[spelling] = Placeholder(type, spelling, self._function)
+        return self._placeholders[spelling]
 
     def _define(self, spelling: str, instruction: Instruction) -> None:
         instruction._spelling = spelling

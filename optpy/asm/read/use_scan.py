@@ -78,7 +78,8 @@ class UseScanner:
                     continue
                 if found := _CALLEE.match(text, head.end()):
                     callee = source.globals[found[1]]
-                    if callee.has_local_linkage:
+                    # Counting far into a list for each of its items would take quadratic time.
+                    if callee.has_local_linkage and len(before) < _NEARBY:
                         position = _position_after(text[found.end() : place])
             elif opcode == "extractvalue":
                 indices = text[place + len(spelling) + 1 : text.index("\n", place)]

@@ -11,7 +11,12 @@ from optpy.passapi.remarks import Phrase
 from optpy.passes.deadargelim.explain import DeferredRemarks
 from optpy.passes.deadargelim.liveness import UNWRITABLE, Liveness, user_finder
 from optpy.passes.deadargelim.slots import Result
-from optpy.transforms.direct_calls import direct_calls, signature_obstacle, variadic_obstacle
+from optpy.transforms.direct_calls import (
+    direct_calls,
+    is_va_start,
+    signature_obstacle,
+    variadic_obstacle,
+)
 from optpy.transforms.results import result_types
 from optpy.transforms.signature import SignatureChange
 
@@ -30,9 +35,8 @@ class Rewriter:
     def drop_unused_variadic(self, function: Function) -> bool:
         if not function.has_local_linkage or not function.function_type.is_vararg:
             return False
-        if self._find_users is users_by_line and any(
-            each.name.startswith("llvm.va_start") for each in function.referenced_globals()
-        ):
+        is_by_line = self._find_users is users_by_line
+        if is_by_line and any(map(is_va_start, function.referenced_globals())):
             return False  # Only a remark needs the call itself, and so the body.
         context, remarks = self._context, self._remarks
         calls, named = (

@@ -1,5 +1,7 @@
 """deadargelim edits calls in bodies that stay text. Opening them first must change nothing."""
 
+import copy
+
 import pytest
 from support import ROOT
 
@@ -190,6 +192,15 @@ def test_a_debug_record_is_edited_while_its_body_stays_text(pipeline, value, exp
     assert written == write_module(eager)
     assert records(lazy["caller"]) == records(eager["caller"])
     assert write_module(lazy) == written
+
+
+def test_an_edited_record_of_an_unopened_body_reaches_copies_and_the_input_syntax(tmp_path):
+    module = transformed(recording("!DIArgList(ptr @dead, i32 %r)"), "globaldce,deadargelim")
+    assert module["caller"]._is_body_text
+    assert "(ptr poison, i32 poison)" in str(copy.deepcopy(module))
+    module = transformed(recording("!DIArgList(ptr @dead, i32 %r)"), "globaldce,deadargelim")
+    optpy.save(module, tmp_path / "out.ll", syntax="input")
+    assert "(ptr poison, i32 poison)" in (tmp_path / "out.ll").read_text()
 
 
 def test_a_record_with_a_struct_s_name_opens_the_body():

@@ -187,3 +187,13 @@ def test_a_result_that_is_used_far_from_its_call_is_live():
     module = optpy.parse(PAIR.replace("STORES", f"{filler}store i8 %second, ptr null"))
     optpy.run(module, "deadargelim")
     assert str(module["pair"].return_type) == "{ i8, i8 }"
+
+
+def test_positions_are_not_counted_far_into_a_long_call():
+    types, values = (", ".join([each] * 2000) for each in ("i32", "i32 %x"))
+    module = optpy.parse(f"""
+        define internal void @wide({types}) {{ ret void }}
+        define internal void @f(i32 %x) {{ call void @wide({values})
+          ret void }}""")
+    positions = [user.position for user in scan_users(module["f"].arguments[0])]
+    assert positions[:500] == list(range(500)) and positions[-1] is None
