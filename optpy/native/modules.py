@@ -11,21 +11,27 @@ from optpy.native.failure import NativeError
 from optpy.native.nodes_first import with_nodes_first
 
 _FLAGS = b"\n!llvm.module.flags = !{"
+_COMPILE_UNITS = b"\n!llvm.dbg.cu = !{"
 _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
 
 
 def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterator[bytes]:
     """The module as LLVM writes it. `result` is `text`, `bitcode` or `nothing`."""
-    module = ParsedModule(data, True) if is_bitcode else _parse_text(data)
+    module = ParsedModule(data, is_bitcode=True) if is_bitcode else _parse_text(data)
     try:
-        # Bitcode shows its flags only once it is printed.
-        text = module.text() if is_bitcode and result == "text" else b""
-        if verify and not _has_current_debug_info(text if is_bitcode else data):
+        if is_bitcode and result == "text":
+            text = module.text()  # Bitcode shows its flags only once it is printed.
+            # If the reader's verifier found fault with the debug info, the units are stripped.
+            if verify and not (_has_current_debug_info(text) and _COMPILE_UNITS in text):
+                module.verify()
+            yield text
+            return
+        if verify and (is_bitcode or not _has_current_debug_info(data)):
             module.verify()
         if result == "nothing":
             yield b""
         else:
-            yield (text or module.text()) if result == "text" else module.bitcode()
+            yield module.text() if result == "text" else module.bitcode()
     finally:
         module.dispose()
 
