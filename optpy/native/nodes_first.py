@@ -13,25 +13,41 @@ _SMALLEST_BYTES = 1 << 16
 _HEADER = rb'(?:(?:;[^\r\n]*|(?:source_filename|target \w+) = "[^"]*"|)\n)*+'
 _ASSIGN_ID = b" = distinct !DIAssignID()"
 _OTHER_LINE = rb"\n(?!![0-9]|\n|\Z)"
+# Binary data in a string often holds `!{`, but seldom after a space.
+_INLINE_TUPLE = rb"!\{(?<=[^=] !\{)"
 
 
 def with_nodes_first(text: bytes) -> bytes | None:
     """None unless the text is large and ends in its nodes, as when LLVM printed it."""
     start = text.find(b"\n!0 = ") if len(text) >= _SMALLEST_BYTES else -1
-    if start < 0 or re.compile(_OTHER_LINE).search(text, start):
-        return None
-    # A `blockaddress` may name a numbered block only before its function, so LLVM would accept
-    # more. It is also a use of the block, and the order of those shows in `; preds =`.
-    if text.find(b"blockaddress", start) >= 0:
+    if start < 0 or re.compile(_OTHER_LINE).search(text, start) or _order_matters(text, start):
         return None
     header = re.compile(_HEADER).match(text, 0, start)
     assert header is not None
     # The parser drops a `!DIAssignID !7` that is no forward reference, so these nodes stay last.
-    *before_ids, rest = text[start:].split(_ASSIGN_ID)
-    cuts = [piece.rpartition(b"\n") for piece in before_ids]
-    nodes = [*(cut[0] for cut in cuts), rest]
-    if any(b"DIAssignID" in piece for piece in nodes):
+    *pieces, last = text[start:].split(_ASSIGN_ID)
+    nodes, ids = list[bytes](), list[bytes]()
+    for piece in pieces:
+        others, _, name = piece.rpartition(b"\n")
+        nodes.append(others)
+        ids.append(b"\n" + name + _ASSIGN_ID)
+    nodes.append(last)
+    if any(b"DIAssignID" in piece for piece in nodes):  # It is not spelled as LLVM spells it.
         return None
-    ids = (b"\n" + cut[2] + _ASSIGN_ID for cut in cuts)
     code = memoryview(text)[header.end() : start]
     return b"".join([header[0], *nodes, b"\n", code, *ids])
+
+
+def _order_matters(text: bytes, nodes_start: int) -> bool:
+    """Whether LLVM could build another module from the new order, or accept an invalid one."""
+    return (
+        # It may name a numbered block only before its function. It is also a use of the block,
+        # and the order of those shows in `; preds =`.
+        text.find(b"blockaddress", nodes_start) >= 0
+        # Before its function, its type is not checked, and a wrong one aborts LLVM.
+        or text.find(b"dso_local_equivalent", nodes_start) >= 0
+        # It lists the uses that were parsed so far, and a constant in a node can be one.
+        or text.find(b"uselistorder", 0, nodes_start) >= 0
+        # `!{!0}` in the code is the node `!0 = !{!0}` only if it comes first.
+        or re.compile(_INLINE_TUPLE).search(text, 0, nodes_start) is not None
+    )

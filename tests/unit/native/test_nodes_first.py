@@ -68,10 +68,29 @@ def test_assignment_ids_stay_attached(path, parsed):
         b"!named = !{!1}\n",
         b"!2 = distinct  !DIAssignID()\n",
         b"!2 = !{ptr blockaddress(@f, %1)}\n",
+        b"!2 = !{ptr addrspace(1) dso_local_equivalent @f}\n",
     ],
 )
 def test_other_text_stays_as_it_is(ending):
     assert with_nodes_first(TEXT + ending) is None
+
+
+def test_a_tuple_in_the_code_stays_the_node_that_it_equals():
+    text = TEXT.replace(b"!note !0", b"!note !{!2}") + b"!2 = !{!2}\n"
+    assert b"!note !0\n}\n\n!0 = distinct !{!0}\n" in convert(text)
+
+
+@pytest.mark.parametrize("line", [b"!named = !{!1}", b'@data = constant [3 x i8] c"S!{"'])
+def test_what_is_no_tuple_in_the_code(line):
+    assert with_nodes_first(TEXT.replace(b"\n!0 =", line + b"\n!0 =")) is not None
+
+
+def test_a_use_list_order_does_not_count_the_constants_in_nodes():
+    uses = b"@a = alias i8, ptr @f\nuselistorder ptr @f, { 1, 0 }\n"
+    text = TEXT.replace(b"\n!0 = !{ptr @f", uses + b"!0 = !{ptr getelementptr (i8, ptr @f, i8 1)")
+    with pytest.raises(NativeError) as failure:
+        convert(text)
+    assert "only has one use" in failure.value.message
 
 
 def test_a_string_that_looks_like_the_nodes(parsed):
