@@ -93,6 +93,22 @@ def test_invalid_code_is_refused_even_if_it_is_dead(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("ending", "status", "route"),
+    [
+        ("", 0, "early run"),
+        ("\n!llvm.used.conditional = !{!0}\n\n!0 = !{i32 1}\n", 1, "early run discarded"),
+    ],
+)
+def test_what_the_child_finds_in_the_input_is_said_once(tmp_path, ending, status, route):
+    text = PRINTED.replace("\n\n@note", '\ntarget triple = "kalimba"\n\n@note') + ending
+    flags = ["-globaldce", large_file(tmp_path, text)]
+    early, taken = traced(*flags, "-j2")
+    assert (early[0], taken) == (status, [route])
+    assert sum("no data layout is known" in line for line in early[2]) == 1
+    assert traced(*flags, "-j1") == (early, [])
+
+
+@pytest.mark.parametrize(
     ("flag", "route"), [("-j8", ["early run"]), ("-print-changed", []), ("-instcombine", [])]
 )
 def test_which_flags_allow_an_early_run(tmp_path, flag, route):
