@@ -63,7 +63,7 @@ def test_numbers_in_strings_stay():
         define void @"%2"(ptr) {
           %2 = add i8 1, 1
           %3 = load volatile i8, ptr @1
-          call void asm "%3 !1", ""()
+          call void asm "%3 !1, !like !1, !attachments", ""()
           ret void
         }
         attributes #0 = { "a" }

@@ -13,11 +13,9 @@ from optpy.asm.lexer import STRING
 from optpy.asm.write.direct.functions import CHANGED
 from optpy.asm.write.direct.nodes import Nodes, split_at_nodes
 
-# A debug record, and all of an instruction's attachments from the first on.
-_UNCHANGED_METADATA = [
-    re.compile(rf"{start}[^\n{CHANGED}]*+(?=\n)")
-    for start in ("\n    #dbg", r", ![a-z][\w.]*+ !(?=\d++(?:, !|\n))")
-]
+_UNCHANGED_RECORD = re.compile(rf"\n    #dbg[^\n{CHANGED}]*+(?=\n)")
+# All of an instruction's, from the first on. If a quote follows, the match began in a string.
+_UNCHANGED_ATTACHMENTS = re.compile(rf', ![a-z][\w.]*+ !(?=\d++(?:, !|\n))[^"\n{CHANGED}]*+(?=\n)')
 _LISTS = re.compile(
     r", (?:enums|retainedTypes|globals|imports|macros|retainedNodes|templateParams|declaration"
     r"|vtableHolder|(?<!DIFlagVector, )elements): !\d+"
@@ -34,9 +32,7 @@ def stub(header: str) -> str:
 
 
 def excerpt_of_function(text: str) -> str:
-    for pattern in _UNCHANGED_METADATA:
-        text = pattern.sub("", text)
-    return text.replace(CHANGED, "")
+    return _UNCHANGED_ATTACHMENTS.sub("", _UNCHANGED_RECORD.sub("", text)).replace(CHANGED, "")
 
 
 def with_nodes(code: str, nodes: Nodes, changed: Iterable[str]) -> str:

@@ -34,7 +34,7 @@ _KIND = re.compile(
     rf" = (?:distinct )?!(?:\{{|DI(?:{'|'.join(_IN_PRINTED_ORDER.split())})\(|(\w+))"
 )
 _NUMBER = "!([0-9]++)"
-_LINES_PER_SAMPLE = 512
+_LINES_PER_BATCH = 512
 # In a list of pieces of text, this stands among the numbers of nodes.
 _LINE_BREAK = -1
 
@@ -54,8 +54,8 @@ class Nodes:
         lines += definitions[len(edited) :]
         for name, line in zip(self.changed, definitions, strict=True):
             lines[int(name[1:])] = line
-        starts = range(0, len(lines), _LINES_PER_SAMPLE)
-        self._split = splitter(_NUMBER, ("".join(lines[n : n + _LINES_PER_SAMPLE]) for n in starts))
+        starts = range(0, len(lines), _LINES_PER_BATCH)
+        self._split = splitter(_NUMBER, ("".join(lines[n : n + _LINES_PER_BATCH]) for n in starts))
         # A new node that is not distinct becomes the old one that is equal to it.
         self._merged: dict[int, int] = {}
         self._merge(source)

@@ -9,11 +9,11 @@ from functools import partial
 from optpy.asm.lexer import STRING
 
 
-def splitter(number: str, samples: Iterable[str]) -> Callable[[str], list[str]]:
-    """As `re.compile(number).split`, but not in strings. It is for the lines in `samples`."""
+def splitter(number: str, texts: Iterable[str]) -> Callable[[str], list[str]]:
+    """As `re.compile(number).split`, but not in strings. It may split only lines of `texts`."""
     pattern = re.compile(number)
     # Stepping over strings takes several times as long, and few hold anything like a number.
-    if any('"' in text and pattern.search("".join(text.split('"')[1::2])) for text in samples):
+    if any('"' in text and pattern.search("".join(text.split('"')[1::2])) for text in texts):
         return partial(_split_outside_strings, re.compile(f"{number}|{STRING}"))
     return pattern.split
 
