@@ -1,21 +1,16 @@
 """What a call may do: by its attributes, the target's library and the bodies in the module."""
 
 from optpy.analysis.calls.body_facts import BodyFacts, remembered_body_facts
-from optpy.analysis.calls.call_effects import (
+from optpy.analysis.calls.call_attributes import (
     ESCAPES,
     IS_RETURNED,
     READ,
-    UNWINDING_OPCODES,
     WRITE,
-    CallEffects,
-    CallTable,
-    CallTables,
-    SummaryOf,
     function_attribute,
-    may_synchronize,
-    terminator_may_throw,
 )
+from optpy.analysis.calls.call_effects import CallEffects, may_synchronize
 from optpy.analysis.calls.call_graph import CallGraph
+from optpy.analysis.calls.call_tables import CallTable, CallTables, SummaryOf
 from optpy.analysis.calls.library_calls import ALLOCATORS, names_errno
 from optpy.analysis.calls.live_on_call import LiveOnCallReach, has_mark, module_has_marks
 from optpy.analysis.calls.math_calls import cannot_set_errno
@@ -34,3 +29,4 @@ from optpy.analysis.calls.summary import (
     Summary,
     runs_of,
 )
+from optpy.analysis.calls.unwinding import UNWINDING_OPCODES, terminator_may_throw

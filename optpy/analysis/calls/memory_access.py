@@ -6,14 +6,9 @@ For a call, the result summarizes its `CallEffects`.
 from __future__ import annotations
 
 from optpy.analysis.calls.body_facts import remembered_body_facts
-from optpy.analysis.calls.call_effects import (
-    READ,
-    READ_WRITE,
-    WRITE,
-    CallEffects,
-    CallTable,
-    claimed_accesses,
-)
+from optpy.analysis.calls.call_attributes import READ, READ_WRITE, WRITE, AttributeDecoder
+from optpy.analysis.calls.call_effects import CallEffects
+from optpy.analysis.calls.call_tables import CallTable
 from optpy.analysis.calls.library_calls import Library
 from optpy.ir import CallBase, Function, Instruction, Load, Module, Store
 
@@ -38,7 +33,8 @@ def llvm_sees_access(instruction: Instruction) -> bool:
     """`may_access_memory` as LLVM's own passes compute it: they trust `memory(...)`."""
     if isinstance(instruction, CallBase):
         callee = instruction.callee
-        return any(claimed_accesses(instruction, callee if isinstance(callee, Function) else None))
+        function = callee if isinstance(callee, Function) else None
+        return any(AttributeDecoder().claimed_accesses(instruction, function))
     return may_access_memory(instruction)
 
 
