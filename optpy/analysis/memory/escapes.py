@@ -19,6 +19,7 @@ from optpy.analysis.memory.pointers import MemoryObject
 from optpy.ir import (
     Alloca,
     AtomicRMW,
+    Block,
     CallBase,
     CmpXchg,
     GetElementPtr,
@@ -83,14 +84,15 @@ class Escapes:
         if escape.earliest is None and escape.happens:
             if self._is_at_entry(escape):
                 return self._flow.function.entry.first
-            order = self._flow.order
-            first = min(escape.captures, key=lambda capture: order[capture.parent])  # type: ignore[index]
+            firsts: dict[Block, Instruction] = {}
             for capture in escape.captures:
-                if capture.parent is first.parent:
-                    first = capture if capture.comes_before(first) else first
-                elif order[first.parent]:  # type: ignore[index]
-                    first = self._flow.dominators.nearest_common_instruction(first, capture)
-            escape.earliest = first
+                first = firsts.setdefault(capture.parent, capture)  # type: ignore[arg-type]
+                if first is not capture and capture.comes_before(first):
+                    firsts[capture.parent] = capture  # type: ignore[index]
+            block, *others = firsts
+            if others:
+                block = self._flow.common_dominator(firsts)
+            escape.earliest = firsts.get(block) or block.terminator
         return escape.earliest
 
     def has_escaped(self, local: MemoryObject, at: Value, *, or_at: bool = True) -> bool:

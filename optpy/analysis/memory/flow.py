@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import and_
+from typing import TYPE_CHECKING
+
 from optpy.analysis.cfg import (
     CFG,
+    BlockMasks,
     DominatorTree,
     PostDominatorTree,
     Reachability,
-    strong_components,
+    block_masks,
 )
-from optpy.analysis.loops import LoopInfo
 from optpy.ir import Block, ConstantInt, Function, Instruction, Value, strip_pointer_casts
 from optpy.support.caching import cached_property
 
-# Up to here, a bit for each pair of blocks is quicker than `Reachability`, which stays linear.
-_MAX_BLOCKS_IN_MASK = 2048
+if TYPE_CHECKING:
+    from optpy.analysis.loops import LoopInfo
 
 
 class Flow:
@@ -38,6 +43,8 @@ class Flow:
 
     @cached_property
     def loops(self) -> LoopInfo:
+        from optpy.analysis.loops import LoopInfo
+
         return LoopInfo(self.function, self.dominators)
 
     @cached_property
@@ -45,49 +52,35 @@ class Flow:
         return Reachability(self.function, self.cfg)
 
     @cached_property
-    def _lowest_reached(self) -> list[int]:
-        """For each block's number, a lower bound on the numbers of the blocks that it reaches."""
-        order, successors = self.order, self.cfg.successors
-        lowest = list(range(len(order)))
-        low = len(order)
-        for block in self.cfg.post_order:
-            number = order[block]
-            for target in successors[block]:
-                if order[target] < low:
-                    low = order[target]
-            lowest[number] = low
-        for number, low in enumerate(lowest):
-            if low < number:
-                lowest[number] = lowest[low]
-        return lowest
+    def _masks(self) -> BlockMasks | None:
+        """What answers the queries below for most functions. The analyses above do for the rest."""
+        return block_masks(self.order, self.cfg.successors)
 
-    @cached_property
-    def _masks(self) -> dict[Block, int]:
-        """For each block, a bit for the number of each block that it reaches."""
-        masks = {block: 1 << number for block, number in self.order.items()}
-        successors = self.cfg.successors
-        has_cycles = any(low <= number for number, low in enumerate(self._lowest_reached))
-        last_first = self.cfg.post_order
-        for blocks in strong_components(self.order, successors) if has_cycles else zip(last_first):
-            mask = 0
-            for block in blocks:
-                mask |= masks[block]
-                for target in successors[block]:
-                    mask |= masks[target]
-            for block in blocks:
-                masks[block] = mask
-        return masks
+    def common_dominator(self, blocks: Iterable[Block]) -> Block:
+        """The nearest block that dominates all these, which are reachable."""
+        masks = self._masks
+        if masks is None:
+            return reduce(self.dominators.nearest_common_dominator, blocks)  # type: ignore[arg-type]
+        common = reduce(and_, [masks.dominators[self.order[block]] for block in blocks])
+        return self.cfg.reverse_post_order[common.bit_length() - 1]
 
     def in_cycle(self, block: Block) -> bool:
         """Whether a reachable block can run twice in one call."""
         number = self.order[block]
-        return self._lowest_reached[number] <= number and self.loops.in_cycle(block)
+        if number == 0:
+            return False
+        masks = self._masks
+        return self.loops.in_cycle(block) if masks is None else masks.headers[number] != 0
 
     def in_same_loop(self, a: Block, b: Block) -> bool:
         """Whether one natural loop is the innermost cycle around both blocks."""
-        if not self.in_cycle(a) or self.loops.has_irreducible_cycles:
+        if not self.in_cycle(a):
             return False
-        return self.loops.loop_of(a) is self.loops.loop_of(b)
+        if self._masks is None:
+            loops = self.loops
+            return not loops.has_irreducible_cycles and loops.loop_of(a) is loops.loop_of(b)
+        headers = self._masks.headers
+        return headers[self.order[a]].bit_length() == headers[self.order[b]].bit_length()
 
     def reaches(self, source: Instruction, target: Instruction) -> bool:
         """Whether `target` can run after `source`. Both are in reachable blocks."""
@@ -98,11 +91,10 @@ class Flow:
         number = self.order[first]
         if number == 0:
             return True
-        if self._lowest_reached[number] > self.order[second]:
-            return False
-        if len(self.order) <= _MAX_BLOCKS_IN_MASK:
-            return bool(self._masks[first] >> self.order[second] & 1)
-        return self.reachability.block_reaches(first, second)
+        masks = self._masks
+        if masks is None:
+            return self.reachability.block_reaches(first, second)
+        return masks.reached[number] >> self.order[second] & 1 == 1
 
     def is_loop_invariant(self, pointer: Value) -> bool:
         """Whether the pointer is one address for the whole of a call to the function."""
