@@ -55,7 +55,10 @@ MUTATIONS = (
         "state.ssa.is_unchanged(later.location, earlier.access, later.access)",
     ),
     _always(
-        "equal-edge", "dse", f"{_DSE}/noop.py", "dominators.edge_dominates(above, if_equal, block)"
+        "equal-edge",
+        "dse",
+        f"{_DSE}/noop.py",
+        "self._state.flow.dominators.edge_dominates(above, block, block)",
     ),
     _never(
         "repeated-move",

@@ -14,11 +14,11 @@ class AliasTags:
 
     def types_differ(self, a: Instruction, b: Instruction) -> bool:
         """Whether `!tbaa` says that the two cannot touch the same memory."""
-        first = a.get_metadata("tbaa")
-        if first is None:
-            return False
         second = b.get_metadata("tbaa")
-        if second is None or first is second:
+        if second is None:
+            return False
+        first = a.get_metadata("tbaa")
+        if first is None or first is second:
             return False
         differ = self._types.get((first, second))
         if differ is None:
@@ -42,16 +42,17 @@ class AliasTags:
 
     def scopes_differ(self, a: Instruction, b: Instruction) -> bool:
         """Whether one of the two is declared not to alias the scopes of the other."""
-        return self._excludes(a, b) or self._excludes(b, a)
+        scopes = a.get_metadata("alias.scope")
+        if scopes is not None and self._excludes(b, scopes):
+            return True
+        scopes = b.get_metadata("alias.scope")
+        return scopes is not None and self._excludes(a, scopes)
 
     def has_scopes(self, access: Instruction) -> bool:
         return bool(access.get_metadata("alias.scope") or access.get_metadata("noalias"))
 
-    def _excludes(self, a: Instruction, b: Instruction) -> bool:
-        scopes = a.get_metadata("alias.scope")
-        if scopes is None:
-            return False
-        excluded = b.get_metadata("noalias")
+    def _excludes(self, access: Instruction, scopes: MDNode) -> bool:
+        excluded = access.get_metadata("noalias")
         if excluded is None:
             return False
         differ = self._scopes.get((scopes, excluded))
@@ -107,8 +108,7 @@ def _overlap_within(
             return offset == _number(inner[2]) or type is accessed or inner[0] is inner[1]
         if type is accessed and _is_new_format(type):
             return True if _has_field(type, inner[0]) else None
-        fields = _fields(type)
-        type, start = next((field for field in reversed(fields) if field[1] <= offset), (None, 0))
+        type, start = _field_at(type, offset)
         offset -= start
     return None
 
@@ -119,21 +119,32 @@ def _is_new_format(type: Metadata) -> bool:
     return len(operands) >= 3 and isinstance(operands[0], MDNode)
 
 
-def _fields(type: Metadata) -> list[tuple[Metadata, int]]:
-    """Each field's type and offset. In the old format, a scalar's parent is its one field."""
-    operands = _operands(type)
+def _field_indices(type: Metadata) -> range:
+    """Where each field's type stands, before its offset.
+
+    In the old format, a scalar's parent is its one field.
+    """
     first, step = (3, 3) if _is_new_format(type) else (1, 2)
-    return [
-        (operands[index], _number(operands[index + 1]) if index + 1 < len(operands) else 0)
-        for index in range(first, len(operands), step)
-    ]
+    return range(first, len(_operands(type)), step)
+
+
+def _field_at(type: Metadata, offset: int) -> tuple[Metadata, int]:
+    """The type and the start of the last field that starts at `offset` or before."""
+    operands = _operands(type)
+    for index in reversed(_field_indices(type)):
+        start = _number(operands[index + 1]) if index + 1 < len(operands) else 0
+        if start <= offset:
+            return operands[index], start
+    return None, 0
 
 
 def _has_field(type: Metadata, wanted: Metadata) -> bool:
     seen = {type}
     pending = [type]
     while pending:
-        for field, _ in _fields(pending.pop()):
+        outer = pending.pop()
+        for index in _field_indices(outer):
+            field = _operands(outer)[index]
             if field is wanted:
                 return True
             if field not in seen:

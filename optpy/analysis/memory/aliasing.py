@@ -222,11 +222,12 @@ class Aliasing:
             here = order.get(cast(Block, merge.parent), -1)
             if any(order.get(block, here) >= here for _, block in merge.incoming):
                 return MAY_ALIAS
-        results = {
-            self._compare(self.moved(merged, value), against, depth)
-            for value, against in zip(values, others, strict=True)
-        }
-        return results.pop() if len(results) == 1 else MAY_ALIAS
+        results = set()
+        for value, against in zip(values, others, strict=True):
+            results.add(self._compare(self.moved(merged, value), against, depth))
+            if len(results) > 1 or MAY_ALIAS in results:
+                return MAY_ALIAS
+        return results.pop() if results else MAY_ALIAS
 
     def moved(self, location: Location, anchor: Value) -> Location:
         """The location if its anchor had this value."""

@@ -34,7 +34,10 @@ from optpy.ir import (
     VAArg,
 )
 
-ENTRY, PHI, DEFINITION, USE = range(4)
+ENTRY, PHI, DEFINITION, USE, _NO_ACCESS = range(5)
+
+# The `kind`, `reads`, `may_throw` and `effects` of an instruction's access.
+_Description = tuple[int, bool, bool, CallEffects | None]
 
 # Definitions and phis that `is_unchanged` passes before it gives up.
 MAX_CLOBBER_STEPS = 100
@@ -66,18 +69,17 @@ class Access:
         "reads",
         "users",
     )
+    # There is no `__init__`: calling one for each access would double the time that building takes.
+    kind: int
+    block: Block
+    position: int
+    reads: bool
+    may_throw: bool
+    effects: CallEffects | None
     defining: Access
     instruction: Instruction
     incoming: dict[Access, None]
     users: dict[Access, None]
-
-    def __init__(self, kind: int, block: Block, position: int, reads: bool) -> None:
-        self.kind = kind
-        self.block = block
-        self.position = position
-        self.reads = reads
-        self.may_throw = False
-        self.effects: CallEffects | None = None
 
 
 class MemorySSA:
@@ -88,8 +90,7 @@ class MemorySSA:
 
     def __init__(self, memory: MemoryAnalysis) -> None:
         self._memory = memory
-        self.entry = Access(ENTRY, memory.function.entry, 0, False)
-        self.entry.users = {}
+        self.entry = _without_instruction(ENTRY, memory.function.entry, 0)
         self.accesses: dict[Instruction, Access] = {}
         self.definitions: list[Access] = []
         self.unseen_throws: dict[Block, Instruction] = {}
@@ -171,73 +172,77 @@ class MemorySSA:
         headers = []
         current = self.entry
         position = 0
-        for block in flow.cfg.reverse_post_order:
+        for block in reachable:
             sources = predecessors[block]
             if len(sources) == 1:
                 current = at_end[sources[0]]
             elif sources:
                 incoming = {at_end.get(source): None for source in sources if source in reachable}
                 if len(incoming) == 1:
-                    current = cast(Access, next(iter(incoming)))
+                    (current,) = incoming  # type: ignore[assignment]
                 else:
                     position += 1
-                    current = Access(PHI, block, position, False)
-                    current.users = {}
+                    current = _without_instruction(PHI, block, position)
                     if None in incoming:
                         headers.append(current)
                     else:
-                        _connect(current, cast("dict[Access, None]", incoming))
-            instruction = block.first
-            while instruction is not None:
-                if type(instruction) in _MAY_ACCESS_OR_THROW:
-                    position += 1
-                    access: Access | None
-                    if type(instruction) is Load:
-                        kind = USE if instruction.is_unordered else DEFINITION
-                        access = Access(kind, block, position, True)
-                    elif type(instruction) is Store:
-                        publishes = instruction.ordering in ("release", "seq_cst")
-                        access = Access(DEFINITION, block, position, publishes)
-                    else:
-                        access = self._other_access(instruction, block, position)
-                    if access is not None:
-                        accesses[instruction] = access
-                        access.instruction = instruction
-                        access.defining = current
-                        current.users[access] = None
-                        if access.kind == DEFINITION:
-                            access.users = {}
-                            definitions.append(access)
-                            current = access
-                instruction = instruction.next
+                        _connect(current, incoming)  # type: ignore[arg-type]
+            following = block.first
+            while following is not None:
+                instruction, following = following, following.next
+                if type(instruction) not in _MAY_ACCESS_OR_THROW:
+                    continue
+                position += 1
+                if type(instruction) is Load:
+                    kind = USE if instruction.is_unordered else DEFINITION
+                    reads, may_throw, effects = True, False, None
+                elif type(instruction) is Store:
+                    kind, reads = DEFINITION, instruction.ordering in ("release", "seq_cst")
+                    may_throw, effects = False, None
+                else:
+                    kind, reads, may_throw, effects = self._describe(instruction)
+                    if kind == _NO_ACCESS:
+                        if may_throw:
+                            self.unseen_throws.setdefault(block, instruction)
+                        continue
+                access = accesses[instruction] = Access()
+                access.kind, access.block, access.position = kind, block, position
+                access.reads, access.may_throw, access.effects = reads, may_throw, effects
+                access.instruction, access.defining = instruction, current
+                current.users[access] = None
+                if kind == DEFINITION:
+                    access.users = {}
+                    definitions.append(access)
+                    current = access
             at_end[block] = current
         for phi in headers:
             _connect(phi, {at_end[s]: None for s in predecessors[phi.block] if s in reachable})
         _drop_trivial_phis(headers)
 
-    def _other_access(self, instruction: Instruction, block: Block, position: int) -> Access | None:
-        if isinstance(instruction, CallBase):
-            effects = self._memory.calls.effects(instruction)
-            if effects.returns_twice:
-                self._memory.escapes.returns_twice = True
-            may_throw = effects.may_throw
-            if may_throw and instruction.is_terminator:
-                may_throw = terminator_may_throw(instruction)
-            touched = effects.visible | effects.hidden
-            if touched and not effects.is_pinned_only:
-                writes = touched & WRITE or effects.is_volatile(instruction)
-                reads = bool(effects.visible & READ) and not effects.is_marker
-                access = Access(DEFINITION if writes else USE, block, position, reads)
-                access.effects = effects
-                access.may_throw = may_throw
-                return access
-        elif instruction.opcode in ("cleanuppad", "cleanupret", "catchswitch", "resume"):
+    def _describe(self, instruction: Instruction) -> _Description:
+        if not isinstance(instruction, CallBase):
+            if instruction.opcode in ("cleanuppad", "cleanupret", "catchswitch", "resume"):
+                return _NO_ACCESS, False, terminator_may_throw(instruction), None
+            return DEFINITION, True, False, None
+        effects = self._memory.calls.effects(instruction)
+        if effects.returns_twice:
+            self._memory.escapes.returns_twice = True
+        may_throw = effects.may_throw
+        if may_throw and instruction.is_terminator:
             may_throw = terminator_may_throw(instruction)
-        else:
-            return Access(DEFINITION, block, position, True)
-        if may_throw:
-            self.unseen_throws.setdefault(block, instruction)
-        return None
+        touched = effects.visible | effects.hidden
+        if not touched or effects.is_pinned_only:
+            return _NO_ACCESS, False, may_throw, None
+        kind = DEFINITION if touched & WRITE or effects.is_volatile(instruction) else USE
+        return kind, not effects.is_marker and effects.visible & READ != 0, may_throw, effects
+
+
+def _without_instruction(kind: int, block: Block, position: int) -> Access:
+    access = Access()
+    access.kind, access.block, access.position = kind, block, position
+    access.reads = access.may_throw = False
+    access.effects, access.users = None, {}
+    return access
 
 
 def _connect(phi: Access, incoming: dict[Access, None]) -> None:

@@ -6,6 +6,8 @@ through all that has escaped by then. It cannot reach a local object in any othe
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import cast
 
 from optpy.analysis.calls import (
@@ -54,7 +56,7 @@ _JUMPS = "setjmp _setjmp sigsetjmp __sigsetjmp longjmp _longjmp siglongjmp __lon
 _LOST_ON_LONGJMP = ("byval", "sret", "dead_on_unwind", "dead_on_return")
 
 # The locations, what else is reached, and the effects if the instruction is a call.
-_Footprint = tuple[tuple[Location, ...], int, CallEffects | None]
+_Footprint = tuple[Sequence[Location], int, CallEffects | None]
 _NO_FOOTPRINT: _Footprint = ((), _NOTHING, None)
 _BARRIER: _Footprint = ((), EVERYTHING, None)
 
@@ -73,7 +75,10 @@ class ModuleFacts:
 class MemoryAnalysis:
     """All the memory analyses of one function. They hold while its control flow stays as it is.
 
-    Call `forget` for each instruction that is erased, or whose operands change.
+    Call `forget_erased` for each instruction that is erased, and `forget` if its operands change.
+
+    `non_readers` has, by object, the instructions that `may_read` has found to read no part of it.
+    A walk that passes the same instructions for each field of an object looks there first.
     """
 
     def __init__(
@@ -100,6 +105,7 @@ class MemoryAnalysis:
             self.flow, self.calls, tracks_earliest=tracks_earliest_escape, max_uses=max_uses
         )
         self.aliasing = Aliasing(self.flow, self.pointers, self.escapes, self.tags)
+        self.non_readers: defaultdict[MemoryObject, set[Instruction]] = defaultdict(set)
         self._reads: dict[Instruction, _Footprint] = {}
         self._writes: dict[Instruction, _Footprint] = {}
 
@@ -168,20 +174,37 @@ class MemoryAnalysis:
 
     def may_read(self, instruction: Instruction, location: Location) -> bool:
         """An instruction that synchronizes counts: it lets another thread read."""
+        target, aliasing = location.object, self.aliasing
         footprint = self._reads.get(instruction)
         if footprint is None:
+            # Most loads are from another object, and never need a location of their own.
+            if type(instruction) is Load and not instruction.ordering:
+                other = self.pointers.trace(instruction.operands[0])[0]
+                if not aliasing.may_be_same_object(other, target):
+                    self.non_readers[target].add(instruction)
+                    return False
             footprint = self._reads[instruction] = self._footprint(instruction, READ)
         sources, rest, effects = footprint
-        target = location.object
+        is_apart = True
+        # Ask about the object itself first: about any other, the answer may need its escapes.
+        for source in sources:
+            if source.object is target:
+                is_apart = False
+                if aliasing.alias(source, location):
+                    return effects is None or not _outlives_frame(instruction, effects, target)
         for source in sources:
             other = source.object
-            if other is not target and other.is_identified and target.is_identified:
-                continue
-            if self.aliasing.alias(source, location):
-                if effects is not None:
+            if other is not target and aliasing.may_be_same_object(other, target):
+                is_apart = False
+                if aliasing.alias(source, location):
+                    if effects is None:
+                        return not self._reads_constant(instruction, other)
                     return not _outlives_frame(instruction, effects, target)
-                return other is target or not self._reads_constant(instruction, other)
-        return rest != _NOTHING and self._reaches(instruction, READ, footprint, location)
+        if rest != _NOTHING and self._reaches_object(instruction, READ, footprint, target):
+            return self._reaches_location(instruction, READ, footprint, location)
+        if is_apart:
+            self.non_readers[target].add(instruction)
+        return False
 
     def may_write(self, instruction: Instruction, location: Location) -> bool:
         """An instruction that synchronizes counts: it lets another thread's writes show."""
@@ -192,7 +215,11 @@ class MemoryAnalysis:
         for target in targets:
             if self.aliasing.alias(target, location):
                 return effects is None or not _outlives_frame(instruction, effects, location.object)
-        return rest != _NOTHING and self._reaches(instruction, WRITE, footprint, location)
+        return (
+            rest != _NOTHING
+            and self._reaches_object(instruction, WRITE, footprint, location.object)
+            and self._reaches_location(instruction, WRITE, footprint, location)
+        )
 
     def synchronizes(self, instruction: Instruction) -> bool:
         """Whether it is a fence, or an atomic operation that orders other accesses."""
@@ -221,21 +248,26 @@ class MemoryAnalysis:
             )
         )
 
-    def forget(self, instruction: Instruction) -> list[MemoryObject]:
-        """Drop what is known of an instruction. Returns the objects that it let escape."""
+    def forget(self, instruction: Instruction) -> None:
+        """Drop what is known of an instruction that has changed, and so may read other objects."""
+        self.non_readers.clear()
+        self.forget_erased(instruction)
+
+    def forget_erased(self, instruction: Instruction) -> list[MemoryObject]:
+        """Returns the objects that it let escape. Fewer escapes give no object a new reader."""
         self._reads.pop(instruction, None)
         self._writes.pop(instruction, None)
         return self.escapes.forget(instruction)
 
     def _footprint(self, instruction: Instruction, access: int) -> _Footprint:
+        if isinstance(instruction, CallBase):
+            return self._call_footprint(instruction, access)
         if isinstance(instruction, (Load, Store)):
             if instruction.ordering not in ("", "unordered"):
                 return _BARRIER
             if isinstance(instruction, Load) != (access == READ):
                 return _NO_FOOTPRINT
             return (cast(Location, self.location(instruction)),), _NOTHING, None
-        if isinstance(instruction, CallBase):
-            return self._call_footprint(instruction, access)
         if isinstance(instruction, (AtomicRMW, CmpXchg)):
             if self.synchronizes(instruction):
                 return _BARRIER
@@ -257,11 +289,10 @@ class MemoryAnalysis:
         if effects.summary is not None:
             locations = self._summarized(call, effects, effects.summary, access)
         else:
-            locations = tuple(
-                self.locations.of_operand(call, effects.name, index)
-                for index, allowed in enumerate(effects.operands)
-                if allowed & access and operands[index].type.is_pointer
-            )
+            locations = []
+            for index, allowed in enumerate(effects.operands):
+                if allowed & access and operands[index].type.is_pointer:
+                    locations.append(self.locations.of_operand(call, effects.name, index))
         if effects.has_liveoncall:
             for location in locations:
                 location.tagged = location.scoped = None
@@ -271,36 +302,33 @@ class MemoryAnalysis:
 
     def _summarized(
         self, call: CallBase, effects: CallEffects, summary: Summary, access: int
-    ) -> tuple[Location, ...]:
+    ) -> list[Location]:
         passed = zip(call.operands, summary.arguments, effects.operands, strict=False)
         regions = [(operand, region) for operand, region, allowed in passed if allowed & access]
-        return tuple(
+        return [
             location
             for pointer, region in (*regions, *summary.globals.items())
             for location in self.locations.of_bytes(
                 call, pointer, region.reads if access == READ else region.writes
             )
-        )
+        ]
 
-    def _reaches(
-        self, instruction: Instruction, access: int, footprint: _Footprint, location: Location
+    def _reaches_object(
+        self, instruction: Instruction, access: int, footprint: _Footprint, target: MemoryObject
     ) -> bool:
-        """Whether the instruction may access the location other than through its operands."""
+        """Whether the instruction may access the object other than through its operands."""
         _, rest, effects = footprint
-        target = location.object
         if rest == EVERYTHING:
             return True
-        if rest == ERRNO:
-            is_too_wide = location.extent == EXACT and (
-                8 * cast(int, location.size) > self.calls.library.int_bits
-            )
-            if target.is_local or is_too_wide:
+        if target.is_local:
+            if rest == ERRNO:
                 return False
-        elif target.is_local and target.value is not instruction:
             # An unknown callee may capture its argument and then access it through the copy.
             # Intrinsics and library functions do not.
             is_unknown = effects is None or not effects.name
-            if not self.escapes.has_escaped(target, instruction, or_at=is_unknown):
+            if target.value is not instruction and not self.escapes.has_escaped(
+                target, instruction, or_at=is_unknown
+            ):
                 return (
                     access == READ
                     and effects is not None
@@ -319,9 +347,22 @@ class MemoryAnalysis:
             and cast(Function, instruction.operands[-1]).is_declaration
         ):
             return False
-        if _outlives_frame(instruction, effects, target):
+        return not _outlives_frame(instruction, effects, target)
+
+    def _reaches_location(
+        self, instruction: Instruction, access: int, footprint: _Footprint, location: Location
+    ) -> bool:
+        """For an instruction that reaches the object: whether it may access this part of it."""
+        _, rest, effects = footprint
+        bits = 8 * (location.size or 0) if location.extent == EXACT else 0
+        if rest == ERRNO and bits > self.calls.library.int_bits:
             return False
-        return not self.aliasing.tags_differ(instruction, instruction, location)
+        if effects is None or effects.has_liveoncall:
+            return True
+        # After a `longjmp` it is a caller that reads, of which the call's metadata says nothing.
+        return not self.aliasing.tags_differ(instruction, instruction, location) or (
+            access == READ and self.is_seen_after_longjmp(location.object, effects)
+        )
 
     def _reads_constant(self, instruction: Instruction, source: MemoryObject) -> bool:
         """Whether a load reads memory that no store of a valid program changes."""

@@ -37,6 +37,7 @@ from optpy.ir import (
 MAX_MERGED_VALUES = 32
 
 _UNMEASURED = -1
+_SMALL_OFFSET = 1 << 12
 
 
 class MemoryObject:
@@ -88,6 +89,18 @@ class Pointers:
         address = addresses.get(pointer)
         if address is not None:
             return address
+        if type(pointer) is GetElementPtr and pointer.type is self._wide_type:
+            # The usual case needs no work list: one more step from a pointer that is known.
+            address = addresses.get(pointer.operands[0])
+            if address is not None:
+                offset = constant_offset(pointer, self.layout)
+                if offset is None:
+                    address = addresses[pointer] = (address[0], pointer, 0)
+                    return address
+                if 0 <= (offset := offset + address[2]) < _SMALL_OFFSET:
+                    address = addresses[pointer] = (address[0], address[1], offset)
+                    return address
+                address = None
         steps: dict[Value, int | None] = {}
         while address is None:
             source, offset = self._step(pointer)
@@ -104,7 +117,7 @@ class Pointers:
                 offset += address[2]
             # Start a new anchor if the difference of two offsets could wrap in the index type.
             if offset is None or (
-                (abs(offset) >> 12 or pointer.type is not self._wide_type)
+                (abs(offset) >= _SMALL_OFFSET or pointer.type is not self._wide_type)
                 and abs(4 * offset) >> self.index_bits(pointer)
             ):
                 address = (address[0], pointer, 0)
@@ -147,6 +160,8 @@ class Pointers:
         larger variable.
         """
         value = target.value
+        if isinstance(value, Alloca):
+            return True
         if isinstance(value, GlobalVariable):
             return not value.is_declaration and not value.is_interposable
         if isinstance(value, Argument):
@@ -156,7 +171,7 @@ class Pointers:
                 return False
             effects = self.calls.effects(value)
             return target.is_identified and (bool(effects.allocation) or effects.name == "malloc")
-        return isinstance(value, Alloca)
+        return False
 
     def is_own_allocator(self, call: CallBase) -> bool:
         """For a call that allocates or frees: whether the module defines its callee.
@@ -181,6 +196,8 @@ class Pointers:
     def _step(self, pointer: Value) -> tuple[Value | None, int | None]:
         """The pointer that this one is derived from, and by how many bytes if that is constant."""
         opcode = pointer.opcode
+        if opcode in ("load", "alloca"):
+            return None, None
         if opcode == "getelementptr":
             gep = cast(GetElementPtr, pointer)
             if gep.type.is_pointer:

@@ -9,8 +9,6 @@ As in opt, one run is not a fixed point: a removal may make room for another in 
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from optpy.analysis.memory import ModuleFacts
 from optpy.ir import Function
 from optpy.ir.layout import is_known
@@ -43,19 +41,24 @@ def run(function: Function, context: Context) -> bool:
         return False
     if state.is_aggressive:
         aggressive.sharpen_aliasing(state)
-        _apply_plain_rules(state, aggressive.fold_across_branches)
+        _visit_writes(state)
+        aggressive.fold_across_branches(state)
+        _finish(state)
         aggressive.apply_aggressive_rules(state)
     else:
-        _apply_plain_rules(state)
+        _visit_writes(state)
+        _finish(state)
     state.reasons.report()
     if any(store.parent for store in state.unmerged):
         state = State(function, context, context.module_analysis(ModuleFacts))
         state.is_aggressive = False
-        _apply_plain_rules(state)
+        _visit_writes(state)
+        _finish(state)
     return function.revision != revision
 
 
-def _apply_plain_rules(state: State, fold_more: Callable[[State], None] | None = None) -> None:
+def _visit_writes(state: State) -> None:
+    """Let each write kill earlier ones, and then see whether it is needed itself."""
     noops = NoopStores(state)
     for write in state.in_post_order:
         if write.floor is not None and write.instruction.parent is not None:
@@ -63,8 +66,10 @@ def _apply_plain_rules(state: State, fold_more: Callable[[State], None] | None =
         is_there = write.instruction.parent is not None
         if is_there and write.is_removable and not noops.remove(write) and write.name:
             fold_into_calloc(state, write)
-    if fold_more is not None:
-        fold_more(state)
+
+
+def _finish(state: State) -> None:
+    """The rules that look at what is left once every write has had its turn."""
     trim_partly_overwritten(state)
     remove_repeated_writes(state)
     remove_unread_writes(state)

@@ -52,10 +52,16 @@ def coverage(memory: MemoryAnalysis, later: Write, written: Location, earlier: W
         start = memory.aliasing.distance(written, dead)
         if start is None:
             return NOTHING
-        end = start + cast(int, dead.size)
+        end = start + (dead.size or 0)
         overlaps = size > 0 and end > 0 and start < size
         found = ALL if start >= 0 and end <= size else PART if overlaps else NOTHING
     return found if found and is_same_iteration(memory.flow, earlier, later.access) else NOTHING
+
+
+def overwrites(memory: MemoryAnalysis, later: Write, earlier: Write) -> bool:
+    if later.location.anchor is earlier.location.anchor and not later.mask & earlier.mask:
+        return False
+    return coverage(memory, later, later.location, earlier) == ALL
 
 
 def needs_plain_first_write(target: MemoryObject) -> bool:

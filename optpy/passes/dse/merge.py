@@ -26,7 +26,7 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
     old, new = wide.value, narrow.value
     if not isinstance(old, ConstantInt) or not isinstance(new, ConstantInt):
         return
-    flow = state.flow
+    home, block = earlier.access.block, later.access.block
     shift, wide_bits, narrow_bits = 8 * start, old.type.bits, new.type.bits
     if (
         not state.context.flag("enable-dse-partial-store-merging")
@@ -35,7 +35,7 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
         or not 0 <= shift <= wide_bits - narrow_bits
         or not narrow.is_unordered
         or (narrow.ordering and not wide.ordering)
-        or not (wide.parent is narrow.parent or flow.dominators.instruction_dominates(wide, narrow))
+        or (home is not block and state.flow.common_dominator((home, block)) is not home)
         or not state.ssa.is_unchanged(later.location, earlier.access, later.access)
     ):
         return

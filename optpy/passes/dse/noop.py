@@ -34,13 +34,9 @@ REDUNDANT = Edit("Redundant", "Number of redundant stores deleted")
 class NoopStores:
     def __init__(self, state: State) -> None:
         self._state = state
-        # For each block: the equality that its branch tests, and the successor if it holds.
-        self._tests: dict[Block, tuple[Compare, Block]] = {}
-        self._tested: set[tuple[Value, Value]] = set()
-        for block in state.flow.order:
-            branch = block.last
-            if isinstance(branch, Branch) and isinstance(test := branch.operands[0], Compare):
-                self._add_test(block, branch, test)
+        # The block of the last store, and what its dominator's branch shows to be equal there.
+        self._block: Block | None = None
+        self._test: Compare | None = None
 
     def remove(self, write: Write) -> bool:
         instruction = write.instruction
@@ -49,8 +45,12 @@ class NoopStores:
             value, address = instruction.operands
             if isinstance(value, Load) and value.operands[0] is address:
                 reason = self._was_loaded(write, value)
-            elif (address, value) in self._tested:
-                reason = self._was_tested(write, address, value)
+            else:
+                if write.access.block is not self._block:
+                    self._block = write.access.block
+                    self._test = self._equality_on_entry(self._block)
+                if self._test is not None and value in self._test.operands:
+                    reason = self._was_tested(write, self._test, address, value)
         elif write.name in MEMSETS:
             value = instruction.operands[1]
         else:
@@ -62,17 +62,22 @@ class NoopStores:
         self._state.remove(write, REDUNDANT, *reason)
         return True
 
-    def _add_test(self, block: Block, branch: Branch, test: Compare) -> None:
-        left, right = test.operands
-        for loaded, value in ((left, right), (right, left)):
-            if (
-                isinstance(loaded, Load)
-                and test.opcode == "icmp"
-                and test.predicate in ("eq", "ne")
-                and (not value.type.is_pointer or isinstance(value, Null))
-            ):
-                self._tested.add((loaded.address, value))
-                self._tests[block] = test, branch.successors[test.predicate == "ne"]
+    def _equality_on_entry(self, block: Block) -> Compare | None:
+        """The comparison that finds its operands equal on the way in from `_first_source`."""
+        above = self._first_source(block)
+        branch = above and above.last
+        if not isinstance(branch, Branch) or not isinstance(test := branch.operands[0], Compare):
+            return None
+        predicate = test.predicate
+        is_equal = predicate in ("eq", "ne") and branch.successors[predicate == "ne"] is block
+        return test if is_equal else None
+
+    def _first_source(self, block: Block) -> Block | None:
+        """The earliest predecessor. If all paths take one edge into the block, it starts there."""
+        order, sources = self._state.flow.order, self._state.flow.cfg.predecessors[block]
+        if len(sources) == 1:
+            return sources[0]
+        return min(order.keys() & sources, key=order.__getitem__, default=None)
 
     def _was_loaded(self, write: Write, load: Load) -> tuple[object, ...] | None:
         # As in opt, give up if the load is defined by a memory phi and a write follows it.
@@ -81,19 +86,17 @@ class NoopStores:
             return None
         return ("it stores what ", load, " found there") if self._still_holds(write, load) else None
 
-    def _was_tested(self, write: Write, address: Value, value: Value) -> tuple[object, ...] | None:
-        dominators, block = self._state.flow.dominators, write.access.block
-        above = cast(Block, dominators.immediate_dominator(block))
-        if above not in self._tests:
-            return None
-        test, if_equal = self._tests[above]
-        left, right = test.operands
-        load = left if right is value else right if left is value else None
+    def _was_tested(
+        self, write: Write, test: Compare, address: Value, value: Value
+    ) -> tuple[object, ...] | None:
+        block, (left, right) = write.access.block, test.operands
+        above, load = cast(Block, self._first_source(block)), left if right is value else right
         if (
             isinstance(load, Load)
             and load.address is address
             and load.is_unordered
-            and dominators.edge_dominates(above, if_equal, block)
+            and (not value.type.is_pointer or isinstance(value, Null))
+            and self._state.flow.dominators.edge_dominates(above, block, block)
             and self._still_holds(write, load)
         ):
             return test, " shows that the value is there already"

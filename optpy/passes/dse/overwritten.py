@@ -28,11 +28,11 @@ _OBJECT_ENDS = Edit("ObjectEnds", "Number of stores dead by a later free or life
 
 
 def remove_writes_killed_by(state: State, killer: Write) -> None:
-    if killer.access.defining.position < cast(int, killer.floor):
+    if killer.floor is None or killer.access.defining.position < killer.floor:
         return
     effects = killer.access.effects
     if effects is None or not effects.initializes or killer.ends_object:
-        _kill(state, killer, killer.location, cast(int, killer.floor), initializes=False)
+        _kill(state, killer, killer.location, killer.floor, initializes=False)
         return
     if killer.access in state.writes.located:
         _kill(state, killer, killer.location, 1, initializes=False)
@@ -40,7 +40,7 @@ def remove_writes_killed_by(state: State, killer: Write) -> None:
         for written in initialized_locations(state, cast(CallBase, killer.instruction), effects):
             group = state.writes.group_of(written.object)
             assert group is not None
-            _kill(state, killer, written, group.writes[0].access.position, initializes=True)
+            _kill(state, killer, written, group.floor, initializes=True)
 
 
 def _kill(state: State, killer: Write, written: Location, floor: int, *, initializes: bool) -> None:

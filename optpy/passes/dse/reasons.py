@@ -46,7 +46,7 @@ class Reasons:
     def keep_for_caller(self, write: Write) -> None:
         """Note how a heap object that was made here becomes visible after the return."""
         target = write.location.object
-        if self.are_wanted and target.is_local and isinstance(target.value, Instruction):
+        if target.is_local and isinstance(target.value, Instruction):
             escape = self._escape(write) or ("the function returns its object",)
             self.keep(write, ("Escaped", ("it may be read after the return, since ", *escape)))
 

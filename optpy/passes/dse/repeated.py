@@ -10,10 +10,9 @@ new the second time, and stays.
 
 from __future__ import annotations
 
-from collections import Counter
 from operator import attrgetter
 
-from optpy.analysis.memory import DEFINITION, MEMSETS, Access
+from optpy.analysis.memory import DEFINITION, MEMSETS, Access, MemoryObject
 from optpy.ir import (
     I8,
     CallBase,
@@ -38,17 +37,9 @@ _store_properties = attrgetter("align", "is_volatile", "ordering", "sync_scope")
 
 
 def remove_repeated_writes(state: State) -> None:
-    # Only a write with the same operands as another, or into a `memset` object, needs a walk.
-    located = state.writes.located.values()
-    counts = Counter(write.instruction.operands for write in located)
-    filled = {write.location.object for write in located if write.name in MEMSETS}
-    for write in state.in_post_order:
+    for write in _candidates(state):
         instruction = write.instruction
         if not write.is_removable or instruction.parent is None or instruction.is_used:
-            continue
-        if counts[instruction.operands] == 1 and not (
-            write.location.object in filled and _repeated_byte(instruction.operands[0]) is not None
-        ):
             continue
         last = _last_write(state, write)
         if (
@@ -63,16 +54,43 @@ def remove_repeated_writes(state: State) -> None:
             state.remove(write, REDUNDANT, "it repeats ", last.instruction)
 
 
+def _candidates(state: State) -> list[Write]:
+    """The writes that have the operands of an earlier one, or follow a `memset` of their object."""
+    seen: set[tuple[Value, ...]] = set()
+    filled: set[MemoryObject] = set()
+    found: set[Write] = set()
+    for write in state.writes.located.values():
+        operands = write.instruction.operands
+        if operands in seen or (
+            write.location.object in filled and _repeated_byte(operands[0]) is not None
+        ):
+            found.add(write)
+        seen.add(operands)
+        if write.name in MEMSETS:
+            filled.add(write.location.object)
+    return list(filter(found.__contains__, state.in_post_order))
+
+
 def _last_write(state: State, write: Write) -> Write | None:
-    """The nearest definition that may write the location, if all paths agree on it."""
+    """The nearest definition that may write the location, if `write` could be repeating it."""
     # What a call reads may change in between, so for it only the definition just before will do.
     may_skip = state.context.flag("dse-optimize-memoryssa") and not _reads_anything(write.access)
-    access, location = write.access.defining, write.location.without_type()
-    for _ in range(state.context.limit(WALK_LIMIT) if may_skip else 0):
-        if access.kind != DEFINITION or state.memory.may_write(access.instruction, location):
-            break
+    limit = state.context.limit(WALK_LIMIT) if may_skip else 0
+    located, operands = state.writes.located, write.instruction.operands
+    # Alias queries are dear, so first find the farthest write above that is worth reaching.
+    chain: list[Access] = []
+    access, length = write.access.defining, 0
+    while access.kind == DEFINITION and len(chain) <= limit:
+        chain.append(access)
+        earlier = located.get(access)
+        if earlier and (earlier.name in MEMSETS or earlier.instruction.operands == operands):
+            length = len(chain)
         access = access.defining
-    return state.writes.located.get(access)
+    location = write.location.without_type()
+    for steps, access in enumerate(chain[:length]):
+        if steps == limit or state.memory.may_write(access.instruction, location):
+            return located.get(access)
+    return None
 
 
 def _reads_anything(access: Access) -> bool:

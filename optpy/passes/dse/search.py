@@ -21,10 +21,13 @@ from optpy.passes.dse.coverage import (
     is_same_iteration,
     is_volatile_or_atomic,
     needs_plain_first_write,
+    overwrites,
 )
 from optpy.passes.dse.reasons import Reason
 from optpy.passes.dse.state import PARTIAL_LIMIT, PATH_LIMIT, SCAN_LIMIT, WALK_LIMIT, State
-from optpy.passes.dse.writes import Write
+from optpy.passes.dse.writes import ALL_BYTES, Write
+
+_OUT_OF_SCANS, _OUT_OF_STEPS = reasons.limit_reached(SCAN_LIMIT), reasons.limit_reached(WALK_LIMIT)
 
 
 class Search:
@@ -42,90 +45,123 @@ class Search:
     def killed(self, floor: int) -> Iterator[tuple[Write, int]]:
         """Each write from position `floor` on that is dead where the killer covers it, and how
         much that is. The caller may erase it before it asks for the next."""
-        order = self._state.flow.order
         starts = [self._killer.access.defining]
         seen = set(starts)
+        for found, covered in self._walk_up(starts, seen, floor):
+            dead = self._state.writes.located[found]
+            if self._is_unread(dead):
+                above = found.defining
+                yield dead, covered
+                if above not in seen:
+                    seen.add(above)
+                    starts.append(above)
+
+    def _walk_up(
+        self, starts: list[Access], seen: set[Access], floor: int
+    ) -> Iterator[tuple[Access, int]]:
+        """From each start, the nearest write that the killer overwrites, and by how much.
+
+        A walk that meets a phi first adds the phi's inputs to `starts`, unless they are in `seen`.
+        """
+        state, killer, written = self._state, self._killer, self._written
+        may_read, located, order = state.memory.may_read, state.writes.located, state.flow.order
+        home, dies_on_unwind, target = killer.access.block, self._is_dead_on_unwind, written.object
+        unseen, non_readers = state.ssa.unseen_throws, state.memory.non_readers[target]
+        anchor, mask = written.anchor, ALL_BYTES if self._initializes else killer.mask
+        steps_left, (near_cost, far_cost) = self._steps_left, state.step_costs
         for start in starts:
             if start.position < floor or (
                 start.kind == DEFINITION and not start.instruction.parent
             ):
                 continue
-            found, covered = self._walk_up(start, floor)
-            if found is None:
+            scans_left, current = self._scans_left, start
+            if not scans_left:
+                self._explain(start, _OUT_OF_SCANS)
                 continue
-            if found.kind == PHI:
-                # Following a back edge would find writes that come after the killer.
-                here = order[found.block]
-                forward = (each for each in found.incoming if order[each.block] < here)
-                above = list(islice(forward, self._steps_left))
-            else:
-                dead = self._state.writes.located[found]
-                if not self._is_unread(dead):
+            while current.position >= floor:
+                cost = near_cost if current.block is home else far_cost
+                if steps_left <= cost:
+                    self._explain(current, _OUT_OF_STEPS)
+                    break
+                steps_left -= cost
+                if current.kind == PHI:
+                    here, room = order[current.block], steps_left
+                    for source in current.incoming:
+                        # Following a back edge would find writes that come after the killer.
+                        if order[source.block] < here:
+                            if source not in seen:
+                                seen.add(source)
+                                starts.append(source)
+                            room -= 1
+                            if not room:
+                                break
+                    break
+                below, current = current, current.defining
+                instruction, effects = below.instruction, below.effects
+                # These cannot be removed, and `_is_unread` checks whether they read the dead write.
+                if effects is not None:
+                    if (
+                        effects.is_marker
+                        or not effects.visible
+                        or (below.may_throw and dies_on_unwind)
+                    ):
+                        continue
+                elif type(instruction) is Fence:
                     continue
-                above = [found.defining]
-                yield dead, covered
-            for access in above:
-                if access not in seen:
-                    seen.add(access)
-                    starts.append(access)
-
-    def _walk_up(self, start: Access, floor: int) -> tuple[Access | None, int]:
-        """The nearest phi, or the nearest write that the killer overwrites and by how much."""
-        state, killer, written = self._state, self._killer, self._written
-        may_read, located = state.memory.may_read, state.writes.located
-        home, dies_on_unwind, target = killer.access.block, self._is_dead_on_unwind, written.object
-        unseen = state.ssa.unseen_throws
-        if not self._scans_left:
-            return self._stop(start, reasons.limit_reached(SCAN_LIMIT))
-        current = start
-        while current.position >= floor:
-            cost = self._near_cost if current.block is home else self._far_cost
-            if self._steps_left <= cost:
-                return self._stop(current, reasons.limit_reached(WALK_LIMIT))
-            self._steps_left -= cost
-            if current.kind == PHI:
-                return current, 0
-            below, current = current, current.defining
-            instruction, effects = below.instruction, below.effects
-            # These cannot be removed, and `_is_unread` checks whether they read the dead write.
-            if effects is not None:
-                if effects.is_marker or not effects.visible or (below.may_throw and dies_on_unwind):
+                if (
+                    not dies_on_unwind
+                    and (below.may_throw or unseen)
+                    and (thrower := self._thrower(below))
+                ):
+                    self._explain(below, reasons.may_unwind(thrower))
+                    break
+                if below.reads:
+                    if effects is None and state.memory.synchronizes(instruction):
+                        self._explain(below, reasons.synchronizes(instruction))
+                        break
+                    # A `memcpy` that reads the location may still be dead itself.
+                    is_intrinsic = effects is not None and effects.is_intrinsic
+                    if (
+                        not is_intrinsic
+                        and instruction not in non_readers
+                        and may_read(instruction, written)
+                    ):
+                        self._explain(below, instruction)
+                        break
+                if below is not start and len(below.users) <= scans_left:
+                    reader = None
+                    for user in below.users:
+                        if (
+                            user.reads
+                            and user.instruction not in non_readers
+                            and user is not start
+                            and may_read(user.instruction, written)
+                        ):
+                            reader = user.instruction
+                            break
+                    if reader is not None:
+                        self._explain(below, reader)
+                        break
+                write = located.get(below)
+                if write is None or not write.is_removable:
                     continue
-            elif isinstance(instruction, Fence):
-                continue
-            if (
-                (below.may_throw or unseen)
-                and not dies_on_unwind
-                and (thrower := self._thrower(below))
-            ):
-                return self._stop(below, reasons.may_unwind(thrower))
-            if effects is None and below.reads and state.memory.synchronizes(instruction):
-                return self._stop(below, reasons.synchronizes(instruction))
-            # A `memcpy` that reads the location may still be dead itself.
-            is_intrinsic = effects is not None and effects.is_intrinsic
-            if below.reads and not is_intrinsic and may_read(instruction, written):
-                return self._stop(below, instruction)
-            if below is not start and len(below.users) <= self._scans_left:
-                for user in below.users:
-                    if user.reads and user is not start and may_read(user.instruction, written):
-                        return self._stop(below, user.instruction)
-            write = located.get(below)
-            if write is None or not write.is_removable:
-                continue
-            other = write.location.object
-            if other is not target and not (other.is_merge or target.is_merge):
-                continue
-            covered = self._coverage(write)
-            if not covered or (effects is not None and instruction.is_used):
-                continue
-            if covered == PART:
-                if self._partials_left <= 1:
-                    self._steps_left -= 1
-                    state.reasons.keep(write, reasons.limit_reached(PARTIAL_LIMIT))
+                other = write.location
+                if other.anchor is anchor:
+                    if not write.mask & mask:
+                        continue
+                elif other.object is not target and not (other.object.is_merge or target.is_merge):
                     continue
-                self._partials_left -= 1
-            return below, covered
-        return None, 0
+                covered = self._coverage(write)
+                if not covered or (effects is not None and instruction.is_used):
+                    continue
+                if covered == PART:
+                    if self._partials_left <= 1:
+                        steps_left -= 1
+                        state.reasons.keep(write, reasons.limit_reached(PARTIAL_LIMIT))
+                        continue
+                    self._partials_left -= 1
+                yield below, covered
+                break
 
     def _coverage(self, write: Write) -> int:
         state, killer = self._state, self._killer
@@ -143,14 +179,11 @@ class Search:
             return unseen.get(access.block)
         return next(iter(unseen.values()), None)
 
-    def _stop(self, at: Access, obstacle: Reason | Instruction) -> tuple[None, int]:
-        """End a walk. The obstacle, or the reader, is why the next write above has to stay."""
-        if self._state.reasons.are_wanted:
-            self._explain(at, obstacle)
-        return None, 0
-
     def _explain(self, at: Access, obstacle: Reason | Instruction) -> None:
+        """A walk has ended. The obstacle, or the reader, is why the next write above stays."""
         state = self._state
+        if not state.reasons.are_wanted:
+            return
         pending, seen = [at], {at}
         for access in islice(pending, 4 * state.context.limit(WALK_LIMIT) + 100):
             write = state.writes.located.get(access)
@@ -183,7 +216,8 @@ class Search:
         pending = list(reversed(origin.users))
         seen = set(pending)
         is_raced, release = _is_atomic(killer), None
-        may_initialize = needs_plain_first_write(location.object)
+        target, located = location.object, state.writes.located
+        may_initialize, non_readers = needs_plain_first_write(target), memory.non_readers[target]
         for index, access in enumerate(pending):
             if self._scans_left < len(pending) - index:
                 keep(dead, reasons.limit_reached(SCAN_LIMIT))
@@ -203,6 +237,7 @@ class Search:
                     return False
                 if (
                     access.reads
+                    and instruction not in non_readers
                     and not (access is killer and self._is_initialized(dead))
                     and memory.may_read(instruction, location)
                 ):
@@ -213,21 +248,24 @@ class Search:
                     return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue
-                release = release or (instruction if _may_release(access) else None)
-                other = state.writes.located.get(access)
-                if other is not None and coverage(memory, other, other.location, dead) == ALL:
+                if access.effects is not None and release is None and _may_release(access):
+                    release = instruction
+                other = located.get(access)
+                if other is not None and overwrites(memory, other, dead):
                     # Across a back edge, the same SSA value may be another address.
                     if flow.order[access.block] <= flow.order[origin.block]:
                         return False
                     killing_blocks[access.block] = None
                     is_raced |= _is_atomic(access)
                     continue
-            for user in islice(reversed(access.users), len(pending) + self._scans_left + 1):
+            # A phi or a definition with more users than this ends the scan in any case.
+            most = len(pending) + self._scans_left + 1
+            users = reversed(access.users)
+            for user in users if len(access.users) <= most else islice(users, most):
                 if user not in seen:
                     seen.add(user)
                     pending.append(user)
         # In `*p = 1; fence(); publish(p); atomic *p = 2`, a thread that races may still read 1.
-        target = location.object
         if is_raced and release and target.is_local and memory.escapes.of(target).happens:
             keep(dead, reasons.synchronizes(release))
             return False

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from optpy.analysis.memory import Location, MemoryAnalysis, MemoryObject, MemorySSA, ModuleFacts
-from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable
+from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable, Value
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
 from optpy.passes.dse.reasons import Reasons
@@ -34,8 +36,8 @@ class Edit(NamedTuple):
 
 _LEFT_UNUSED = Edit("Unused", "Number of other instrs removed")
 
-_DEAD_ON_RETURN = ("byval", "inalloca", "preallocated", "dead_on_return")
-_DEAD_ON_UNWIND = ("byval", "dead_on_unwind", "dead_on_return")
+_DEAD_ON_RETURN = frozenset(["byval", "inalloca", "preallocated", "dead_on_return"])
+_DEAD_ON_UNWIND = frozenset(["byval", "dead_on_unwind", "dead_on_return"])
 
 
 class State:
@@ -52,6 +54,8 @@ class State:
         limit = context.limit
         self.budgets = limit(SCAN_LIMIT), limit(WALK_LIMIT), limit(PARTIAL_LIMIT)
         self.step_costs = limit("dse-memoryssa-samebb-cost"), limit("dse-memoryssa-otherbb-cost")
+        self._dead_on_return = _arguments_with(function, _DEAD_ON_RETURN)
+        self._dead_on_unwind = _arguments_with(function, _DEAD_ON_UNWIND)
         self.flow = self.memory.flow
         self.ssa = MemorySSA(self.memory)
         self.writes = Writes(self.memory, self.ssa)
@@ -76,21 +80,16 @@ class State:
     def is_dead_on_unwind(self, target: MemoryObject) -> bool:
         """Whether the caller cannot see the object once an exception has left the function."""
         value = target.value
-        if isinstance(value, Argument):
-            return any(name in value.attributes for name in _DEAD_ON_UNWIND)
-        return target.is_local and (
-            isinstance(value, Alloca) or not self.memory.escapes.of(target).happens
-        )
+        if not target.is_local or type(value) is Argument:
+            return value in self._dead_on_unwind
+        return type(value) is Alloca or not self.memory.escapes.of(target).happens
 
     def is_dead_on_return(self, target: MemoryObject) -> bool:
         value = target.value
-        if isinstance(value, Alloca):
+        if not target.is_local or type(value) is Argument:
+            return value in self._dead_on_return
+        if type(value) is Alloca:
             return True
-        if isinstance(value, Argument):
-            attributes = value.attributes
-            return any(name in attributes for name in _DEAD_ON_RETURN)
-        if not target.is_local:
-            return False
         escape = self.memory.escapes.of(target)
         return not (escape.happens or escape.is_returned)
 
@@ -124,7 +123,7 @@ class State:
             access = self.ssa.remove(dead)
             if access is not None:
                 self.writes.located.pop(access, None)
-            self.released.update(dict.fromkeys(self.memory.forget(dead)))
+            self.released.update(dict.fromkeys(self.memory.forget_erased(dead)))
             pending += erase_and_salvage(dead, self.memory.calls, self.context.may_create)
 
     def _post_order(self, limit: int) -> list[Write]:
@@ -132,9 +131,14 @@ class State:
 
         Only the first `limit` writes of a block may kill others.
         """
-        order = self.flow.order
-        writes = sorted(self.writes.in_order, key=lambda write: -order[write.access.block])
-        for index in range(limit, len(writes)):
-            if writes[index - limit].access.block is writes[index].access.block:
-                writes[index].floor = None
-        return writes
+        by_block: dict[Block, list[Write]] = {}
+        for block, run in groupby(self.writes.in_order, attrgetter("access.block")):
+            writes = by_block[block] = list(run)
+            for write in writes[limit:]:
+                write.floor = None
+        return list(chain.from_iterable(reversed(by_block.values())))
+
+
+def _arguments_with(function: Function, names: frozenset[str]) -> set[Value]:
+    given = zip(function.arguments, function.attributes.parameters, strict=False)
+    return {argument for argument, attributes in given if not names.isdisjoint(attributes)}

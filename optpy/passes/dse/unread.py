@@ -30,7 +30,8 @@ def remove_unread_writes(state: State) -> None:
             if not write.is_removable or write.instruction.parent is None:
                 continue
             if not state.is_dead_on_return(write.location.object):
-                state.reasons.keep_for_caller(write)
+                if state.reasons.are_wanted:
+                    state.reasons.keep_for_caller(write)
             elif (
                 _is_never_read(state, write, limit)
                 and not write.instruction.is_used
@@ -57,7 +58,7 @@ def _is_never_read(state: State, write: Write, limit: int) -> bool:
 
 
 def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
-    may_read = state.memory.may_read
+    may_read, non_readers = state.memory.may_read, state.memory.non_readers[location.object]
     pending = list(islice(write.access.users, limit + 1))
     seen = set(pending)
     is_invariant = False
@@ -70,7 +71,11 @@ def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
             if not is_invariant:
                 state.reasons.keep(write, reasons.VARIES_IN_LOOP)
                 return False
-        elif access.reads and may_read(access.instruction, location):
+        elif (
+            access.reads
+            and access.instruction not in non_readers
+            and may_read(access.instruction, location)
+        ):
             state.reasons.keep_for_reader(write, access.instruction)
             return False
         if access.kind != USE:

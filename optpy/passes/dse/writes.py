@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from optpy.analysis.calls import CallEffects
 from optpy.analysis.memory import (
     AFTER,
     EXACT,
@@ -17,13 +18,14 @@ from optpy.analysis.memory import (
     MemoryObject,
     MemorySSA,
 )
-from optpy.ir import CallBase, Instruction, Store, Value
+from optpy.ir import CallBase, Store, Value
 
 # Offsets are folded into a mask of this many bits, so different bytes may share a bit.
 _MASK_BYTES = 1024
-_ALL_BYTES = -1
+ALL_BYTES = -1
 
 LIFETIME_END = "llvm.lifetime.end"
+_LIFETIME_MARKERS = ("llvm.lifetime.start", LIFETIME_END)
 
 
 class Write:
@@ -32,6 +34,7 @@ class Write:
     - `name`: for a call, its `CallEffects.name`.
     - `ends_object`: it is a `lifetime.end` or frees memory.
     - `floor`: the position of the first write that it could overwrite; None if there is none.
+    - `mask`: the bytes from its anchor that it may touch. All of them if it fills its object.
     - `covered`: sorted byte ranges, from its own start, that later writes make dead.
     - `reader`: an access that was found to read it.
     """
@@ -44,6 +47,7 @@ class Write:
         "instruction",
         "is_removable",
         "location",
+        "mask",
         "name",
         "reader",
     )
@@ -55,17 +59,23 @@ class Write:
         self.is_removable = is_removable
         self.name = ""
         self.ends_object = False
+        self.mask = ALL_BYTES
         self.floor: int | None = None
         self.covered: list[tuple[int, int]] | None = None
         self.reader: Access | None = None
 
 
 class Group:
-    """The removable writes to one object, and for each anchor the bytes that they may touch."""
+    """The removable writes to one object, and for each anchor the bytes that they may touch.
 
-    __slots__ = ("masks", "writes")
+    `floor` is the position of the first write, and `size` that of the object if it is known.
+    """
 
-    def __init__(self) -> None:
+    __slots__ = ("floor", "masks", "size", "writes")
+
+    def __init__(self, floor: int, size: int | None) -> None:
+        self.floor = floor
+        self.size = size
         self.writes: list[Write] = []
         self.masks: dict[Value, int] = {}
 
@@ -80,14 +90,18 @@ class Writes:
         self.groups: dict[Hashable, Group] = {}
         of_value = memory.locations.of_value
         for access in ssa.definitions:
-            instruction = access.instruction
+            instruction, effects = access.instruction, access.effects
             if type(instruction) is Store:
                 write = Write(access, instruction.is_unordered)
                 value, address = instruction.operands
                 write.location = of_value(instruction, address, value.type)
                 self._add(write)
-            elif access.effects is not None:
-                self._add_call(access)
+            elif effects is None:
+                continue
+            elif effects.freed is not None or effects.name in _LIFETIME_MARKERS:
+                self._add_boundary(access, effects)
+            elif (effects.destinations or effects.initializes) and not effects.is_marker:
+                self._add_call(access, effects)
 
     def group_of(self, target: MemoryObject) -> Group | None:
         return self.groups.get(self._key(target) if target.is_merge else target)
@@ -102,33 +116,33 @@ class Writes:
     def _add(self, write: Write) -> None:
         location = write.location
         target, anchor, size = location.object, location.anchor, location.size
-        mask = _ALL_BYTES
-        if size and size <= _MASK_BYTES and location.extent == EXACT:
-            mask = (1 << size) - 1 << location.offset % _MASK_BYTES
-            mask |= mask >> _MASK_BYTES
-        key = self._key(target) if target.is_merge else target
-        group = self.groups.get(key)
-        if group is None:
-            if write.is_removable:
-                group = self.groups[key] = Group()
-        elif (
-            group.masks.get(anchor, _ALL_BYTES) & mask
-            or len(group.masks) > 1
-            or (target.is_identified and size == self._memory.pointers.size_of(target))
-        ):
-            write.floor = group.writes[0].access.position
-        if group is not None and write.is_removable:
-            group.writes.append(write)
-            group.masks[anchor] = group.masks.get(anchor, 0) | mask
         self.in_order.append(write)
         self.located[write.access] = write
+        key = self._key(target) if target.is_merge else target
+        group = self.groups.get(key)
+        is_first = group is None
+        if group is None:
+            if not write.is_removable:
+                return
+            whole = None
+            if isinstance(key, MemoryObject) and key.is_identified:
+                whole = self._memory.pointers.size_of(key)
+            group = self.groups[key] = Group(write.access.position, whole)
+        mask = ALL_BYTES
+        if size and size <= _MASK_BYTES and location.extent == EXACT and size != group.size:
+            mask = (1 << size) - 1 << location.offset % _MASK_BYTES
+            write.mask = mask = mask | mask >> _MASK_BYTES
+        masks = group.masks
+        touched = masks.get(anchor, 0)
+        if not is_first and (not touched or touched & mask or len(masks) > 1):
+            write.floor = group.floor
+        if write.is_removable:
+            group.writes.append(write)
+            masks[anchor] = touched | mask
 
-    def _add_call(self, access: Access) -> None:
-        memory, call, effects = self._memory, access.instruction, access.effects
-        assert effects is not None and isinstance(call, CallBase)
-        if effects.is_marker or effects.freed is not None:
-            self._add_boundary(access, call, effects.name, effects.freed)
-            return
+    def _add_call(self, access: Access, effects: CallEffects) -> None:
+        memory, call = self._memory, access.instruction
+        assert isinstance(call, CallBase)
         location = memory.destination(call, effects) if effects.destinations else None
         if location is None and not effects.initializes:
             return
@@ -145,21 +159,17 @@ class Writes:
         if effects.initializes and self.groups:
             write.floor = 1
 
-    def _add_boundary(
-        self, access: Access, call: Instruction, name: str, freed: int | None
-    ) -> None:
+    def _add_boundary(self, access: Access, effects: CallEffects) -> None:
         """Add a lifetime marker or a call that frees memory, if earlier writes touch its object."""
-        if freed is None and not name.startswith("llvm.lifetime."):
-            return
-        pointers = self._memory.pointers
-        pointer = call.operands[freed or 0]
+        pointers, freed = self._memory.pointers, effects.freed
+        pointer = access.instruction.operands[freed or 0]
         target = pointers.trace(pointer)[0]
         group = self.group_of(target)
         if group is not None:
             write = Write(access, False)
-            write.name = name
-            write.ends_object = freed is not None or name == LIFETIME_END
-            write.floor = group.writes[0].access.position
+            write.name = effects.name
+            write.ends_object = freed is not None or effects.name == LIFETIME_END
+            write.floor = group.floor
             size = pointers.size_of(target) if freed is None else None
             write.location = Location(pointers, pointer, AFTER if size is None else EXACT, size)
             self.in_order.append(write)

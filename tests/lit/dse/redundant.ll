@@ -111,3 +111,33 @@ define void @moved_twice(ptr %p, ptr %q) {
   call void @llvm.memmove.p0.p0.i64(ptr %p, ptr %q, i64 8, i1 false)
   ret void
 }
+
+; The test still holds when control comes back from the latch.
+; CHECK-LABEL: @tested_before_a_loop(
+; CHECK-NOT: store
+; CHECK: ret void
+define void @tested_before_a_loop(ptr %p, i1 %again) {
+  %v = load i32, ptr %p
+  %is = icmp eq i32 7, %v
+  br i1 %is, label %loop, label %done
+latch:
+  br i1 %again, label %loop, label %done
+loop:
+  store i32 7, ptr %p
+  br label %latch
+done:
+  ret void
+}
+
+; CHECK-LABEL: @tested_on_one_way_in(
+; CHECK: store i32 7
+define void @tested_on_one_way_in(ptr %p) {
+  %v = load i32, ptr %p
+  %is = icmp eq i32 %v, 7
+  br i1 %is, label %join, label %differs
+differs:
+  br label %join
+join:
+  store i32 7, ptr %p
+  ret void
+}

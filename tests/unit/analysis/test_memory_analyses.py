@@ -2,11 +2,13 @@
 
 import itertools
 import random
+import sys
 
 import pytest
 
 import optpy
-from optpy.analysis.calls.call_effects import CallTables
+from optpy.analysis import DominatorTree, LoopInfo
+from optpy.analysis.calls import CallTables
 from optpy.analysis.cfg.reachability import Reachability
 from optpy.analysis.memory.aliasing import MAY_ALIAS, MUST_ALIAS, NO_ALIAS, PARTIAL_ALIAS
 from optpy.analysis.memory.flow import Flow
@@ -219,7 +221,7 @@ def test_earliest_escape_follows_erasure():
     assert memory.escapes.earliest(slot) is memory.function.blocks[1].terminator
     assert not memory.escapes.has_escaped(slot, first)
     conversion = memory.function.blocks[2].first
-    assert memory.forget(conversion) == [slot]
+    assert memory.forget_erased(conversion) == [slot]
     conversion.erase()
     assert memory.escapes.earliest(slot) is escaping
 
@@ -245,18 +247,56 @@ def test_memory_ssa_has_phis_only_where_definitions_meet():
 LOOP_END = "br i1 %c, label %loop, label %done; done:"
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_flow_shortcuts_agree_with_reachability(seed):
+def random_flow(seed):
     generator = random.Random(seed)
-    blocks = [
-        f"b{n}:; br i1 %c, label %b{generator.randint(n + 1, 12)}, "
-        f"label %b{generator.randint(max(0, n - 2), 12)}"
-        for n in range(12)
-    ]
-    function = analyse("; ".join(["br label %b0", *blocks, "b12:"])).function
-    flow, exact = Flow(function), Reachability(function)
-    for a, b in itertools.product(flow.order, repeat=2):
-        assert flow.reaches(a.last, b.last) == exact.reaches(a.last, b.last)
+
+    def target(n):
+        is_back = generator.random() < 0.2
+        return (
+            generator.randint(max(0, n - 4), n) if is_back else min(12, n + generator.randint(1, 2))
+        )
+
+    blocks = [f"b{n}:; br i1 %c, label %b{n + 1}, label %b{target(n)}" for n in range(12)]
+    return Flow(analyse("; ".join(["br label %b0", *blocks, "b12:"])).function)
+
+
+@pytest.mark.parametrize("max_blocks", [2048, 5])
+def test_block_masks_agree_with_the_full_analyses(max_blocks, monkeypatch):
+    monkeypatch.setattr(sys.modules["optpy.analysis.cfg.block_masks"], "MAX_BLOCKS", max_blocks)
+    seen = set()
+    for flow in map(random_flow, range(100)):
+        exact, tree, loops = (
+            build(flow.function) for build in (Reachability, DominatorTree, LoopInfo)
+        )
+        is_reducible = not loops.has_irreducible_cycles
+        for a, b in itertools.product(flow.order, repeat=2):
+            assert flow.reaches(a.last, b.last) == exact.reaches(a.last, b.last)
+            assert flow.common_dominator([a, b]) is tree.nearest_common_dominator(a, b)
+            assert flow.in_cycle(a) == exact.in_cycle(a)
+            is_same = is_reducible and loops.in_cycle(a) and loops.loop_of(a) is loops.loop_of(b)
+            assert flow.in_same_loop(a, b) == is_same
+        has_built_more = bool({"dominators", "loops", "reachability"} & vars(flow).keys())
+        assert has_built_more == (not is_reducible or max_blocks < len(flow.order))
+        seen.add((is_reducible, max(map(loops.depth, flow.order)) > 1))
+    assert seen >= {(True, True), (True, False), (False, False)}
+
+
+def test_only_what_reads_no_part_of_an_object_is_remembered():
+    memory = analyse(
+        "%pair = alloca [2 x i8]; %second = getelementptr i8, ptr %pair, i64 1; "
+        "store i8 1, ptr %pair; %other = load i8, ptr %p; %beside = load i8, ptr %second; "
+        "call void @g(); store ptr %pair, ptr %p; call void @g()",
+        "declare void @g()",
+    )
+    written = memory.location(every(memory, Store)[0])
+    (other, beside), (before, after) = every(memory, Load), every(memory, CallBase)
+    asked = [other, beside, before, after]
+    assert [memory.may_read(each, written) for each in asked] == [False, False, False, True]
+    assert memory.non_readers[written.object] == {other, before}
+    other.set_operand(0, written.pointer)
+    memory.forget(other)
+    assert other not in memory.non_readers[written.object]
+    assert memory.may_read(other, written)
 
 
 def test_a_context_keeps_module_analyses_and_they_follow_edits():
