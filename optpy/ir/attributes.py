@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from optpy.ir.checks import expect, words
 from optpy.ir.lazy import show
 from optpy.ir.types import IntType, Type
-from optpy.support.tuples import NamedTuple
 
 LIVE_ON_CALL = "liveoncall"
 

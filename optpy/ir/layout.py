@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from optpy.errors import IRError
 from optpy.ir.checks import expect
 from optpy.ir.types import (
@@ -13,7 +15,6 @@ from optpy.ir.types import (
     Type,
     VectorType,
 )
-from optpy.support.tuples import NamedTuple
 
 
 class _Pointer(NamedTuple):

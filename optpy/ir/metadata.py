@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from optpy.errors import IRError
 from optpy.ir.checks import describe, expect, refuse_copy, stale_error
@@ -17,7 +17,6 @@ from optpy.ir.constants import Constant, Poison
 from optpy.ir.lazy import show
 from optpy.ir.types import METADATA
 from optpy.ir.values import Local, Value, check_operand, update_metadata_uses
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.ir.lazy import Loader

@@ -7,14 +7,13 @@ debug record: it follows the value through a replacement, and is cleared when th
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from optpy.errors import IRError
 from optpy.ir.checks import expect, refuse_copy
 from optpy.ir.lazy import printer, show
 from optpy.ir.names import name_of, spell
 from optpy.ir.types import VOID, Type
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.ir.debug_records import DebugRecord

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from optpy import ir
 from optpy.asm.lexer import END
@@ -14,7 +14,6 @@ from optpy.ir.instructions.instruction import Form
 from optpy.ir.instructions.memory import address_type
 from optpy.ir.instructions.operations import BINARY_OPCODES, CAST_OPCODES, field_type, with_lanes_of
 from optpy.ir.names import unquote
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source

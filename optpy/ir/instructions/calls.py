@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from optpy.errors import IRError
 from optpy.ir.attributes import LIVE_ON_CALL, NO_ATTRIBUTES, Attributes, AttributeSet
@@ -16,7 +17,6 @@ from optpy.ir.globals import GlobalValue
 from optpy.ir.instructions.instruction import Form, Instruction
 from optpy.ir.types import FunctionType
 from optpy.ir.values import Value, expect_type
-from optpy.support.tuples import NamedTuple
 
 
 class OperandBundle(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from optpy.errors import IRError
 from optpy.ir.attributes import Attributes
@@ -17,7 +17,6 @@ from optpy.ir.metadata import MDNode, check_attachment
 from optpy.ir.names import spell
 from optpy.ir.types import VOID, Type
 from optpy.ir.values import Local, User, Value
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.ir.block import Block
