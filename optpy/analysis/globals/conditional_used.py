@@ -8,8 +8,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from optpy.errors import VerifyError
 from optpy.ir import (
     I32,
@@ -23,6 +21,7 @@ from optpy.ir import (
     Value,
     strip_pointer_casts,
 )
+from optpy.support.tuples import NamedTuple
 
 CONDITIONAL_LIST = "llvm.used.conditional"
 

@@ -9,8 +9,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from optpy.asm.read.scanning import Names, globals_after, globals_in, globals_in_body
-from optpy.ir import Function, GlobalValue
+from optpy.asm.read.scanning import (
+    Names,
+    globals_after,
+    globals_in,
+    globals_in_body,
+    names_in_record,
+)
+from optpy.ir import DebugRecord, Function, GlobalValue
 from optpy.ir.names import unescape
 from optpy.support.caching import cached_property
 
@@ -18,6 +24,8 @@ if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
 _ASSEMBLY = r' asm (?:[a-z]+ )*"([^"]*)"'
+# Indexing the debug records of a function takes as long as about this many searches of them.
+_SEARCHES_BEFORE_INDEXING = 20
 
 
 class References:
@@ -106,3 +114,29 @@ class References:
                 in_body = groups.findall(source.text, *source.body_spans.get(value, (0, 0)))
                 for group in dict.fromkeys([*groups.findall(line), *in_body]):
                     yield from ((value, key, text) for key, text in wanted[group])
+
+
+class RecordIndex:
+    """The debug records that an opened body was read with, by the names in their text."""
+
+    def __init__(self, records: list[DebugRecord]) -> None:
+        self._records = records
+        self._asked: set[str] = set()
+
+    def naming(self, spelling: str) -> list[DebugRecord]:
+        """The caller opens them, so a name gets its answer only once."""
+        if not spelling or spelling in self._asked:
+            return []
+        self._asked.add(spelling)
+        if len(self._asked) > _SEARCHES_BEFORE_INDEXING:
+            return self._by_name.get(spelling, [])
+        found = [each for each in self._records if spelling in (each._text or "")]
+        return [each for each in found if spelling in names_in_record(each._text or "")]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[DebugRecord]]:
+        index: dict[str, list[DebugRecord]] = {}
+        for record in self._records:
+            for name in names_in_record(record._text or ""):
+                index.setdefault(name, []).append(record)
+        return index

@@ -13,8 +13,8 @@ from optpy.asm.read.parse_attributes import AttributeTrie
 from optpy.asm.read.parse_constants import OneWordConstants
 from optpy.asm.read.parse_globals import give_operands, initializer_span, read_header
 from optpy.asm.read.parse_metadata import MetadataParser
-from optpy.asm.read.references import References
-from optpy.asm.read.scanning import addressed_functions, names_in_record
+from optpy.asm.read.references import RecordIndex, References
+from optpy.asm.read.scanning import addressed_functions
 from optpy.ir import (
     AttributeSet,
     Block,
@@ -76,8 +76,7 @@ class Source:
         self.partial_bodies: dict[Function, PartialBody] = {}
         self.references = References(self)
         self._attachments: dict[str, dict[str, MDNode]] = {}
-        self._records: dict[Function, list[DebugRecord]] = {}
-        self._records_naming: dict[Function, dict[str, list[DebugRecord]]] = {}
+        self._records: dict[Function, RecordIndex] = {}
         self._due: list[GlobalValue] = []
         self._is_settling = False
 
@@ -178,9 +177,11 @@ class Source:
             partial = self.partial_bodies.pop(function, None)
             if partial is not None:
                 partial.number_instructions()
-            self._records[function] = read_body(self, function, self.text[start:end], partial)
+            records = read_body(self, function, self.text[start:end], partial)
             if partial is not None:
-                partial.place_records(self._records[function])
+                partial.place_records(records)
+            if records:
+                self._records[function] = RecordIndex(records)
         finally:
             self._is_settling = was_settling
         self._settle()
@@ -342,14 +343,9 @@ class Source:
     def _open_records_naming(self, spelling: str, function: Function) -> None:
         if function._is_body_text and not self._partial(function).read_records_naming(spelling):
             function._open_body()
-        records = self._records.pop(function, None)
-        if records:
-            index = self._records_naming[function] = {}
-            for record in records:
-                for name in names_in_record(record._text or ""):
-                    index.setdefault(name, []).append(record)
-        for record in self._records_naming.get(function, {}).pop(spelling, ()):
-            record._open()
+        if function in self._records:
+            for record in self._records[function].naming(spelling):
+                record._open()
 
     @cached_property
     def _use_scanner(self) -> UseScanner:

@@ -234,6 +234,18 @@ def test_the_debug_users_that_a_plugin_gets_are_in_their_blocks():
     assert record.instruction.debug_records == [record]
 
 
+def test_each_of_many_values_gets_its_own_records():
+    names = [f"%v{'1' * length}" for length in range(40)]
+    text = recording(*(f"i32 {name}" for name in names))
+    definitions = "".join(f"  {name} = add i32 %x, 1\n" for name in names)
+    caller = optpy.parse(text.replace("  %r = call", f"{definitions}  %r = call"))["caller"]
+    values = caller.instructions()[:40]
+    records = caller.instructions()[41].debug_records
+    for count, (value, record) in enumerate(zip(values, records, strict=True), 1):
+        assert value.debug_users() == [record]
+        assert sum(each._operands is not None for each in records) == count
+
+
 def test_a_body_with_read_lines_is_deleted_unopened():
     text = recording("!DIArgList(ptr @live, i32 %r)").replace("define void", "define internal void")
     module = optpy.parse(text)
