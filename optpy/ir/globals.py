@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from optpy.ir.attributes import Attributes
 from optpy.ir.checks import expect, expect_word, stale_error
@@ -14,7 +14,6 @@ from optpy.ir.metadata import MDNode, check_attachment
 from optpy.ir.names import name_of, spell
 from optpy.ir.types import PTR, PointerType, Type
 from optpy.ir.values import User, Value
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.ir.lazy import Loader

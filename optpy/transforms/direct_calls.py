@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from optpy.analysis.globals import Naming, code_generator_may_call, tying_attribute
 from optpy.ir import BlockAddress, Call, CallBase, Function, GlobalValue, Instruction, User, Value
 from optpy.ir.attributes import LIVE_ON_CALL
 from optpy.ir.use_scan import may_have_word
-from optpy.support.tuples import NamedTuple
 
 # `Value.users`, or `users_by_line` where that will do.
 FindUsers = Callable[[Value], list[User]]

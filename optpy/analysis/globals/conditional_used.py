@@ -8,6 +8,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from optpy.errors import VerifyError
 from optpy.ir import (
     I32,
@@ -21,7 +23,6 @@ from optpy.ir import (
     Value,
     strip_pointer_casts,
 )
-from optpy.support.tuples import NamedTuple
 
 CONDITIONAL_LIST = "llvm.used.conditional"
 

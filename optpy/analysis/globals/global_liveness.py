@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection, Iterator
 from itertools import filterfalse, islice
+from typing import NamedTuple
 
 from optpy.analysis.globals.comdats import comdats_of
 from optpy.analysis.globals.conditional_used import (
@@ -22,7 +23,6 @@ from optpy.analysis.globals.conditional_used import (
 from optpy.analysis.globals.named_symbols import Naming, named_symbols
 from optpy.analysis.globals.virtual_calls import Slot, VirtualCalls
 from optpy.ir import Comdat, GlobalObject, GlobalValue, MDTuple, Module
-from optpy.support.tuples import NamedTuple
 
 USED_LISTS = ("llvm.used", "llvm.compiler.used")
 # LLVM's verifier insists that these attachments name a global, so they cannot be given `null`.

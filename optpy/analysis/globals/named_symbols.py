@@ -10,12 +10,11 @@ definition stays that could have gone.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import cast
+from typing import NamedTuple, cast
 
 from optpy.asm.read import source_of
 from optpy.ir import AttributeSet, FloatType, Function, FunctionType, GlobalValue, Module
 from optpy.ir.use_scan import inline_assembly, string_attribute_values
-from optpy.support.tuples import NamedTuple
 
 # Each of these names a replacement for the function that has the attribute, and "modular-format"
 # also counts parameters. So neither function's signature may change.

@@ -10,14 +10,13 @@ Each is parsed once.
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from optpy.asm.lexer import END
 from optpy.asm.read.parse_globals import UNNAMED_ADDR, HeaderParser, give_operands
 from optpy.asm.read.scanning import place_of_name, split_list
 from optpy.ir import Argument, Attributes, AttributeSet, Function, FunctionType, MDNode, Type, Value
 from optpy.ir.globals import Header
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from optpy.asm.read.bodies import entry_number
 from optpy.asm.read.line_breaks import CONTINUATION, one_line_each
@@ -32,7 +32,6 @@ from optpy.ir import (
 from optpy.ir.instructions.instruction import UnfinishedInstruction
 from optpy.ir.metadata import values_in_metadata
 from optpy.ir.values import update_metadata_uses
-from optpy.support.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source

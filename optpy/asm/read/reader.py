@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import cast
+from typing import NamedTuple, cast
 
 from optpy.asm.lexer import NAME, STRING
 from optpy.asm.prepare import names_architecture
@@ -25,7 +25,6 @@ from optpy.ir import (
 from optpy.ir.globals import LINKAGES
 from optpy.ir.layout import set_alternatives
 from optpy.ir.names import name_of, quote, unescape, unquote
-from optpy.support.tuples import NamedTuple
 
 _DATA = re.compile(
     rf"(@{NAME}) = (?=(\w+))(?:addrspace\((\d+)\) |[\w()]+ )*?(global|constant|alias|ifunc) ",

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from optpy.asm.lexer import NAME, STRING
-from optpy.support.tuples import NamedTuple
 
 _FROM_AT_SIGN = re.compile(r"@.*")
 _GLOBAL_OR_STRING = rf"@{NAME}|{STRING}"

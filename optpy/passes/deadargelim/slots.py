@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from optpy.ir import Argument, Function, Instruction, User
-from optpy.support.tuples import NamedTuple
 from optpy.transforms.direct_calls import Obstacle
 
 # An aggregate result has two pseudo-fields, so that a use of the whole aggregate needs one
