@@ -14,6 +14,12 @@ from optpy.ir import AttributeSet, CallBase, Function, GlobalValue, Module
 SummaryOf = Callable[[Function], Summary | None]
 
 
+# A summary accounts for these on the callee's parameters, but not on a call alone.
+_IMPLY_ACCESS = frozenset(
+    "byval inalloca preallocated initializes writable dead_on_return dead_on_unwind".split()
+)
+
+
 class CallTable:
     """The effects of the calls in those functions of a module that see the same library."""
 
@@ -96,8 +102,9 @@ def _runs_only_the_body(call: CallBase, callee: Function, effects: CallEffects) 
     if call.bundle_sizes or effects.name or effects.allocation:
         return False
     pairs = map(call.argument_attributes, range(len(call.arguments)))
-    return not effects.has_by_value or all(
-        here.get(name) in (None, there.get(name))
+    return all(
+        name in there and here.get(name) == there.get(name)
         for here, there in pairs
-        for name in ("byval", "inalloca", "preallocated")
+        for name in here
+        if name in _IMPLY_ACCESS
     )

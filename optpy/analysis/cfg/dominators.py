@@ -10,7 +10,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from typing import TypeVar, cast
 
-from optpy.analysis.cfg.graph import CFG, Edges, strong_components
+from optpy.analysis.cfg.graph import CFG, Edges, mark_sources, strong_components
 from optpy.analysis.listing import indented, listing
 from optpy.ir import Block, Function, Instruction, Invoke, Phi, Use, Value
 
@@ -348,7 +348,7 @@ def _final_blocks(cfg: CFG) -> list[Block]:
     """
     exits = [block for block in cfg.blocks if not cfg.successors[block]]
     settled: set[Block] = set()
-    _mark_sources(exits, cfg, settled)
+    mark_sources(exits, cfg, settled)
     if len(settled) == len(cfg.blocks):
         return exits
     position = {block: index for index, block in enumerate(cfg.blocks)}
@@ -372,7 +372,7 @@ def _final_blocks(cfg: CFG) -> list[Block]:
                     work += sorted(cfg.successors[block], key=position.__getitem__)
             budget -= len(walked)
             roots.append(next(reversed(walked)))
-            _mark_sources(roots[-1:], cfg, settled)
+            mark_sources(roots[-1:], cfg, settled)
     index = len(exits)
     while index < len(roots):
         if roots[index] in endless:
@@ -381,13 +381,3 @@ def _final_blocks(cfg: CFG) -> list[Block]:
             roots[index] = roots[-1]
             roots.pop()
     return roots
-
-
-def _mark_sources(targets: list[Block], cfg: CFG, marked: set[Block]) -> None:
-    work = targets.copy()
-    marked.update(work)
-    while work:
-        for source in cfg.predecessors[work.pop()]:
-            if source not in marked:
-                marked.add(source)
-                work.append(source)

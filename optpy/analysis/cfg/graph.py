@@ -55,6 +55,24 @@ def _post_order(entry: Block, successors: Edges) -> list[Block]:
     return order
 
 
+def mark_sources(targets: list[Block], cfg: CFG, marked: set[Block]) -> None:
+    """Add the targets to `marked`, and every block that leads to one."""
+    work = targets.copy()
+    marked.update(work)
+    while work:
+        for source in cfg.predecessors[work.pop()]:
+            if source not in marked:
+                marked.add(source)
+                work.append(source)
+
+
+def has_endless_loop(cfg: CFG) -> bool:
+    """Whether control can get to a block from which no path leads out of the function."""
+    leaving: set[Block] = set()
+    mark_sources([block for block in cfg.post_order if not cfg.successors[block]], cfg, leaving)
+    return not leaving.issuperset(cfg.post_order)
+
+
 def strong_components(
     starts: Iterable[Node], successors: Mapping[Node, Iterable[Node]]
 ) -> list[list[Node]]:

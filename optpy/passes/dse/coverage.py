@@ -64,8 +64,11 @@ def overwrites(memory: MemoryAnalysis, later: Write, earlier: Write) -> bool:
     return coverage(memory, later, later.location, earlier) == ALL
 
 
-def needs_plain_first_write(target: MemoryObject) -> bool:
+def needs_plain_first_write(memory: MemoryAnalysis, target: MemoryObject) -> bool:
     """`initializes` makes it undefined for the first write of a byte to be volatile or atomic."""
+    if target.is_merge:
+        origins = memory.pointers.origins(target) or ()
+        return any(needs_plain_first_write(memory, origin) for origin in origins)
     return isinstance(target.value, Argument) and "initializes" in target.value.attributes
 
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import cast
 
-from optpy.analysis.memory import DEFINITION, PHI, Access, Location
+from optpy.analysis.memory import DEFINITION, PHI, Access, Location, MemoryAnalysis
 from optpy.ir import Block, CallBase, Fence, Instruction, Store
 from optpy.passes.dse import reasons
 from optpy.passes.dse.coverage import (
@@ -215,9 +216,12 @@ class Search:
             return False
         pending = list(reversed(origin.users))
         seen = set(pending)
-        is_raced, release = _is_atomic(killer), None
+        is_raced = _is_atomic(killer)
         target, located = location.object, state.writes.located
-        may_initialize, non_readers = needs_plain_first_write(target), memory.non_readers[target]
+        may_initialize, non_readers = (
+            needs_plain_first_write(memory, target),
+            memory.non_readers[target],
+        )
         for index, access in enumerate(pending):
             if self._scans_left < len(pending) - index:
                 keep(dead, reasons.limit_reached(SCAN_LIMIT))
@@ -248,8 +252,6 @@ class Search:
                     return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue
-                if access.effects is not None and release is None and _may_release(access):
-                    release = instruction
                 other = located.get(access)
                 if other is not None and overwrites(memory, other, dead):
                     # Across a back edge, the same SSA value may be another address.
@@ -266,9 +268,11 @@ class Search:
                     seen.add(user)
                     pending.append(user)
         # In `*p = 1; fence(); publish(p); atomic *p = 2`, a thread that races may still read 1.
-        if is_raced and release and target.is_local and memory.escapes.of(target).happens:
-            keep(dead, reasons.synchronizes(release))
-            return False
+        if is_raced and target.is_local and memory.escapes.of(target).happens:
+            for access in pending:
+                if access is not killer and access is not origin and _may_release(memory, access):
+                    keep(dead, reasons.synchronizes(access.instruction))
+                    return False
         return state.is_dead_on_return(self._written.object) or self._is_killed_on_all_paths(
             dead, killing_blocks
         )
@@ -318,11 +322,13 @@ class Search:
 
 
 def _is_atomic(access: Access) -> bool:
+    if access.effects is not None:
+        return access.effects.name.endswith(".unordered.atomic")
     return isinstance(access.instruction, Store) and bool(access.instruction.ordering)
 
 
-def _may_release(access: Access) -> bool:
-    call, effects = access.instruction, access.effects
-    if effects is None or not effects.other:
+def _may_release(memory: MemoryAnalysis, access: Access) -> bool:
+    if access.kind != DEFINITION or access.effects is None:
         return False
-    return isinstance(call, CallBase) and not call.has_attribute("nosync")
+    call = cast(CallBase, access.instruction)
+    return bool(memory.other_access(call, access.effects)) and not call.has_attribute("nosync")

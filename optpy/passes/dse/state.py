@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from optpy.analysis.cfg import has_endless_loop
 from optpy.analysis.memory import Location, MemoryAnalysis, MemoryObject, MemorySSA, ModuleFacts
 from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable, Value
 from optpy.passapi import Context
@@ -77,6 +78,10 @@ class State:
         roots = self.flow.post_dominators.roots
         return [root for root in roots if not isinstance(root.last, Unreachable)]
 
+    @cached_property
+    def _has_endless_loop(self) -> bool:
+        return has_endless_loop(self.flow.cfg)
+
     def is_dead_on_unwind(self, target: MemoryObject) -> bool:
         """Whether the caller cannot see the object once an exception has left the function."""
         value = target.value
@@ -89,7 +94,8 @@ class State:
         if not target.is_local or type(value) is Argument:
             return value in self._dead_on_return
         if type(value) is Alloca:
-            return True
+            # An endless loop keeps the frame alive for another thread that has the slot's address.
+            return not (self._has_endless_loop and self.memory.escapes.of(target).happens)
         escape = self.memory.escapes.of(target)
         return not (escape.happens or escape.is_returned)
 

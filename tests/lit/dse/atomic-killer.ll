@@ -86,3 +86,40 @@ define void @promises_nothing(ptr %p) {
   store volatile i32 2, ptr %p
   ret void
 }
+
+define void @unlock(ptr %lock) nounwind memory(argmem: readwrite) {
+  %old = atomicrmw xchg ptr %lock, i32 0 release
+  ret void
+}
+
+; CHECK-LABEL: @released_through_an_argument(
+; CHECK: store i32 77
+define void @released_through_an_argument(ptr %lock) {
+  %object = call ptr @malloc(i64 4)
+  store i32 77, ptr %object
+  call void @unlock(ptr %lock)
+  store atomic ptr %object, ptr @slot monotonic, align 8
+  store atomic i32 2, ptr %object monotonic, align 4
+  ret void
+}
+
+; CHECK-LABEL: @raced_by_an_atomic_memset(
+; CHECK: store i32 77
+define void @raced_by_an_atomic_memset() {
+  %object = call ptr @malloc(i64 4)
+  store i32 77, ptr %object
+  call void @fence()
+  store atomic ptr %object, ptr @slot monotonic, align 8
+  call void @llvm.memset.element.unordered.atomic.p0.i64(ptr align 4 %object, i8 2, i64 4, i32 4)
+  ret void
+}
+
+; CHECK-LABEL: @promise_behind_a_select(
+; CHECK: store i32 77
+define void @promise_behind_a_select(ptr initializes((0, 4)) %p, ptr %q, i1 %c) {
+  %either = select i1 %c, ptr %p, ptr %q
+  store i32 77, ptr %either
+  store atomic i32 2, ptr %either monotonic, align 4
+  store i32 3, ptr %p
+  ret void
+}

@@ -41,7 +41,9 @@ class ByteLiveness:
         )
         self._observers = Observers(state, self.cells)
         self._needs_plain_first_write = sum(
-            bits for target, bits in self.cells.of_object.items() if needs_plain_first_write(target)
+            bits
+            for target, bits in self.cells.of_object.items()
+            if needs_plain_first_write(state.memory, target)
         )
         self._steps: dict[Block, list[_Step]] = {}
         self._on_back_edge: dict[Block, int] = {}

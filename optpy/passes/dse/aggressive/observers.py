@@ -79,6 +79,8 @@ class Observers:
                 self._after_unwind |= bits
         elif not isinstance(target.value, Alloca):
             self._heap |= bits
+        elif not state.is_dead_on_return(target):
+            self.after_return |= bits
 
     def after_unwind(self, escaped: int) -> int:
         """What the caller sees of an exception. New memory that has not escaped yet is lost."""

@@ -944,3 +944,19 @@ define i32 @poison_on_return(ptr %p) {
   store i32 77, ptr %p
   ret i32 %v
 }
+
+define void @does_nothing(ptr %p) {
+  ret void
+}
+
+; Only the call says that these bytes become undefined.
+; CHECK-LABEL: @initialized_by_the_call_alone(
+; CHECK: call void @does_nothing
+; CHECK-NEXT: store i32 77
+define i32 @initialized_by_the_call_alone(ptr %p) {
+  store i32 77, ptr %p
+  %v = load i32, ptr %p
+  call void @does_nothing(ptr initializes((0, 4)) %p)
+  store i32 77, ptr %p
+  ret i32 %v
+}
