@@ -32,14 +32,8 @@ class CallTable:
     def effects(self, call: CallBase) -> CallEffects:
         operands = call.operands
         callee = operands[-1]
-        key = (
-            (callee, callee.revision) if isinstance(callee, GlobalValue) else None,
-            id(call.attributes),
-            call.function_type,
-            call.bundle_sizes,
-            len(operands),
-            type(call),
-        )
+        site = id(call.attributes), call.function_type, call.bundle_sizes, len(operands)
+        key = (site, callee, callee.revision) if isinstance(callee, GlobalValue) else site
         effects = self._effects.get(key)
         if effects is None:
             effects = self._effects[key] = CallEffects(call, self)

@@ -23,15 +23,17 @@ if TYPE_CHECKING:
 
 
 class Flow:
-    """Valid until a block or a terminator is edited. `order` numbers the reachable blocks.
+    """Valid until a block, a terminator or the computation of a pointer is edited.
 
-    The numbers are in reverse post order, so every cycle has an edge that does not ascend.
+    `order` numbers the reachable blocks in reverse post order, so every cycle has an edge that
+    does not ascend.
     """
 
     def __init__(self, function: Function) -> None:
         self.function = function
         self.cfg = CFG(function)
         self.order = {block: number for number, block in enumerate(self.cfg.reverse_post_order)}
+        self._is_invariant: dict[Value, bool] = {}
 
     @cached_property
     def dominators(self) -> DominatorTree:
@@ -98,6 +100,12 @@ class Flow:
 
     def is_loop_invariant(self, pointer: Value) -> bool:
         """Whether the pointer is one address for the whole of a call to the function."""
+        known = self._is_invariant.get(pointer)
+        if known is None:
+            known = self._is_invariant[pointer] = self._is_computed_once(pointer)
+        return known
+
+    def _is_computed_once(self, pointer: Value) -> bool:
         if not isinstance(pointer, Instruction):
             return True
         pointer = strip_pointer_casts(pointer)

@@ -19,7 +19,6 @@ from optpy.passes.dse.noop import NoopStores
 from optpy.passes.dse.overwritten import remove_writes_killed_by
 from optpy.passes.dse.repeated import remove_repeated_writes
 from optpy.passes.dse.state import State
-from optpy.passes.dse.trim import trim_partly_overwritten
 from optpy.passes.dse.unread import remove_unread_writes
 
 
@@ -70,6 +69,9 @@ def _visit_writes(state: State) -> None:
 
 def _finish(state: State) -> None:
     """The rules that look at what is left once every write has had its turn."""
-    trim_partly_overwritten(state)
+    if state.partly_covered:
+        from optpy.passes.dse.trim import trim_partly_overwritten
+
+        trim_partly_overwritten(state)
     remove_repeated_writes(state)
     remove_unread_writes(state)

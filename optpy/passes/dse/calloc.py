@@ -14,11 +14,19 @@ from collections.abc import Callable
 from typing import cast
 
 from optpy.analysis.memory import DEFINITION, MEMSETS
-from optpy.ir import Branch, Call, Compare, Constant, ConstantInt, Function, IntType, Null
-from optpy.passes.dse.groups import GROUP_KINDS, keep_common_groups
+from optpy.ir import (
+    Branch,
+    Call,
+    Compare,
+    Constant,
+    ConstantInt,
+    Function,
+    Instruction,
+    IntType,
+    Null,
+)
 from optpy.passes.dse.state import OTHER_COUNTER, Edit, State
 from optpy.passes.dse.writes import Write
-from optpy.passes.dse.zeroing_allocator import passing_attributes, zeroing_allocator
 
 _FOLDED = Edit("Calloc", "Number of memsets folded into the allocation")
 # Sanitizers treat the two allocators differently.
@@ -40,6 +48,8 @@ def fold_into_calloc(
     effects = state.memory.calls.effects(malloc)
     if allocator is None or effects.has_liveoncall or malloc.operands[0] is not length:
         return
+    from optpy.passes.dse.zeroing_allocator import zeroing_allocator
+
     module = state.context.module
     access = state.ssa.accesses.get(malloc)
     if (
@@ -60,8 +70,7 @@ def fold_into_calloc(
         state.note(edit, memset, "folded ", memset, " and ", malloc, f" into {callee.name}")
         if callee.module is None:
             module.add(callee)
-        _redirect(malloc, callee)
-        keep_common_groups(malloc, memset)
+        _redirect(malloc, callee, memset)
         state.memory.forget(malloc)
         access.effects = state.memory.calls.effects(malloc)
         state.erase(memset)
@@ -81,8 +90,11 @@ def follows_directly(malloc: Call, write: Write) -> bool:
     )
 
 
-def _redirect(call: Call, callee: Function) -> None:
+def _redirect(call: Call, callee: Function, memset: Instruction) -> None:
     """Edit the call in place, so that it stays the same object to the analyses."""
+    from optpy.passes.dse.groups import GROUP_KINDS, keep_common_groups
+    from optpy.passes.dse.zeroing_allocator import passing_attributes
+
     arguments = list(call.arguments)
     if len(callee.arguments) > len(arguments):
         arguments.insert(0, ConstantInt(cast(IntType, arguments[0].type), 1))
@@ -94,3 +106,4 @@ def _redirect(call: Call, callee: Function) -> None:
     for kind in list(call.metadata):
         if kind != "dbg" and kind not in GROUP_KINDS:
             call.set_metadata(kind, None)
+    keep_common_groups(call, memset)

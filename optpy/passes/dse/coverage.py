@@ -30,8 +30,8 @@ def is_same_iteration(flow: Flow, earlier: Write, later: Access) -> bool:
     block = earlier.access.block
     return (
         block is later.block
-        or flow.is_loop_invariant(earlier.location.pointer)
         or flow.in_same_loop(block, later.block)
+        or flow.is_loop_invariant(earlier.location.pointer)
     )
 
 

@@ -11,7 +11,6 @@ in itself, and stays where it is.
 from __future__ import annotations
 
 from optpy.ir import ConstantInt, Store
-from optpy.passes.dse.groups import keep_common_groups
 from optpy.passes.dse.state import Edit, State
 from optpy.passes.dse.writes import Write
 
@@ -43,6 +42,8 @@ def merge_into(state: State, earlier: Write, later: Write, start: int) -> None:
         # The wide store may yet prove dead on every path, but not once it holds these bytes.
         state.unmerged.append(wide)
         return
+    from optpy.passes.dse.groups import keep_common_groups
+
     if state.memory.layout.is_big_endian:
         shift = wide_bits - narrow_bits - shift
     merged = old.unsigned & ~((1 << narrow_bits) - 1 << shift) | new.unsigned << shift

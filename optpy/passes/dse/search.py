@@ -40,37 +40,44 @@ class Search:
         self._written = written
         self._initializes = initializes
         self._scans_left, self._steps_left, self._partials_left = state.budgets
-        self._near_cost, self._far_cost = state.step_costs
+        self._starts = [killer.access.defining]
+        self._seen = {killer.access.defining}
         self._is_dead_on_unwind = state.is_dead_on_unwind(written.object)
 
     def killed(self, floor: int) -> Iterator[tuple[Write, int]]:
         """Each write from position `floor` on that is dead where the killer covers it, and how
         much that is. The caller may erase it before it asks for the next."""
-        starts = [self._killer.access.defining]
-        seen = set(starts)
-        for found, covered in self._walk_up(starts, seen, floor):
-            dead = self._state.writes.located[found]
+        for dead, covered in self._walk_up(floor):
             if self._is_unread(dead):
-                above = found.defining
+                above = dead.access.defining
                 yield dead, covered
-                if above not in seen:
-                    seen.add(above)
-                    starts.append(above)
+                self._add_start(above)
 
-    def _walk_up(
-        self, starts: list[Access], seen: set[Access], floor: int
-    ) -> Iterator[tuple[Access, int]]:
-        """From each start, the nearest write that the killer overwrites, and by how much.
+    def _add_start(self, start: Access) -> None:
+        if start not in self._seen:
+            self._seen.add(start)
+            self._starts.append(start)
 
-        A walk that meets a phi first adds the phi's inputs to `starts`, unless they are in `seen`.
-        """
+    def _start_above(self, phi: Access, most: int) -> None:
+        order = self._state.flow.order
+        here = order[phi.block]
+        for source in phi.incoming:
+            # Following a back edge would find writes that come after the killer.
+            if order[source.block] < here:
+                self._add_start(source)
+                most -= 1
+                if not most:
+                    return
+
+    def _walk_up(self, floor: int) -> Iterator[tuple[Write, int]]:
+        """From each start, the nearest write that the killer overwrites, and by how much."""
         state, killer, written = self._state, self._killer, self._written
-        may_read, located, order = state.memory.may_read, state.writes.located, state.flow.order
+        may_read, located = state.memory.may_read, state.writes.located
         home, dies_on_unwind, target = killer.access.block, self._is_dead_on_unwind, written.object
         unseen, non_readers = state.ssa.unseen_throws, state.memory.non_readers[target]
         anchor, mask = written.anchor, ALL_BYTES if self._initializes else killer.mask
         steps_left, (near_cost, far_cost) = self._steps_left, state.step_costs
-        for start in starts:
+        for start in self._starts:
             if start.position < floor or (
                 start.kind == DEFINITION and not start.instruction.parent
             ):
@@ -86,26 +93,15 @@ class Search:
                     break
                 steps_left -= cost
                 if current.kind == PHI:
-                    here, room = order[current.block], steps_left
-                    for source in current.incoming:
-                        # Following a back edge would find writes that come after the killer.
-                        if order[source.block] < here:
-                            if source not in seen:
-                                seen.add(source)
-                                starts.append(source)
-                            room -= 1
-                            if not room:
-                                break
+                    self._start_above(current, steps_left)
                     break
                 below, current = current, current.defining
                 instruction, effects = below.instruction, below.effects
                 # These cannot be removed, and `_is_unread` checks whether they read the dead write.
                 if effects is not None:
-                    if (
-                        effects.is_marker
-                        or not effects.visible
-                        or (below.may_throw and dies_on_unwind)
-                    ):
+                    if effects.is_marker or not effects.visible:
+                        continue
+                    if below.may_throw and dies_on_unwind:
                         continue
                 elif type(instruction) is Fence:
                     continue
@@ -146,6 +142,7 @@ class Search:
                 write = located.get(below)
                 if write is None or not write.is_removable:
                     continue
+                # Most writes are to other bytes or another object, which is quick to see.
                 other = write.location
                 if other.anchor is anchor:
                     if not write.mask & mask:
@@ -161,7 +158,7 @@ class Search:
                         state.reasons.keep(write, reasons.limit_reached(PARTIAL_LIMIT))
                         continue
                     self._partials_left -= 1
-                yield below, covered
+                yield write, covered
                 break
 
     def _coverage(self, write: Write) -> int:
@@ -260,7 +257,7 @@ class Search:
                     killing_blocks[access.block] = None
                     is_raced |= _is_atomic(access)
                     continue
-            # A phi or a definition with more users than this ends the scan in any case.
+            # More users than this use up the limit in any case.
             most = len(pending) + self._scans_left + 1
             users = reversed(access.users)
             for user in users if len(access.users) <= most else islice(users, most):

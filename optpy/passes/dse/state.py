@@ -40,6 +40,8 @@ _LEFT_UNUSED = Edit("Unused", "Number of other instrs removed")
 _DEAD_ON_RETURN = frozenset(["byval", "inalloca", "preallocated", "dead_on_return"])
 _DEAD_ON_UNWIND = frozenset(["byval", "dead_on_unwind", "dead_on_return"])
 
+_block_of = attrgetter("access.block")
+
 
 class State:
     def __init__(self, function: Function, context: Context, shared: ModuleFacts) -> None:
@@ -137,12 +139,11 @@ class State:
 
         Only the first `limit` writes of a block may kill others.
         """
-        by_block: dict[Block, list[Write]] = {}
-        for block, run in groupby(self.writes.in_order, attrgetter("access.block")):
-            writes = by_block[block] = list(run)
-            for write in writes[limit:]:
+        by_block = [list(run) for _, run in groupby(self.writes.in_order, _block_of)]
+        if len(self.writes.in_order) > limit:
+            for write in chain.from_iterable(writes[limit:] for writes in by_block):
                 write.floor = None
-        return list(chain.from_iterable(reversed(by_block.values())))
+        return list(chain.from_iterable(reversed(by_block)))
 
 
 def _arguments_with(function: Function, names: frozenset[str]) -> set[Value]:

@@ -165,6 +165,14 @@ def test_nothing_heavy_is_imported_for_a_plain_run(path):
     assert not imported & {"rich", "llvmlite", "optpy.passes.dse", "importlib.metadata"}
 
 
+def test_plain_dse_imports_no_rule_that_it_does_not_apply(path):
+    said = run(sys.executable, "-X", "importtime", "-m", "optpy", "-dse", path).stderr
+    imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
+    assert "optpy.passes.dse.search" in imported
+    rare = {f"optpy.passes.dse.{name}" for name in ("aggressive", "trim", "zeroing_allocator")}
+    assert not imported & {*rare, "optpy.analysis.loops"}
+
+
 def long_module(path):
     path.write_text("".join(f"define void @f{n}() {{\n  ret void\n}}\n" for n in range(40_000)))
     return path
