@@ -16,7 +16,7 @@ from optpy.asm.read.templates import (
     Template,
     cut,
 )
-from optpy.ir import Block, DebugRecord, Function, Instruction, Local, MetadataAsValue, Value
+from optpy.ir import Block, DebugRecord, Function, Instruction, Local, MetadataAsValue
 from optpy.ir.instructions.instruction import UnfinishedInstruction
 
 if TYPE_CHECKING:
@@ -54,7 +54,6 @@ class _BodyReader:
     def __init__(self, source: Source, function: Function) -> None:
         self.records: list[DebugRecord] = []
         self._source, self._function = source, function
-        self._nodes: dict[str, Value] = {}
         self._already_read: dict[int | None, Instruction] = {}
         self._naming_locals_in_metadata: list[Instruction] = []
 
@@ -184,20 +183,19 @@ class _BodyReader:
             instruction = self._function._symbols[spelling] = UnfinishedInstruction()
             instruction._users = {}
             return instruction
-        if spelling not in self._nodes:
-            self._nodes[spelling] = MetadataAsValue(self._source.node(int(spelling[1:])))
-        return self._nodes[spelling]
+        return MetadataAsValue(self._source.node(int(spelling[1:])))
 
     def _fill_with_tracked_constants(
         self, instruction: Instruction, template: Template, holes: list[str]
     ) -> None:
         """A constant over a global has users too, and is itself a user while it has any."""
-        operands = template.operands.copy()
+        is_parsed_again = template.has_local_in_metadata
+        operands = template.operands.copy() if is_parsed_again else template.unshared_operands()
         for index in template.places:
             hole = holes.pop()
             operands[index] = self._function._symbols.get(hole) or self._missing(hole)
         instruction._operands = tuple(operands)
-        if template.has_local_in_metadata:
+        if is_parsed_again:
             self._naming_locals_in_metadata.append(instruction)
             operands = [each for each in operands if not isinstance(each, MetadataAsValue)]
         for operand in operands:

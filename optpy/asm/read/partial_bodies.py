@@ -193,7 +193,7 @@ class PartialBody:
         if template.has_local_in_metadata:
             return False
         spelling = holes.pop() if template.has_name else ""
-        operands = template.operands.copy()
+        operands = template.unshared_operands()
         for index in template.places:
             operands[index] = self._value(holes.pop(), operands[index].type)
         instruction: Instruction = UnfinishedInstruction()

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING
 from optpy.asm.lexer import BARE_NAME, STRING
 from optpy.asm.read.parse_constants import CONSTANT_KEYWORDS
 from optpy.asm.read.parse_instructions import Hole, InstructionParser
-from optpy.ir import METADATA, Type, Value
+from optpy.ir import METADATA, MetadataAsValue, Type, Value
 
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
@@ -130,6 +130,13 @@ class Template:
         self.layout = OTHER
         if not self.has_tracked_constant:
             self.layout = _LAYOUTS.get((len(operands), *self.places), OTHER)
+
+    def unshared_operands(self) -> list[Value]:
+        """A pass may assign to a `metadata !"round.dynamic"`, so each call needs its own."""
+        return [
+            MetadataAsValue(each.metadata) if type(each) is MetadataAsValue else each
+            for each in self.operands
+        ]
 
 
 class Templates:

@@ -147,6 +147,40 @@ def test_calls_that_differ_in_a_node_share_a_template():
     assert calls[0]._form is calls[1]._form
 
 
+@pytest.mark.parametrize("argument", ["!DIExpression()", '!"old"', "!0", "ptr @g", "i32 5"])
+@pytest.mark.parametrize("is_read_by_line", [False, True])
+def test_assigning_to_a_metadata_argument_changes_one_call(argument, is_read_by_line):
+    calls = "\n".join(f"call void @llvm.use(i32 {n}, metadata {argument})" for n in (1, 1, 2))
+    module = optpy.parse(f"""
+        @g = global i32 0
+        declare void @llvm.use(i32, metadata)
+        define void @edited() {{ {calls} ret void }}
+        define void @unread() {{ {calls} ret void }}
+        !0 = !{{}}
+    """)
+    if is_read_by_line:
+        source_of(module).open_lines(module["edited"], "@llvm.use")
+        assert module["edited"]._is_body_text
+    module["edited"].instructions()[0].arguments[1].metadata = "new"
+    passed = [call.arguments[1].metadata for call in module["llvm.use"].users()]
+    assert [each == "new" for each in passed] == [True] + [False] * 5
+    assert str(module).count('metadata !"new"') == 1
+
+
+def test_each_metadata_argument_follows_its_global():
+    module = optpy.parse("""
+        @old = global i32 0
+        @new = global i32 0
+        declare void @llvm.use(metadata)
+        define void @read() { call void @llvm.use(metadata ptr @old) ret void }
+        define void @unread() { call void @llvm.use(metadata ptr @old) ret void }
+    """)
+    module["read"].instructions()
+    module["old"].replace_all_uses_with(module["new"])
+    module["old"].erase()
+    assert str(module).count("metadata ptr @new") == 2
+
+
 def test_attribute_sets_are_shared_but_not_taken_for_longer_ones():
     spellings = ["nonnull", "nonnull align 8", "nonnull align 4", '"k"', '"k"="v"', "nonnull"]
     module = optpy.parse(f"declare void @f({', '.join(f'ptr {each}' for each in spellings)})")
