@@ -72,7 +72,7 @@ class AttributeSet:
         values: Mapping[str, AttributeValue] | Iterable[str] = (),
         strings: Mapping[str, str] | None = None,
     ) -> None:
-        is_mapping = isinstance(values, (dict, Mapping))
+        is_mapping = isinstance(values, (dict, Mapping))  # The test for `dict` is much quicker.
         self._values: dict[str, AttributeValue] = (
             dict(values) if is_mapping else dict.fromkeys(words(values, "an attribute"))  # type: ignore[arg-type]
         )

@@ -41,7 +41,7 @@ def read_body(
     start = "\n\n"
     if body.startswith(" "):
         start += f"{partial.entry_number if partial else entry_number(function)}:\n"
-    parts = _LABEL_LINE.split(start + body)
+    parts = _LABEL_LINE.split(start + body)  # "", and then each label and the lines under it.
     reader = _BodyReader(source, function)
     reader.add_blocks(parts[1::2])
     if partial is not None:
@@ -80,7 +80,11 @@ class _BodyReader:
             local._users = {}
 
     def add_instructions(self, text: str) -> None:
-        """An empty line starts each block. This is the reader's inner loop, hence its length."""
+        """An empty line starts each block. This is the reader's inner loop, hence its length.
+
+        Assignments to an `UnfinishedInstruction` are cheaper than to a finished one. So each gets
+        its real class last, when the loop has made its successor and can set `_next`.
+        """
         source, already_read, all_records = self._source, self._already_read, self.records
         symbols: dict[str, Any] = self._function._symbols
         named: dict[str, Any] = source.globals
@@ -118,7 +122,7 @@ class _BodyReader:
                     holes.pop()
             else:
                 spelling = holes.pop() if template.has_name else ""
-                if spelling in symbols:
+                if spelling in symbols:  # An earlier line used it, and `_missing` made it.
                     instruction = symbols[spelling]
                 else:
                     instruction = UnfinishedInstruction()

@@ -16,7 +16,8 @@ _PUNCTUATION = [(each, f" {each} ") for each in ",()[]{}<>=:"]
 def tokenize(text: str) -> list[str]:
     """Outside strings, LLVM prints a blank or punctuation between any two tokens.
 
-    Splitting there takes a fraction of the time that the lexer's pattern does.
+    Splitting there takes a fraction of the time that the lexer's pattern does. It is only
+    right for LLVM's own print: a user may write `[4x i8]`, `i8*` or a comment.
     """
     if '"' in text:
         parts = text.split('"')

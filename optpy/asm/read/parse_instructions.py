@@ -152,7 +152,7 @@ class InstructionParser(MetadataParser):
 
     def _phi(self, form: Form) -> Parsed:
         type, operands = self.type(), []
-        while self.continues_until(END):
+        while self.continues_until(END):  # The steps are over the punctuation of `[ 1, %block ]`.
             self.position += 1
             operands.append(self._value(type))
             self.position += 1

@@ -31,7 +31,8 @@ _HOLE = re.compile(
     rf"(%{BARE_NAME}|!(?<=, !).*+|!(?<=metadata !)\d++|@{BARE_NAME}|#d.*+"
     rf"|%{STRING}|@{STRING}|{STRING})"
 )
-# In a skeleton, what looks like an operand of one word.
+# In a skeleton, what looks like an operand of one word: a hole, a number that is neither an
+# alignment nor a vector's length, or a keyword. It may match more than the operands, never fewer.
 _OPERAND = re.compile(
     rf" ({_CUT}|[-0-9](?<!align .)[^ ,)\]\r]*+(?! x )|(?:{'|'.join(sorted(CONSTANT_KEYWORDS))})\b)"
 )
@@ -65,7 +66,8 @@ class _ParsedLine:
     """`places` indexes the operands of one word, in the order of the text. `words` spells them.
 
     Some holes are not operands but part of the template: a type's name, a string, a global inside
-    a constant. `fixed` says where those are in the stack of holes, from the deepest.
+    a constant. `fixed` has their negative indices into the stack of holes, from the deepest, so
+    that deleting one does not move the next.
     """
 
     def __init__(self, source: Source, skeleton: str, line: str, holes: list[str]) -> None:
@@ -96,11 +98,16 @@ class _ParsedLine:
                 for position, token in enumerate(parser.tokens)
                 if token[0] in "%@" or token[-1] == '"' or word_at.get(position) == _CUT
             ]
-            self.fixed = [~at for at, cut in enumerate(cuts) if cut and cut not in word_at][::-1]
+            # Token 0, if it is cut, is the result's name.
+            is_fixed = [position != 0 and position not in word_at for position in cuts]
+            self.fixed = [-1 - depth for depth in reversed(range(len(cuts))) if is_fixed[depth]]
 
 
 class Template:
-    """`operands` has constants and `Hole`s. `places` indexes the latter, in the text's order."""
+    """`operands` has constants and `Hole`s. `places` indexes the latter, in the text's order.
+
+    A constant is *tracked* if it keeps a list of users, as an expression over a global does.
+    """
 
     __slots__ = (
         "cls",
@@ -172,13 +179,15 @@ class Templates:
         return variants[key]
 
     def _new(self, skeleton: str, line: str, holes: list[str]) -> tuple[Template, list[int]]:
+        """The template of `line`, and its fixed holes. A parse of a similar line may be reused."""
         parts = _OPERAND.split(skeleton)
         key, words = tuple(parts[::2]), parts[1::2]
         known = self._parsed.get(key)
         parsed = known or _ParsedLine(self._source, skeleton, line, holes)
         words = words[parsed.has_name : len(words) - parsed.has_attachments]
         if known is None:
-            # Not so in `extractvalue %s, 1` or `<i8 1, i8 2>`, where a number is no operand.
+            # Other lines may reuse this parse only if the parser took each word for an operand.
+            # In `extractvalue %s, 1` and `<i8 1, i8 2>`, the numbers are not.
             if words == parsed.words and not parsed.fixed:
                 self._parsed[key] = parsed
             words = parsed.words
