@@ -63,14 +63,13 @@ class FunctionHeaders:
         suffix = self._suffixes.get(after) or self._parse_suffix(after)
         arguments, types, attribute_sets = [], [], []
         for index, text in enumerate(parameters):
-            name = text.rfind(' %"' if text[-1] == '"' else " ") if is_definition else len(text)
-            unnamed = text[:name]
+            unnamed, name = _without_name(text) if is_definition else (text, "")
             type, attributes = self._parameters.get(unnamed) or self._parse_parameter(unnamed)
             argument = Argument(type, function, index)
             argument._origin = index
-            if is_definition:
-                argument._spelling = text[name + 1 :]
-                function._symbols[argument._spelling] = argument
+            if name:
+                argument._spelling = name
+                function._symbols[name] = argument
             arguments.append(argument)
             types.append(type)
             attribute_sets.append(attributes)
@@ -123,3 +122,9 @@ class FunctionHeaders:
         parser.expect(END)
         suffix = _Suffix(parser.fields, tuple(parser.attachments), attributes, parser.roles)
         return self._suffixes.setdefault(text, suffix)
+
+
+def _without_name(parameter: str) -> tuple[str, str]:
+    """In a definition, each parameter ends in its name or its number. A name holds no quote."""
+    gap = parameter.rindex('"', 0, -1) - 2 if parameter[-1] == '"' else parameter.rindex(" ")
+    return parameter[:gap], parameter[gap + 1 :]

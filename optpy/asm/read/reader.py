@@ -31,7 +31,7 @@ _DATA = re.compile(
     re.ASCII,
 )
 _FUNCTION = re.compile(rf'\w+(?: ![^ ]+ ![^ ]+)* (\w*)(?:{STRING}|[^"@]+)*+(@{NAME})', re.ASCII)
-_COMDAT = re.compile(rf" comdat\b(?:\((\${NAME})\))?", re.ASCII)
+_COMDAT = re.compile(rf"{STRING}|( comdat)\b(?:\((\${NAME})\))?", re.ASCII)
 
 
 def read_canonical(text: str, name: str) -> Module:
@@ -174,10 +174,12 @@ class _Reader:
         source.lines[value] = line
         if cls is not GlobalVariable and "addrspace" in line:
             value._type = PointerType(_address_space(source, value, line))
-        if module._comdats and " comdat" in line:
-            for found in _COMDAT.finditer(line):
-                if not line.count('"', 0, found.start()) % 2:
-                    value._comdat = module.comdat(name_of(found[1] or spelling))
+        if module._comdats and (start := line.find(" comdat")) >= 0:
+            # The pattern is slow, so it starts as late as it can without being in a string.
+            start = line.rindex('"', 0, start) if line.count('"', 0, start) % 2 else start
+            for is_comdat, comdat in _COMDAT.findall(line, start):
+                if is_comdat:
+                    value._comdat = module.comdat(name_of(comdat or spelling))
         return value
 
 

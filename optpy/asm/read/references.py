@@ -23,7 +23,8 @@ from optpy.support.caching import cached_property
 if TYPE_CHECKING:
     from optpy.asm.read.source import Source
 
-_ASSEMBLY = r' asm (?:[a-z]+ )*"([^"]*)"'
+# Without the start of the constraints, the closing quote of `%"an asm "` would open the code.
+_ASSEMBLY = r' asm (?:[a-z]+ )*"([^"]*)", "'
 # Indexing the debug records of a function takes as long as about this many searches of them.
 _SEARCHES_BEFORE_INDEXING = 20
 

@@ -23,7 +23,11 @@ _NESTING = {"(": 1, "[": 1, "{": 1, "<": 1, ")": -1, "]": -1, "}": -1, ">": -1}
 
 
 class Names(NamedTuple):
-    """Spellings such as `@f`, each once, and the starts of records that may have an expression."""
+    """The globals that a body names, by spellings such as `@f`, each once.
+
+    `records_on_expressions` has the start, in the module's text, of each debug record that may
+    have a constant expression over a global.
+    """
 
     operands: tuple[str, ...]
     in_debug_records: tuple[str, ...] = ()
@@ -31,7 +35,7 @@ class Names(NamedTuple):
 
 
 def globals_in(text: str) -> tuple[str, ...]:
-    """For whole lines that have no debug records and no metadata arguments, or nothing else."""
+    """Each once, be it an operand or in metadata. The text must not start or end in a string."""
     if "@" not in text:
         return ()
     if _has_at_sign_in_string(text):
@@ -94,7 +98,7 @@ def globals_in_body(text: str, start: int, end: int) -> Names | None:
     ends = "\n".join(_FROM_AT_SIGN.findall(text, start, end))
     if _VALUE_AS_METADATA.search(ends):
         return None
-    # An expression means that an `@` stood in a debug record.
+    # In a debug record, a `!DIExpression` follows each value. So without one, all are operands.
     if "!DIExpression(" not in ends and not _has_at_sign_in_string(ends):
         return Names(tuple(dict.fromkeys(_GLOBAL.findall(ends))))
     instructions: list[str] = []
@@ -114,9 +118,10 @@ def globals_in_body(text: str, start: int, end: int) -> Names | None:
 
 
 def _has_at_sign_in_string(text: str) -> bool:
-    """It also notices a line that starts at an `@` in a string, and so has a quote too few.
+    """Whether an `@` stands between quotes. It may also be given lines cut at their first `@`.
 
-    That line's last quote either has no partner, or one after the `@` that starts the next line.
+    Cut so, `%"x@a" = alloca i8` leaves `@a" = alloca i8`. That lone quote either has no partner,
+    or seems to open a string around the `@` that starts the next line. Both give True.
     """
     if '"' not in text:
         return False

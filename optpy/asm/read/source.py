@@ -276,13 +276,11 @@ class Source:
 
     def open_records_on_expressions(self, function: Function) -> list[DebugRecord]:
         starts = self.references.in_body(function).records_on_expressions
-        if not (starts and function._is_body_text):
-            return []
-        partial = self._partial(function)
-        if partial.read_records(starts):
-            return [partial.records[start] for start in starts]
-        function._open_body()
-        return []
+        if starts and function._is_body_text and not self._partial(function).read_records(starts):
+            function._open_body()
+        # An edit may have put an expression into any record that was read before.
+        partial = self.partial_bodies.get(function)
+        return list(partial.records.values()) if partial else []
 
     def scan_users(self, value: Local, function: Function) -> Iterable[ScannedUser]:
         return self._use_scanner.users_of_local(function, value._spelling)

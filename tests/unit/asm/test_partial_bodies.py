@@ -7,6 +7,7 @@ from support import ROOT
 
 import optpy
 from fuzz.programs import generator, jit
+from optpy import ir
 from optpy.asm.read import source_of
 from optpy.asm.write.saving import write_directly, write_module
 from optpy.ir.use_scan import has_debug_users, users_by_line
@@ -219,6 +220,14 @@ def test_an_expression_that_an_unread_line_uses_stays_in_its_record():
     module = transformed(text, "globaldce")
     assert module["caller"]._is_body_text
     assert f"#dbg_value({expression}," in write_module(module).decode()
+
+
+def test_globaldce_sees_an_expression_that_an_edit_put_into_a_record():
+    module = optpy.parse(recording("ptr @dead"))
+    module["dead"].replace_all_uses_with(ir.ConstantExpr("no_cfi", ir.PTR, [module["caller"]]))
+    optpy.run(module, "globaldce", verify=False)
+    assert module["caller"]._is_body_text
+    assert b"#dbg_value(ptr poison," in write_module(module)
 
 
 def test_globaldce_reads_no_record_whose_globals_are_plain_and_live():

@@ -49,8 +49,25 @@ def test_strings_in_the_line_of_a_variable_say_nothing():
     assert module["c @a"].comdat is None
 
 
+def test_a_string_that_ends_like_a_comdat_does_not_hide_the_real_one():
+    module = optpy.parse("""
+        $")" = comdat any
+        @live = global i8 0, comdat($")")
+        @member = internal global i8 0, section " comdat($", comdat($")")
+    """)
+    optpy.run(module, "globaldce")
+    assert module["member"].comdat.name == ")"
+
+
+@pytest.mark.parametrize("name", ["rate in %", " %", "%", " "])
+def test_the_name_of_a_parameter_may_end_as_it_starts(name):
+    module = optpy.parse(f'define void @f(i8 "k"=" %" %"{name}") {{ ret void }}')
+    [argument] = module["f"].arguments
+    assert (argument.name, argument.attributes.strings) == (name, {"k": " %"})
+
+
 @pytest.mark.parametrize("code", ["", "nop"])
-@pytest.mark.parametrize("before", ["", '%"x" = alloca %"pair@a"\n'])
+@pytest.mark.parametrize("before", ["", '%"x" = alloca %"pair@a"\n', '%"an asm " = alloca i8\n'])
 def test_assembly_is_found_wherever_its_quotes_stand(before, code):
     module = optpy.parse(
         MODULE.replace("LINES", f'{before}call void asm sideeffect "{code}", ""()')
