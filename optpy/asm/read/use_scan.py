@@ -34,8 +34,9 @@ def find_name(text: str, name: str, start: int, end: int) -> int:
     """As `str.find`, but for a place where the name does not go on."""
     if len(name) == 2 and name[1].isdigit():
         # `%1` starts hundreds of other names, which a pattern passes over more quickly.
-        found = _short_name(name).search(text, start, end)
-        return found.start() if found else -1
+        # It must see one character more, or `%12` would pass for `%1` where `end` cuts it.
+        found = _short_name(name).search(text, start, end + 1)
+        return found.start() if found and found.end() <= end else -1
     place = text.find(name, start, end)
     while place >= 0 and not _WORD_END.match(text, place + len(name)):
         place = text.find(name, place + 1, end)
@@ -55,7 +56,7 @@ class UseScanner:
     def users_of_local(
         self, function: Function, spelling: str, definition: int = 0
     ) -> Iterator[ScannedUser]:
-        """`definition` is a place in the line of the instruction, and 0 for an argument."""
+        """`definition` is a place in the line that defines the value, and 0 for an argument."""
         source, text = self._source, self._source.text
         partial_body = source.partial_bodies.get(function)
         if spelling in source.struct_lines or (partial_body and spelling in partial_body.completed):

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
-from optpy.ir import Function
+from optpy.ir import Argument, Function
 from optpy.ir.lazy import ScannedUser
 from optpy.ir.use_scan import scan_result_users
 from optpy.passes.deadargelim.slots import Dependencies, Result, Slot, returned_field, whole_result
@@ -25,7 +25,9 @@ _SEEN_BY_SCAN = Obstacle("it is used")
 class LivenessScan:
     """`candidates` are the functions whose signatures may change.
 
-    `always_used` has some of the values that keep a user whatever the pass does.
+    `always_used` has some of the values that keep a user whatever the pass does, so nobody need
+    ask later whether they have become unused. `follows_forwarding` lets a `ret`, or a call of a
+    candidate, add a dependency. Without it such users are left to the parser.
     """
 
     def __init__(
@@ -55,13 +57,19 @@ class LivenessScan:
 
     def finds_live(self, slot: Slot, users: Iterable[ScannedUser]) -> bool:
         """Mark `slot` live if a user needs it, and note where it is forwarded. False is unknown."""
+        # An aggressive run may erase a call through another type. `Liveness` has to note that
+        # obstacle first, which it does as it surveys the callers for a result that seems dead.
+        follows_forwarding = self._follows_forwarding and (
+            self._computations is None or isinstance(slot, Argument)
+        )
+        # Below the first level are the users of computations that may be dead themselves.
         pending = [iter(users)]
         while pending:
             user = next(pending[-1], None)
             if user is None:
                 pending.pop()
             elif user.opcode in ("ret", "insertvalue") or user.callee in self._candidates:
-                if self._follows_forwarding and self._forwards_to_live(slot, user):
+                if follows_forwarding and self._forwards_to_live(slot, user):
                     return True
             elif self._computations is None or not self._computations.may_include(user):
                 # A function with a body may ignore what it is passed, and then gets poison.
@@ -76,7 +84,8 @@ class LivenessScan:
     def _forwards_to_live(self, slot: Slot, user: ScannedUser) -> bool:
         """Add a dependency that parsing the user would add too, and say if `slot` is now live.
 
-        Where parsing would find none (a call through another type), the value is live.
+        The scan cannot tell a call through another type from a direct one. That does no harm,
+        since whatever such a call is passed is live anyway.
         """
         callee, function = user.callee, user.function
         if user.opcode == "ret" and function is not None:
