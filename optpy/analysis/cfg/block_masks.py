@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from optpy.analysis.cfg.graph import Edges
+from optpy.analysis.cfg.graph import Edges, strong_components
 from optpy.ir import Block
 
 # The masks take quadratic space.
@@ -57,3 +57,19 @@ def block_masks(order: Mapping[Block, int], successors: Edges) -> BlockMasks | N
         if around:
             reached[number] = reached[(around & -around).bit_length() - 1]
     return BlockMasks(dominators, reached, headers)
+
+
+def reached_masks(order: Mapping[Block, int], successors: Edges) -> list[int] | None:
+    """`BlockMasks.reached` for a CFG that may be irreducible. None if it is too large."""
+    if len(order) > MAX_BLOCKS:
+        return None
+    reached = [0] * len(order)
+    for blocks in strong_components(order, successors):
+        mask = 0
+        for block in blocks:
+            mask |= 1 << order[block]
+            for successor in successors[block]:
+                mask |= reached[order[successor]]
+        for block in blocks:
+            reached[order[block]] = mask
+    return reached

@@ -14,6 +14,7 @@ from optpy.analysis.cfg import (
     PostDominatorTree,
     Reachability,
     block_masks,
+    reached_masks,
 )
 from optpy.ir import Block, ConstantInt, Function, Instruction, Value, strip_pointer_casts
 from optpy.support.caching import cached_property
@@ -58,6 +59,12 @@ class Flow:
         """What answers the queries below for most functions. The analyses above do for the rest."""
         return block_masks(self.order, self.cfg.successors)
 
+    @cached_property
+    def _reached(self) -> list[int] | None:
+        """Masks are exact, whereas `Reachability` may say yes for a block that is not reached."""
+        masks = self._masks
+        return reached_masks(self.order, self.cfg.successors) if masks is None else masks.reached
+
     def common_dominator(self, blocks: Iterable[Block]) -> Block:
         """The nearest block that dominates all these, which are reachable."""
         masks = self._masks
@@ -93,10 +100,10 @@ class Flow:
         number = self.order[first]
         if number == 0:
             return True
-        masks = self._masks
-        if masks is None:
+        reached = self._reached
+        if reached is None:
             return self.reachability.block_reaches(first, second)
-        return masks.reached[number] >> self.order[second] & 1 == 1
+        return reached[number] >> self.order[second] & 1 == 1
 
     def is_loop_invariant(self, pointer: Value) -> bool:
         """Whether the pointer is one address for the whole of a call to the function."""

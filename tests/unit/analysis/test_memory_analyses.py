@@ -312,3 +312,26 @@ def test_a_context_keeps_module_analyses_and_they_follow_edits():
         callee.attributes.function.adding("nounwind")
     )
     assert not calls.effects(call).may_throw
+
+
+def test_reachability_is_exact_in_an_irreducible_function() -> None:
+    """%some reaches every other exit: more scattered runs than `Reachability` keeps apart."""
+    cases = [f"i32 {number}, label %exit{number}" for number in range(100)]
+    exits = "\n".join(f"exit{number}:\n ret void" for number in range(100))
+    module = optpy.parse(f"""
+        define void @f(i32 %x, i1 %c) {{
+          br i1 %c, label %left, label %right
+        left:
+          br i1 %c, label %right, label %all
+        right:
+          br label %left
+        all:
+          switch i32 %x, label %exit0 [{" ".join(cases)} i32 100, label %some]
+        some:
+          switch i32 %x, label %exit0 [{" ".join(cases[::2])}]
+        {exits}
+        }}""")
+    (function,) = module.functions
+    flow = Flow(function)
+    some, *ends = (block.terminator for block in list(function.blocks)[4:])
+    assert [flow.reaches(some, end) for end in ends] == [True, False] * 50
