@@ -9,6 +9,8 @@ from __future__ import annotations
 import re
 
 _SMALLEST_BYTES = 1 << 16
+# With fewer nodes than this, searching and copying the text costs more than LLVM saves.
+_BYTES_PER_BYTE_OF_NODES = 8
 # Only `target` lines must come before the nodes. Ending there, the header is in no string.
 _HEADER = rb'(?:(?:;[^\r\n]*|(?:source_filename|target \w+) = "[^"]*"|)\n)*+'
 _ASSIGN_ID = b" = distinct !DIAssignID()"
@@ -18,8 +20,11 @@ _INLINE_TUPLE = rb"!\{(?<=[^=] !\{)"
 
 
 def with_nodes_first(text: bytes) -> bytes | None:
-    """None unless the text is large and ends in its nodes, as when LLVM printed it."""
-    start = text.find(b"\n!0 = ") if len(text) >= _SMALLEST_BYTES else -1
+    """None unless the text is large and ends in many nodes, as when LLVM printed debug info."""
+    if len(text) < _SMALLEST_BYTES:
+        return None
+    line = text.rfind(b"\n", 0, len(text) - len(text) // _BYTES_PER_BYTE_OF_NODES)
+    start = text.find(b"\n!0 = ") if text.startswith(b"\n!", line) else -1
     if start < 0 or re.compile(_OTHER_LINE).search(text, start) or _order_matters(text, start):
         return None
     header = re.compile(_HEADER).match(text, 0, start)

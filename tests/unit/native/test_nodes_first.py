@@ -103,3 +103,7 @@ def test_an_error_points_at_the_given_text():
     with pytest.raises(NativeError) as failure:
         convert(TEXT.replace(b"ret void", b"ret vo"))
     assert "<string>:6:7" in failure.value.message
+
+
+def test_a_few_nodes_after_much_code_stay_last():
+    assert with_nodes_first(TEXT.replace(b"  ret", b"  fence acquire\n" * 50 + b"  ret")) is None
