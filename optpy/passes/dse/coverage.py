@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import cast
 
 from optpy.analysis.memory import (
+    DEFINITION,
     EXACT,
     MEMORY_INTRINSICS,
     Access,
@@ -79,6 +80,14 @@ def is_volatile_or_atomic(write: Write) -> bool:
         return is_atomic or effects.is_volatile(cast(CallBase, instruction))
     store = cast(Store, instruction)
     return store.is_volatile or bool(store.ordering)
+
+
+def may_release(memory: MemoryAnalysis, access: Access, written: Location) -> bool:
+    """Whether this is a call that may make an earlier write visible to other threads."""
+    if access.kind != DEFINITION or access.effects is None or ends_object(memory, access, written):
+        return False
+    call = cast(CallBase, access.instruction)
+    return bool(memory.other_access(call, access.effects)) and not call.has_attribute("nosync")
 
 
 def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> bool:

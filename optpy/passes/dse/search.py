@@ -9,10 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import cast
 
-from optpy.analysis.memory import DEFINITION, PHI, Access, Location, MemoryAnalysis
-from optpy.ir import Block, CallBase, Fence, Instruction, Store
+from optpy.analysis.memory import DEFINITION, PHI, Access, Location
+from optpy.ir import Block, Fence, Instruction, Store
 from optpy.passes.dse import reasons
 from optpy.passes.dse.coverage import (
     ALL,
@@ -21,6 +20,7 @@ from optpy.passes.dse.coverage import (
     ends_object,
     is_same_iteration,
     is_volatile_or_atomic,
+    may_release,
     needs_plain_first_write,
     overwrites,
 )
@@ -267,12 +267,13 @@ class Search:
         # In `*p = 1; fence(); publish(p); atomic *p = 2`, a thread that races may still read 1.
         if is_raced and target.is_local and memory.escapes.of(target).happens:
             for access in pending:
-                if access is not killer and access is not origin and _may_release(memory, access):
+                if access not in (killer, origin) and may_release(memory, access, location):
                     keep(dead, reasons.synchronizes(access.instruction))
                     return False
-        return state.is_dead_on_return(self._written.object) or self._is_killed_on_all_paths(
-            dead, killing_blocks
-        )
+        return (
+            state.is_dead_on_return(self._written.object)
+            and not state.release_before_endless_loop(dead, pending)
+        ) or self._is_killed_on_all_paths(dead, killing_blocks)
 
     def _must_follow(self, access: Access, dead: Write) -> bool:
         """Whether this is a volatile or atomic write to bytes that `dead` may initialize."""
@@ -322,10 +323,3 @@ def _is_atomic(access: Access) -> bool:
     if access.effects is not None:
         return access.effects.name.endswith(".unordered.atomic")
     return isinstance(access.instruction, Store) and bool(access.instruction.ordering)
-
-
-def _may_release(memory: MemoryAnalysis, access: Access) -> bool:
-    if access.kind != DEFINITION or access.effects is None:
-        return False
-    call = cast(CallBase, access.instruction)
-    return bool(memory.other_access(call, access.effects)) and not call.has_attribute("nosync")

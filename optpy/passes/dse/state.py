@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from copy import copy
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from optpy.analysis.cfg import has_endless_loop
-from optpy.analysis.memory import Location, MemoryAnalysis, MemoryObject, MemorySSA, ModuleFacts
+from optpy.analysis.cfg import blocks_before_endless_loops
+from optpy.analysis.memory import (
+    Access,
+    Location,
+    MemoryAnalysis,
+    MemoryObject,
+    MemorySSA,
+    ModuleFacts,
+)
 from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable, Value
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
+from optpy.passes.dse.coverage import may_release
 from optpy.passes.dse.reasons import Reasons
 from optpy.passes.dse.writes import Write, Writes
 from optpy.support.caching import cached_property
@@ -81,8 +89,31 @@ class State:
         return [root for root in roots if not isinstance(root.last, Unreachable)]
 
     @cached_property
-    def _has_endless_loop(self) -> bool:
-        return has_endless_loop(self.flow.cfg)
+    def _before_endless_loops(self) -> set[Block]:
+        return blocks_before_endless_loops(self.flow.cfg)
+
+    def is_shared_in_endless_loop(self, target: MemoryObject) -> bool:
+        """Whether it is a stack slot that may never die, and whose address another thread has."""
+        return (
+            type(target.value) is Alloca
+            and bool(self._before_endless_loops)
+            and self.memory.escapes.of(target).happens
+        )
+
+    def release_before_endless_loop(
+        self, write: Write, later: Iterable[Access]
+    ) -> Instruction | None:
+        """One of the `later` calls that may let another thread read a stack slot that never dies.
+
+        In `a = 1; fence(); publish(&a); for (;;);` nothing else counts as a reader of `a`.
+        """
+        if self.is_shared_in_endless_loop(write.location.object):
+            for access in later:
+                if access.block in self._before_endless_loops and may_release(
+                    self.memory, access, write.location
+                ):
+                    return access.instruction
+        return None
 
     def is_dead_on_unwind(self, target: MemoryObject) -> bool:
         """Whether the caller cannot see the object once an exception has left the function."""
@@ -96,8 +127,7 @@ class State:
         if not target.is_local or type(value) is Argument:
             return value in self._dead_on_return
         if type(value) is Alloca:
-            # An endless loop keeps the frame alive for another thread that has the slot's address.
-            return not (self._has_endless_loop and self.memory.escapes.of(target).happens)
+            return True
         escape = self.memory.escapes.of(target)
         return not (escape.happens or escape.is_returned)
 

@@ -123,3 +123,25 @@ define void @promise_behind_a_select(ptr initializes((0, 4)) %p, ptr %q, i1 %c) 
   store i32 3, ptr %p
   ret void
 }
+
+declare void @_ZdlPv(ptr) nounwind
+
+; A call that frees the object shows it to no other thread.
+; CHECK-LABEL: @freed_on_the_other_paths(
+; CHECK-NOT: store i32 77
+; CHECK: ret void
+define void @freed_on_the_other_paths(i32 %error) {
+  %object = call ptr @malloc(i64 4)
+  store i32 77, ptr %object
+  switch i32 %error, label %fail [ i32 0, label %publish  i32 1, label %give_up ]
+give_up:
+  call void @_ZdlPv(ptr captures(none) %object)
+  unreachable
+fail:
+  call void @_ZdlPv(ptr captures(none) %object)
+  unreachable
+publish:
+  store atomic i32 2, ptr %object monotonic, align 4
+  store atomic ptr %object, ptr @slot monotonic, align 8
+  ret void
+}

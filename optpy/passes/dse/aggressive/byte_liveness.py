@@ -219,7 +219,7 @@ class ByteLiveness:
         to `a[i]` overwrites nothing. All that an address is computed from dominates it. So only an
         edge to its block, or to one that is earlier in reverse post order, can change it.
         """
-        cells = self.cells
+        cells, observers = self.cells, self._observers
         defined_in: dict[Block, int] = {}
         objects = ((target.value, bits) for target, bits in cells.of_object.items())
         for value, bits in (*cells.of_anchor.items(), *objects):
@@ -232,7 +232,7 @@ class ByteLiveness:
             self._on_back_edge[block] = varying
             # Whoever interrupts an endless loop may look at memory.
             if block in self._never_leaves:
-                self._on_back_edge[block] |= self._observers.after_return
+                self._on_back_edge[block] |= observers.after_return | observers.shared_slots
 
     def _solve(self) -> None:
         cfg, order = self._state.flow.cfg, self._state.flow.order
