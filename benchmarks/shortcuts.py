@@ -6,8 +6,10 @@ import statistics
 import sys
 
 from benchmarks.corpus import modules
-from benchmarks.real_modules import PIPELINES, median_costs
+from benchmarks.real_modules import PIPELINES, cost_of
 
+_ROUNDS = 9
+_LARGEST_BYTES = 16 << 20
 # The command has no switch for these, so each is replaced as its module is first imported.
 _WITHOUT = """
 import builtins, sys
@@ -27,21 +29,19 @@ _SHORTCUTS = {
     "head start": ("optpy.cli.speculation.head_start", "helpers.begin = lambda *_: None"),
     "huge pages": ("optpy.cli.speculation.head_start", "use_huge_pages = lambda _: None"),
     "early run": ("optpy.cli.speculation.early_run", "looks_printed = lambda _: False"),
-    "looking ahead": ("optpy.cli.speculation.look_ahead", "del LookAhead.before_stage"),
 }
 
 
 def main() -> None:
-    print(f"\n{'time without':28}" + "".join(f"{name:>15}" for name in _SHORTCUTS))
     for pipeline in PIPELINES[::2]:
-        ratios = []
-        for path in modules():
-            usual, *others = median_costs(
-                *(
-                    [sys.executable, "-c", _WITHOUT, *patch, f"-passes={pipeline}", str(path)]
-                    for patch in (_NOTHING, *_SHORTCUTS.values())
-                )
-            )
-            ratios.append([cost.seconds / usual.seconds for cost in others])
-        means = map(statistics.geometric_mean, zip(*ratios, strict=True))
-        print(f"{pipeline:28}" + "".join(f"{mean - 1:+15.0%}" for mean in means), flush=True)
+        print(f"\n{pipeline + ', without':24}" + "".join(f"{name:>12}" for name in _SHORTCUTS))
+        # The large modules take too long for enough rounds to show a tenth through the noise.
+        for path in (each for each in modules() if each.stat().st_size < _LARGEST_BYTES):
+            commands = [
+                [sys.executable, "-c", _WITHOUT, *patch, f"-passes={pipeline}", str(path)]
+                for patch in (_NOTHING, *_SHORTCUTS.values())
+            ]
+            rounds = [[cost_of(each).seconds for each in commands] for _ in range(_ROUNDS)]
+            ratios = ([seconds / usual for seconds in others] for usual, *others in rounds)
+            medians = map(statistics.median, zip(*ratios, strict=True))
+            print(f"{path.name:24}" + "".join(f"{each - 1:+12.0%}" for each in medians), flush=True)

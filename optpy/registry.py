@@ -33,8 +33,6 @@ class Row(NamedTuple):
     counters: tuple[str, ...] = ()
     # The pass has no side effects outside the module and its context, so it may run speculatively.
     is_pure: bool = False
-    # What it does to one function may depend on what it did to another.
-    looks_beyond_function: bool = True
     # It never edits, so it cannot be the pass that broke a module.
     only_reads: bool = False
 
@@ -122,7 +120,6 @@ PASSES = {
             "dse-separate-storage",
         ),
         is_pure=True,
-        looks_beyond_function=False,
     ),
     "deadargelim": Row(
         "deadargelim",
@@ -137,7 +134,6 @@ PASSES = {
         "DCEPass",
         counters=("dce-transform",),
         is_pure=True,
-        looks_beyond_function=False,
     ),
     "mem2reg": Row("mem2reg", "Turn stack slots into SSA values", "PromotePass", is_pure=True),
     "inline": Row(

@@ -3,7 +3,6 @@
     head_start          LLVM begins on the input while Python still imports the command
     early_run           the passes run on the user's text while LLVM still reads it
     assume_canonical    what LLVM will probably print for that text
-    look_ahead          another process finds the functions that a pass will leave alone
 
 Each falls back on the plain route. `OPTPY_TRACE` shows which were used.
 """

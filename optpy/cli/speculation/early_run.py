@@ -15,7 +15,6 @@ from optpy.cli.console import Console
 from optpy.cli.job import Files, Job
 from optpy.cli.outcome import Outcome
 from optpy.cli.speculation.assume_canonical import digest, guess_canonical, looks_printed
-from optpy.cli.speculation.look_ahead import LookAhead
 from optpy.dialect.syntax import has_typed_pointers
 from optpy.native import helpers
 from optpy.support.processes import Channel, Process
@@ -25,10 +24,8 @@ from optpy.support.tracing import trace
 def run_early(job: Job, files: Files) -> Outcome:
     """As `job.run`."""
     given = files[0][0]
-    if not _may_speculate(job):
+    if not _may_speculate(job) or not looks_printed(given.data) or has_typed_pointers(given.data):
         return job.run(files)
-    if not looks_printed(given.data) or has_typed_pointers(given.data):
-        return job.transform(job.load(files), LookAhead)
     try:
         child = Process(_run_child, job, given)
     except OSError:
@@ -45,7 +42,7 @@ def run_early(job: Job, files: Files) -> Outcome:
         return outcome
     module = job.route.read(canonical.decode("latin-1"), given)
     del canonical  # It is as large as the text, and the passes need the room.
-    return job.transform(module, LookAhead)
+    return job.transform(module)
 
 
 def _may_speculate(job: Job) -> bool:
@@ -63,7 +60,7 @@ def _run_child(parent: Channel, job: Job, given: Input) -> None:
     parent.send(digest(text))
     messages = io.StringIO()
     quiet = Job(job.settings, job.stages, Console(messages), job.writes)
-    parent.send((quiet.transform(quiet.route.read(text, given), LookAhead), messages.getvalue()))
+    parent.send((quiet.transform(quiet.route.read(text, given)), messages.getvalue()))
 
 
 def _adopt(job: Job, canonical: bytes, child: Channel) -> Outcome | None:

@@ -8,10 +8,6 @@ from support import essence, run_optpy
 import optpy
 from optpy.cli.speculation import LARGE_MODULE_BYTES
 from optpy.cli.speculation.assume_canonical import digest, guess_canonical
-from optpy.cli.speculation.look_ahead import LookAhead
-from optpy.passapi.session import Session
-from optpy.pipeline.driver import Driver
-from optpy.pipeline.plan import plan
 
 SOURCE = """
 @note = constant [16 x i8] c"#0 ; preds = %a\\0A"
@@ -138,37 +134,17 @@ def test_a_large_module_in_the_inputs_syntax(tmp_path, flag, expected_route):
     path = tmp_path / "many.ll"
     path.write_text(many_functions())
     (_, given, _), route = traced("-dse", "-output-syntax=input", path, flag)
-    assert route[-1:] == expected_route
+    assert route == expected_route
     assert essence(run_optpy(input=given).stdout) == essence(run_optpy("-dse", path).stdout)
 
 
 @pytest.mark.parametrize("passes", ["dse", "dce,deadargelim,dse"])
-def test_looking_ahead_gives_what_one_process_gives(tmp_path, passes):
+def test_new_declarations_and_statistics_come_from_the_child(tmp_path, passes):
     path = tmp_path / "many.ll"
     path.write_text(many_functions())
     result, route = traced("-p", passes, "-stats", path, "-j2")
-    assert route[0].startswith("looked ahead") and route[-1] == "early run"
+    assert route == ["early run"]
     assert traced("-p", passes, "-stats", path, "-j1") == (result, [])
-
-
-def test_only_functions_that_stay_as_they_are_are_skipped(monkeypatch, capsys):
-    class Patient(LookAhead):
-        def before_stage(self, stage, module):
-            super().before_stage(stage, module)
-            self._process.wait()
-
-    text = """
-    define void @changes(ptr %p) { store i8 0, ptr %p  store i8 1, ptr %p  ret void }
-    define void @stays(ptr %p) { store i8 0, ptr %p  ret void }
-    define void @is_optnone(ptr %p) noinline optnone { store i8 0, ptr %p  ret void }
-    """
-    monkeypatch.setenv("OPTPY_TRACE", "1")
-    module, expected, session = optpy.parse(text), optpy.parse(text), Session()
-    driver = Driver(session, [Patient(session)])
-    driver.run(module, plan(["dse"]))
-    assert "skipped 1 functions" in capsys.readouterr().err
-    assert optpy.run(expected, "dse") and str(module) == str(expected)
-    assert list(driver.skipped_optnone) == [module["is_optnone"]]
 
 
 def test_the_digest_covers_every_byte_after_the_first_line():
