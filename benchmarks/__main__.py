@@ -1,13 +1,13 @@
 import sys
 
-from benchmarks import aggressive, real_modules, shortcuts, small_runs
+from benchmarks import aggressive, real_modules, small_runs
 
 PARTS = {
     "speed": real_modules.speed,
     "one-core": real_modules.one_core,
     "raw": real_modules.raw,
     "bitcode": real_modules.bitcode,
-    "shortcuts": shortcuts.main,
+    "early-run": real_modules.early_run,
     "syntax": real_modules.syntax,
     "escape": real_modules.escape,
     "aggressive": aggressive.main,

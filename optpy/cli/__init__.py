@@ -40,15 +40,12 @@ def run_command(argv: Sequence[str]) -> int:
     """Run one command line and return its exit status, with output flushed and children ended."""
     try:
         _reserve_closed_streams()
-        from optpy.cli.speculation import speculate
-
-        run_job = speculate(argv[1:])
         from optpy.cli.command import invoke
 
         # Until here, Ctrl-C just ends the process. From here on there may be something to undo.
         if signal.getsignal(signal.SIGINT) is signal.SIG_DFL:
             signal.signal(signal.SIGINT, signal.default_int_handler)
-        status = invoke(argv, run_job)
+        status = invoke(argv)
         for stream in filter(None, (sys.stdout, sys.stderr)):
             stream.flush()
     except KeyboardInterrupt:

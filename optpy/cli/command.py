@@ -10,10 +10,11 @@ from optpy.cli.arguments import expand_response_files, read_words, split_words
 from optpy.cli.console import Console
 from optpy.cli.flags import ALIASES, FLAGS, plugin_flags
 from optpy.cli.foreign_flags import flags_taken_by_plugins, plugin_paths, take_llvms_words
-from optpy.cli.job import Job, JobRunner
+from optpy.cli.job import Job
 from optpy.cli.outputs import destinations
 from optpy.cli.settings import Settings
 from optpy.cli.side_outputs import SideOutputs
+from optpy.cli.speculation import run_job
 from optpy.cli.streams import write_outputs
 from optpy.errors import PipelineError
 from optpy.native import helpers
@@ -24,12 +25,12 @@ from optpy.support.processes import CAN_FORK
 _FAILURE, _USAGE = 1, 2
 
 
-def invoke(argv: Sequence[str], run_job: JobRunner = Job.run) -> int:
+def invoke(argv: Sequence[str]) -> int:
     # The module is written straight to descriptor 1, so this redirects only what a plugin prints.
     sys.stdout = sys.stderr
     console = Console()
     try:
-        return _run(_read_command_line(argv), console, run_job)
+        return _run(_read_command_line(argv), console)
     except PipelineError as error:
         console.error(error)
         return _USAGE
@@ -43,7 +44,7 @@ def invoke(argv: Sequence[str], run_job: JobRunner = Job.run) -> int:
         helpers.stop()
 
 
-def _run(settings: Settings, console: Console, run_job: JobRunner) -> int:
+def _run(settings: Settings, console: Console) -> int:
     if settings.asks_about_optpy:
         from optpy.cli.about import print_about
 

@@ -133,7 +133,3 @@ class Job:
         outcome.statistics, outcome.seconds = session.statistics, self._timer.seconds
         outcome.idle_optnone_functions = 0 if driver.changed_by else len(driver.skipped_optnone)
         return outcome
-
-
-# This is `Job.run`, or a faster function that gives the same outcome.
-JobRunner: TypeAlias = Callable[[Job, Files], Outcome]

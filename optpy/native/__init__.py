@@ -14,10 +14,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from optpy.native.failure import NativeError, describe, shortage
-from optpy.native.limits import memory_limit
 from optpy.native.pool import Reply, helpers
 
-__all__ = ["NativeError", "Reply", "convert", "describe", "helpers", "memory_limit", "shortage"]
+__all__ = ["NativeError", "Reply", "convert", "describe", "helpers", "shortage"]
 
 
 def convert(

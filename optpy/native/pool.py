@@ -29,7 +29,6 @@ class Reply(NamedTuple):
 
 class _Helper:
     def __init__(self, request: Request, forks: bool) -> None:
-        self.request: Request | None = request
         try:
             self._log = _open_log()
             self.process = Process(serve, request, forks=forks, log=self._log)
@@ -38,12 +37,12 @@ class _Helper:
             raise NativeError("system", f"cannot start a process for LLVM: {cause}") from error
 
     def accepts(self, request: Request) -> bool:
-        """Submit the request. Return False if the helper is busy with another, or has died."""
-        if self.request is None:
-            with suppress(OSError):
-                self.process.channel.send(request)
-                self.request = request
-        return self.request == request
+        """Submit the request. Return False if the helper has died."""
+        try:
+            self.process.channel.send(request)
+        except OSError:
+            return False
+        return True
 
     def reply(self) -> Reply | NativeError:
         """It raises if the helper has died, and returns the error that a live helper reports."""
@@ -51,7 +50,7 @@ class _Helper:
             stage, value = self.process.channel.receive()
         except EOFError:
             raise explain_death(self.process.wait(), _drain(self._log)) from None
-        self.request, messages = None, _drain(self._log)
+        messages = _drain(self._log)
         return Reply(value, messages) if stage is None else NativeError(stage, value or messages)
 
     def stop(self) -> None:
@@ -101,11 +100,6 @@ class Helpers:
         if isinstance(reply, NativeError):
             raise reply
         return reply
-
-    def begin(self, operation: str, *arguments: Any) -> None:
-        """Begin the call that will probably be the next. A wrong guess costs only time."""
-        if not self._runs_here(operation, arguments):
-            self._idle.append(self._submit((operation, arguments)))
 
     def stop(self) -> None:
         for helper in (*_emptying(self._idle), *_emptying(self._killed)):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from unittest import mock
 
 import pytest
 from support import EXAMPLES
@@ -37,8 +38,11 @@ def test_the_deepest_nesting():
 
 def test_a_killed_helper_is_named_and_replaced():
     helpers.stop()
-    helpers.begin("targets.version")
-    os.kill(helpers._idle[0].process.pid, signal.SIGTERM)
-    with pytest.raises(NativeError, match="the process that runs LLVM was killed"):
+    helper = helpers._submit(("targets.version", ()))
+    os.kill(helper.process.pid, signal.SIGTERM)
+    with (
+        mock.patch.object(helpers, "_submit", return_value=helper),
+        pytest.raises(NativeError, match="the process that runs LLVM was killed"),
+    ):
         helpers.call("targets.version")
     assert helpers.call("targets.version").value.startswith("22.")

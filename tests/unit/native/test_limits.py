@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sys
+from unittest import mock
 
 import pytest
 from support import OPTPY, ROOT, run, run_optpy
@@ -116,9 +117,10 @@ def helpers():
 
 
 def signal_while_starting(helpers, number):
-    helpers.begin("targets.version")
-    os.kill(helpers._idle[0].process.pid, number)
-    return helpers.call("targets.version")
+    helper = helpers._submit(("targets.version", ()))
+    os.kill(helper.process.pid, number)
+    with mock.patch.object(helpers, "_submit", return_value=helper):
+        return helpers.call("targets.version")
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_folder_is_entered_by_its_front_door():
 
 def test_the_plain_route_knows_nothing_of_speculation():
     importers = {own[:2] for own, name in OURS if name[:2] == ("cli", "speculation")}
-    assert importers == {("cli", "__init__"), ("cli", "speculation")}
+    assert importers == {("cli", "command"), ("cli", "speculation")}
 
 
 @pytest.mark.parametrize(
