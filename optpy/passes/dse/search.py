@@ -264,6 +264,9 @@ class Search:
                 if user not in seen:
                     seen.add(user)
                     pending.append(user)
+        # A `select` or `phi` that the killer overwrites points into the killer's object.
+        if target.is_merge:
+            target = self._written.object
         # In `*p = 1; fence(); publish(p); atomic *p = 2`, a thread that races may still read 1.
         if is_raced and target.is_local and memory.escapes.of(target).happens:
             for access in pending:
@@ -272,7 +275,7 @@ class Search:
                     return False
         return (
             state.is_dead_on_return(self._written.object)
-            and not state.release_before_endless_loop(dead, pending)
+            and not state.release_before_endless_loop(dead, target, pending)
         ) or self._is_killed_on_all_paths(dead, killing_blocks)
 
     def _must_follow(self, access: Access, dead: Write) -> bool:

@@ -101,13 +101,13 @@ class State:
         )
 
     def release_before_endless_loop(
-        self, write: Write, later: Iterable[Access]
+        self, write: Write, target: MemoryObject, later: Iterable[Access]
     ) -> Instruction | None:
         """One of the `later` calls that may let another thread read a stack slot that never dies.
 
         In `a = 1; fence(); publish(&a); for (;;);` nothing else counts as a reader of `a`.
         """
-        if self.is_shared_in_endless_loop(write.location.object):
+        if self.is_shared_in_endless_loop(target):
             for access in later:
                 if access.block in self._before_endless_loops and may_release(
                     self.memory, access, write.location

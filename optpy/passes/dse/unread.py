@@ -83,7 +83,7 @@ def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
                 if user not in seen:
                     seen.add(user)
                     pending.append(user)
-    if release := state.release_before_endless_loop(write, pending):
+    if release := state.release_before_endless_loop(write, location.object, pending):
         state.reasons.keep(write, reasons.synchronizes(release))
         return False
     return True

@@ -145,3 +145,19 @@ publish:
   store atomic ptr %object, ptr @slot monotonic, align 8
   ret void
 }
+
+declare void @write_only_fence() nounwind memory(write)
+
+; CHECK-LABEL: @stored_through_a_select(
+; CHECK: store i32 77
+define void @stored_through_a_select(i1 %c) {
+  %object = call ptr @malloc(i64 8)
+  %by_bytes = getelementptr i8, ptr %object, i64 4
+  %by_index = getelementptr i32, ptr %object, i64 1
+  %either = select i1 %c, ptr %by_bytes, ptr %by_index
+  store i32 77, ptr %either
+  call void @write_only_fence()
+  store atomic ptr %object, ptr @slot monotonic, align 8
+  store atomic i32 2, ptr %by_bytes unordered, align 4
+  ret void
+}

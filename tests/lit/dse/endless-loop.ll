@@ -114,3 +114,26 @@ out:
 loop:
   br label %loop
 }
+
+declare void @write_only_fence() nounwind memory(write)
+
+; CHECK-LABEL: @stored_through_a_select(
+; CHECK: store i32 77
+define void @stored_through_a_select(i1 %c, i1 %d) {
+  %a = alloca [2 x i32]
+  %by_bytes = getelementptr i8, ptr %a, i64 4
+  %by_index = getelementptr i32, ptr %a, i64 1
+  %either = select i1 %d, ptr %by_bytes, ptr %by_index
+  store i32 77, ptr %either
+  br i1 %c, label %publish, label %out
+out:
+  store i32 1, ptr %by_bytes
+  call void @use(ptr %a)
+  ret void
+publish:
+  call void @write_only_fence()
+  store atomic ptr %a, ptr @slot monotonic, align 8
+  br label %loop
+loop:
+  br label %loop
+}
