@@ -33,6 +33,9 @@ class Row(NamedTuple):
     counters: tuple[str, ...] = ()
     # The pass has no side effects outside the module and its context, so it may run speculatively.
     is_pure: bool = False
+    # It edits only the function that it is given, and may add declarations. What it does there
+    # does not depend on its edits to other functions, so two processes may share the functions.
+    is_local: bool = False
     # It never edits, so it cannot be the pass that broke a module.
     only_reads: bool = False
 
@@ -120,6 +123,7 @@ PASSES = {
             "dse-separate-storage",
         ),
         is_pure=True,
+        is_local=True,
     ),
     "deadargelim": Row(
         "deadargelim",
@@ -134,8 +138,11 @@ PASSES = {
         "DCEPass",
         counters=("dce-transform",),
         is_pure=True,
+        is_local=True,
     ),
-    "mem2reg": Row("mem2reg", "Turn stack slots into SSA values", "PromotePass", is_pure=True),
+    "mem2reg": Row(
+        "mem2reg", "Turn stack slots into SSA values", "PromotePass", is_pure=True, is_local=True
+    ),
     "inline": Row(
         "inline",
         "Inline calls of small functions",

@@ -106,7 +106,12 @@ class Job:
         with self._timer.timing("(reading)"):
             return self.route.link_program(modules, self.settings.links_only_needed, pins_unneeded)
 
-    def transform(self, module: Module, *more: Callable[[Session], Observer]) -> Outcome:
+    def transform(
+        self,
+        module: Module,
+        *more: Callable[[Session], Observer],
+        driver_type: type[Driver] = Driver,
+    ) -> Outcome:
         settings, outcome = self.settings, Outcome()
         listener = ConsoleListener(settings, self.console, outcome)
         session = Session(settings.pass_options, listener)
@@ -115,7 +120,7 @@ class Job:
             settings, self.stages, self.console, self._timer, session, outcome
         )
         observers += [make(session) for make in more]
-        driver = Driver(session, observers, is_exact=settings.fails_if_changed)
+        driver = driver_type(session, observers, is_exact=settings.fails_if_changed)
         if self.writes and settings.suggests_syntax:
             syntax = self.route.syntax_for(module)
             outcome.older_version = syntax.older_version if syntax.is_current else None

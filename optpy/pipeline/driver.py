@@ -77,7 +77,7 @@ class Driver:
             if stage[0].definition.is_function_pass and stage[0].is_bottom_up:
                 self._run_bottom_up(stage, contexts, module)
             elif stage[0].definition.is_function_pass:
-                self._run_on_functions(stage, contexts, module.functions)
+                self.run_on_functions(stage, contexts, module.functions)
             elif stage[0].is_llvms:
                 self._run_in_llvm(stage, contexts, module)
             else:
@@ -106,7 +106,7 @@ class Driver:
             return [[step] for step in stage]
         return [stage]
 
-    def _run_on_functions(
+    def run_on_functions(
         self, stage: Stage, contexts: Sequence[Context], functions: Sequence[Function]
     ) -> None:
         for function in functions:
@@ -122,7 +122,7 @@ class Driver:
 
         position = {function: index for index, function in enumerate(module.functions)}
         order = [each for component in CallGraph(module).bottom_up() for each in component]
-        self._run_on_functions(stage, contexts, order)
+        self.run_on_functions(stage, contexts, order)
 
         def first_user(declaration: Function) -> int:
             users = (getattr(user, "function", None) for user in declaration.users())

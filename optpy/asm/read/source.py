@@ -74,6 +74,8 @@ class Source:
         self.attribute_sets = AttributeTrie()
         self.one_word_constants = OneWordConstants()
         self.partial_bodies: dict[Function, PartialBody] = {}
+        # What the writers are to print for a function that another process has edited.
+        self.adopted_texts: dict[Function, str] = {}
         self.references = References(self)
         self._attachments: dict[str, dict[str, MDNode]] = {}
         self._records: dict[Function, RecordIndex] = {}

@@ -11,6 +11,8 @@ from optpy.asm.write.print_instructions import InstructionPrinter
 from optpy.ir import Function, GlobalValue
 from optpy.ir.names import quote, spell
 
+# The direct writer puts this at the end of each line whose metadata the verifier must see.
+CHANGED = "\1"
 _NUMBER_OR_STRING = rf"%\d+|{STRING}"
 
 
@@ -33,6 +35,9 @@ class GlobalPrinter(InstructionPrinter):
     def definition(self, value: GlobalValue) -> str:
         if not isinstance(value, Function):
             return self.header(value)
+        if self.source and value in self.source.adopted_texts:
+            assert self.reuses_text
+            return self.source.adopted_texts[value].replace(CHANGED, "")
         if value._needs_numbering:
             self.number_locals(value)
         if value.is_declaration:

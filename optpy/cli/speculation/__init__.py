@@ -2,6 +2,7 @@
 
     early_run           the passes run on the user's text while LLVM still reads it
     assume_canonical    what LLVM will probably print for that text
+    shared_functions    a second process runs the last pass on some of the functions
 
 A wrong guess falls back on the plain route. `OPTPY_TRACE` shows which was taken.
 """

@@ -16,6 +16,7 @@ from optpy.cli.job import Files, Job
 from optpy.cli.outcome import Outcome
 from optpy.cli.speculation.assume_canonical import digest, guess_canonical, looks_printed
 from optpy.dialect.syntax import has_typed_pointers
+from optpy.ir import Module
 from optpy.native import helpers
 from optpy.support.processes import Channel, Process
 from optpy.support.tracing import trace
@@ -24,8 +25,10 @@ from optpy.support.tracing import trace
 def run_early(job: Job, files: Files) -> Outcome:
     """As `job.run`."""
     given = files[0][0]
-    if not _may_speculate(job) or not looks_printed(given.data) or has_typed_pointers(given.data):
+    if not _may_speculate(job):
         return job.run(files)
+    if not looks_printed(given.data) or has_typed_pointers(given.data):
+        return _transform(job, job.load(files))
     try:
         child = Process(_run_child, job, given)
     except OSError:
@@ -42,7 +45,16 @@ def run_early(job: Job, files: Files) -> Outcome:
         return outcome
     module = job.route.read(canonical.decode("latin-1"), given)
     del canonical  # It is as large as the text, and the passes need the room.
-    return job.transform(module)
+    return _transform(job, module)
+
+
+def _transform(job: Job, module: Module) -> Outcome:
+    last, *others = job.stages[-1]
+    if others or not last.row.is_local or not job.route.syntax_for(module).is_current:
+        return job.transform(module)
+    from optpy.cli.speculation.shared_functions import SharingDriver
+
+    return job.transform(module, driver_type=SharingDriver)
 
 
 def _may_speculate(job: Job) -> bool:
@@ -60,7 +72,7 @@ def _run_child(parent: Channel, job: Job, given: Input) -> None:
     parent.send(digest(text))
     messages = io.StringIO()
     quiet = Job(job.settings, job.stages, Console(messages), job.writes)
-    parent.send((quiet.transform(quiet.route.read(text, given)), messages.getvalue()))
+    parent.send((_transform(quiet, quiet.route.read(text, given)), messages.getvalue()))
 
 
 def _adopt(job: Job, canonical: bytes, child: Channel) -> Outcome | None:

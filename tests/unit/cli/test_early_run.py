@@ -143,8 +143,27 @@ def test_new_declarations_and_statistics_come_from_the_child(tmp_path, passes):
     path = tmp_path / "many.ll"
     path.write_text(many_functions())
     result, route = traced("-p", passes, "-stats", path, "-j2")
-    assert route == ["early run"]
+    assert route[1:] == ["early run"]
     assert traced("-p", passes, "-stats", path, "-j1") == (result, [])
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_shared"),
+    [
+        ("-dse", True),
+        ("-globaldce -mem2reg", True),
+        ("-dce -disable-output", True),
+        ("-dse -globaldce", False),
+        ("-passes=function(dce,dse)", False),
+        ("-dse -aggressive", False),
+        ("-dse -output-syntax=llvm-19", False),
+        ("-dse -pass-remarks=dse", False),
+    ],
+)
+@pytest.mark.parametrize("opening", ["", "; No early run.\n"])
+def test_which_runs_share_functions(tmp_path, flags, is_shared, opening):
+    (status, *_), route = traced("-j2", *flags.split(), large_file(tmp_path, opening + PRINTED))
+    assert (status, any(each.startswith("shared ") for each in route)) == (0, is_shared)
 
 
 def test_the_digest_covers_every_byte_after_the_first_line():

@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable
 
 from optpy.asm.lexer import STRING
-from optpy.asm.write.direct.functions import CHANGED
 from optpy.asm.write.direct.nodes import Nodes, split_at_nodes
+from optpy.asm.write.print_globals import CHANGED
 
 _UNCHANGED_RECORD = re.compile(rf"\n    #dbg[^\n{CHANGED}]*+(?=\n)")
 # All of an instruction's, from the first on. If a quote follows, the match began in a string.

@@ -8,10 +8,8 @@ from optpy import ir
 from optpy.asm.read import Source, restore_line_breaks
 from optpy.asm.write.direct import NeedsLLVM
 from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
-from optpy.asm.write.print_globals import GlobalPrinter
+from optpy.asm.write.print_globals import CHANGED, GlobalPrinter
 
-# It ends each line whose metadata the verifier must see.
-CHANGED = "\1"
 _COMMENT_COLUMN = 50
 _NUMBERED_DEFINITION = re.compile(r"\n(?:  %|(?=\d))(\d+)")
 # The attachments of an `invoke` are on its second line.
@@ -26,6 +24,10 @@ class FunctionPrinter(GlobalPrinter):
         super().__init__(module, reuses_text=True)
 
     def edited_definition(self, function: ir.Function, source: Source) -> str:
+        if function in source.adopted_texts:
+            # Whoever printed it could not know which of its callees would be edited.
+            header, _, body = source.adopted_texts[function].partition("\n")
+            return f"{header}\n{_with_calls_marked(body, function, source)}"
         self.function = function
         if function._is_body_text:
             body = self._patched_body(function, source)
@@ -59,11 +61,7 @@ class FunctionPrinter(GlobalPrinter):
             pieces += source.text[position:start], line
             position = after
         text = "".join([*pieces, source.text[position:end], "\n}"])
-        for callee in source.edited_globals_in(function):  # For the reason that `_line` gives.
-            head, *calls = text.split(f"{callee}(")
-            marked = [_INSTRUCTION_END.sub(f"{CHANGED}\n", call, 1) for call in calls]
-            text = f"{callee}(".join([head, *marked])
-        return text
+        return _with_calls_marked(text, function, source)
 
     def _number_text(self, function: ir.Function, source: Source, body: str) -> dict[str, str]:
         spellings = [each._spelling for each in function.arguments if not each.name]
@@ -125,6 +123,14 @@ class FunctionPrinter(GlobalPrinter):
             if spelling[1:2].isdigit():
                 spellings.append(spelling)
         return _new_numbers(spellings)
+
+
+def _with_calls_marked(body: str, function: ir.Function, source: Source) -> str:
+    for callee in source.edited_globals_in(function):  # For the reason that `_line` gives.
+        head, *calls = body.split(f"{callee}(")
+        marked = [_INSTRUCTION_END.sub(f"{CHANGED}\n", call, 1) for call in calls]
+        body = f"{callee}(".join([head, *marked])
+    return body
 
 
 def _new_numbers(spellings: list[str]) -> dict[str, str]:

@@ -16,11 +16,12 @@ from optpy.asm.write.direct.changed_parts import (
     with_nodes,
     without_debug_info,
 )
-from optpy.asm.write.direct.functions import CHANGED, FunctionPrinter
+from optpy.asm.write.direct.functions import FunctionPrinter
 from optpy.asm.write.direct.groups import GroupNumbers
 from optpy.asm.write.direct.nodes import Nodes
 from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
 from optpy.asm.write.direct.structs import StructOrder
+from optpy.asm.write.print_globals import CHANGED
 from optpy.asm.write.writer import prologue
 
 _GROUP_OR_STRING = re.compile(rf"#\d+|{STRING}")
@@ -32,7 +33,7 @@ class ModuleText:
     """`excerpt` is for LLVM's verifier. `text` may be written once that has accepted it."""
 
     def __init__(self, module: ir.Module, source: Source) -> None:
-        _check_edits(module, source)
+        check_edits(module, source)
         self._module, self._source = module, source
         printer = FunctionPrinter(module)
         self._data = [
@@ -154,7 +155,7 @@ class ModuleText:
         return f"\n; Function Attrs:{words}\n{text}\n" if words else f"\n{text}\n"
 
 
-def _check_edits(module: ir.Module, source: Source) -> None:
+def check_edits(module: ir.Module, source: Source) -> None:
     if source.numbers_more_than_locals or module._needs_numbering:
         raise NeedsLLVM(
             "a struct has no name, a block has its address taken, or a global is unnamed"
