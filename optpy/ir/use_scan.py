@@ -111,6 +111,11 @@ def revision_of(module: Module) -> int:
     return module._revision
 
 
+def revision_outside(module: Module, function: Function) -> tuple[int, int]:
+    """It changes when a global is added, or any but this function is edited."""
+    return module._revision - function.revision, len(module._globals)
+
+
 def inline_assembly(module: Module) -> Iterator[tuple[Function, str]]:
     """The code of each piece of inline assembly, with the function that has it."""
     for function, code in module._loader.inline_assembly() if module._loader else ():

@@ -1,6 +1,7 @@
 """From IR to text: for files (`saving`, `writer`) and for people (`display`), through `print_*`."""
 
 from optpy.asm.write.display import edited_metadata, listing
+from optpy.asm.write.portable import PortableText
 from optpy.asm.write.print_globals import GlobalPrinter
 from optpy.asm.write.saving import (
     convert_unnumbered,

@@ -12,9 +12,9 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from optpy.asm.write.direct.portable import PortableText
+from optpy.asm.write import PortableText
 from optpy.ir import Function, Module
-from optpy.ir.use_scan import revision_of
+from optpy.ir.use_scan import revision_outside
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
 from optpy.pipeline.driver import Driver
@@ -46,11 +46,12 @@ class SharingDriver(Driver):
             return
         self._context, self._texts = contexts[0], PortableText(contexts[0].module)
         functions = [each for each in functions if not each.is_declaration]
-        size, shared = self._count_globals(), 0
+        # Set once this process has added a declaration, such as `calloc`, that the other lacks.
+        self._has_diverged = False
+        shared = 0
         done, results = self._run_from_first(functions)
         for index, function in enumerate(functions[done:], done):
-            # The fork has not seen a declaration that was added here, such as `calloc`.
-            if index in results and self._count_globals() == size:
+            if index in results and not self._has_diverged:
                 self._adopt(function, results[index])
                 shared += 1
             else:
@@ -88,9 +89,8 @@ class SharingDriver(Driver):
                 break
             is_taken[index], function = True, functions[index]
             self.session.statistics, self.changed_by = {}, {}
-            before = self._state_outside(function)
             self._run_on(function)
-            if self._state_outside(function) != before:
+            if self._has_diverged:
                 break
             text = self._texts.of(function) if self.changed_by else ""
             if text is not None and function not in self.skipped_optnone:
@@ -98,7 +98,9 @@ class SharingDriver(Driver):
         parent.send(results)
 
     def _run_on(self, function: Function) -> None:
+        before = revision_outside(self._context.module, function)
         super().run_on_functions(self._last_stage, [self._context], [function])
+        self._has_diverged |= revision_outside(self._context.module, function) != before
 
     def _adopt(self, function: Function, result: _Result) -> None:
         for (_, description), amount in result.statistics.items():
@@ -106,9 +108,3 @@ class SharingDriver(Driver):
         if result.text:
             self._texts.adopt(function, result.text)
             self.changed_by[self._context.pass_name] = None
-
-    def _count_globals(self) -> int:
-        return len(self._context.module._globals)
-
-    def _state_outside(self, function: Function) -> tuple[int, int]:
-        return revision_of(self._context.module) - function.revision, self._count_globals()

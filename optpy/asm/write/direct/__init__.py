@@ -10,7 +10,6 @@ for the edits that our own passes make. For anything that it does not expect, it
     groups          the same for attribute groups
     numbers         giving things their new numbers
     predecessors    the order in the comments on blocks
-    portable        the text of a function, from the process that edited it to another
     changed_parts   the excerpt that LLVM verifies
 """
 
