@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from optpy.cli.arguments import expand_response_files, read_words, split_words
 from optpy.cli.console import Console
 from optpy.cli.flags import ALIASES, FLAGS, plugin_flags
 from optpy.cli.foreign_flags import flags_taken_by_plugins, plugin_paths, take_llvms_words
-from optpy.cli.job import Job
 from optpy.cli.outputs import destinations
 from optpy.cli.settings import Settings
 from optpy.cli.side_outputs import SideOutputs
@@ -21,6 +21,9 @@ from optpy.native import helpers
 from optpy.pipeline.plan import Stage, implied_stages, is_pass_name, plan, unread_flags
 from optpy.pipeline.plugins import any_defined, load_plugin_file
 from optpy.support.processes import CAN_FORK
+
+if TYPE_CHECKING:
+    from optpy.cli.job import Job
 
 _FAILURE, _USAGE = 1, 2
 
@@ -50,18 +53,16 @@ def _run(settings: Settings, console: Console) -> int:
 
         print_about(settings)
         return 0
-    stages = _plan(settings, console)
-    paths = destinations(settings, console)
     # A plugin may have started threads, and then a fork is not safe.
     helpers.may_fork, helpers.cores = CAN_FORK and not any_defined(), settings.cores
     if settings.is_batch:
         from optpy.cli.batch import run_batch
 
+        stages, paths = _plan(settings, console), destinations(settings, console)
         outcomes, files = run_batch(settings, stages, paths, console), []
     else:
-        job = Job(settings, stages, console, writes=paths[0] is not None)
-        outcomes = [run_job(job, job.read(settings.inputs))]
-        files = outcomes[0].files_with_output(paths[0])
+        outcomes = [run_job(settings, console, lambda: _plan_job(settings, console))]
+        files = outcomes[0].files_with_output(settings.destination)
     console.end_progress()
     side_outputs = SideOutputs(settings, outcomes, console)
     write_outputs([*files, *side_outputs.files])
@@ -69,8 +70,16 @@ def _run(settings: Settings, console: Console) -> int:
     return _FAILURE if any(outcome.has_failed for outcome in outcomes) else 0
 
 
+def _plan_job(settings: Settings, console: Console) -> Job:
+    from optpy.cli.job import Job
+
+    stages, [path] = _plan(settings, console), destinations(settings, console)
+    return Job(settings, stages, console, writes=path is not None)
+
+
 def _plan(settings: Settings, console: Console) -> list[Stage]:
     stages = plan(settings.pipelines, settings.llvm)
+    helpers.may_fork &= not any_defined()  # The pipeline may name an installed plugin.
     for flag in unread_flags(stages, settings.llvm):
         console.warning(f"{flag} has no effect: no pass in the pipeline reads it")
     in_llvmlite = any(step.is_llvms and not step.runs_in_opt for stage in stages for step in stage)

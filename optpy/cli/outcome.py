@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from optpy.cli.console import Table
-from optpy.passapi import Remark
 from optpy.support.files import OutputFile
+
+if TYPE_CHECKING:
+    from optpy.passapi import Remark
 
 
 class Outcome:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from optpy.cli.console import Console, Table
 from optpy.cli.outcome import Outcome
 from optpy.cli.settings import Settings
-from optpy.pipeline.driver import OPTNONE_HINT
 from optpy.support.files import OutputFile
 from optpy.support.printable import printable_lines
 
@@ -39,6 +38,8 @@ class SideOutputs:
     def show(self) -> None:
         console, idle = self._console, self._idle_functions
         if idle and console.is_terminal:
+            from optpy.pipeline.driver import OPTNONE_HINT
+
             functions = "1 function is" if idle == 1 else f"{idle} functions are"
             console.write(f"optpy: nothing changed: {functions} optnone; {OPTNONE_HINT}", "ir")
         if self._older_version:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 from optpy.asm.prepare import (
     Input,
@@ -18,12 +19,19 @@ from optpy.asm.prepare import (
     quote_live_on_call,
     target_rewrites,
 )
-from optpy.asm.read import read_canonical, source_of
 from optpy.errors import InputError, OptpyError, VerifyError
-from optpy.ir import Module
 from optpy.native import NativeError, Reply, convert
 
+if TYPE_CHECKING:
+    from optpy.ir import Module
+
 _UNNAMED_SOURCE = "<string>"
+
+
+class Canonical(NamedTuple):
+    text: bytes
+    # The input as the writer for its own syntax must see it.
+    given: Input
 
 
 def canonicalize(
@@ -32,8 +40,9 @@ def canonicalize(
     triple: str | None = None,
     data_layout: str | None = None,
     warn: Callable[[str], object] = lambda message: None,
-) -> tuple[bytes, Input]:
-    """The canonical text, and the input as the writer for its own syntax must see it."""
+    meanwhile: Callable[[], object] | None = None,
+) -> Canonical:
+    """`meanwhile` is called while LLVM first reads the input."""
 
     def prepare(data: bytes) -> list[Rewrite]:
         return target_rewrites(given.name, data, triple, data_layout) + quote_live_on_call(data)
@@ -41,18 +50,18 @@ def canonicalize(
     # 1. Bitcode becomes text, which is canonical already unless it is refused or retargeted.
     text, refusal = given, None
     if given.is_bitcode:
-        data, refusal = _disassemble(given, verify, warn)
-        text = Input(given.name, data)
+        data, refusal = _disassemble(given, verify, warn, meanwhile)
+        text, meanwhile = Input(given.name, data), None
         check_nesting(text)
         if refusal is None and not target_rewrites(given.name, data, triple, data_layout):
-            return data, given
+            return Canonical(data, given)
 
     # 2. The text gets its target and its data layout, and `liveoncall` gets quotes.
     rewrites = prepare(text.data)
 
     # 3. LLVM parses, verifies and prints it. If it refuses, old constructs may be the cause.
     try:
-        reply = _round_trip(text, [rewrites], verify)
+        reply = _round_trip(text, [rewrites], verify, meanwhile)
     except (InputError, VerifyError) as error:
         from optpy.dialect.upgrade import OldText, find_expansions, find_upgrades
 
@@ -78,15 +87,18 @@ def canonicalize(
             reply = _round_trip(Input(given.name, data), [stranded], verify)
 
     # 5. LLVM may have warned, or stripped invalid debug info.
-    return _text_of(reply, text, verify, warn), given if given.is_bitcode else text
+    return Canonical(_text_of(reply, text, verify, warn), given if given.is_bitcode else text)
 
 
 def _disassemble(
-    given: Input, verify: bool, warn: Callable[[str], object]
+    given: Input,
+    verify: bool,
+    warn: Callable[[str], object],
+    meanwhile: Callable[[], object] | None,
 ) -> tuple[bytes, OptpyError | None]:
     """The text of bitcode, and the error if LLVM refuses it without an upgrade of ours."""
     try:
-        return _text_of(_round_trip(given, [], verify), given, verify, warn), None
+        return _text_of(_round_trip(given, [], verify, meanwhile), given, verify, warn), None
     except (InputError, VerifyError) as refusal:
         from optpy.dialect.upgrade import hide_coroutine_ends, reveal_coroutine_ends
 
@@ -98,6 +110,8 @@ def _disassemble(
 
 
 def module_from_canonical(text: str, given: Input, is_verified: bool) -> Module:
+    from optpy.asm.read import read_canonical, source_of  # `canonicalize` need not wait for it.
+
     module = read_canonical(text, given.name)
     if module.source_filename == _UNNAMED_SOURCE and not _names_its_source(given):
         module.source_filename = given.name
@@ -107,11 +121,21 @@ def module_from_canonical(text: str, given: Input, is_verified: bool) -> Module:
     return module
 
 
-def _round_trip(given: Input, stages: list[list[Rewrite]], verify: bool) -> Reply:
+def _round_trip(
+    given: Input,
+    stages: list[list[Rewrite]],
+    verify: bool,
+    meanwhile: Callable[[], object] | None = None,
+) -> Reply:
+    def our_share() -> None:
+        if meanwhile is not None:
+            meanwhile()
+        if not given.is_bitcode:
+            check_nesting(given)
+
     data = reduce(apply_rewrites, stages, given.data)
-    meanwhile = None if given.is_bitcode else lambda: check_nesting(given)
     try:
-        return convert(data, is_bitcode=given.is_bitcode, verify=verify, meanwhile=meanwhile)
+        return convert(data, is_bitcode=given.is_bitcode, verify=verify, meanwhile=our_share)
     except NativeError as failure:
         from optpy.asm.diagnostics import input_error
 

@@ -30,7 +30,7 @@ def proved_version(given: Input, has_stars: bool) -> int:
     if given.is_bitcode:
         # Apple's tools do not name an LLVM version there, but the metadata names their clang.
         return named_version(given) or stated_version(
-            canonicalize(given, False)[0].decode("latin-1")
+            canonicalize(given, False).text.decode("latin-1")
         )
     text = without_comments(given.data.decode("latin-1"))
     is_typed = has_stars or 0 < stated_version(text) <= LAST_TYPED

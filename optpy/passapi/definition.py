@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from optpy.errors import PipelineError
-from optpy.ir import Function, Module
 from optpy.registry import OPTIONS, Option
 
 if TYPE_CHECKING:
+    from optpy.ir import Function, Module
     from optpy.passapi.context import Context
 
-Unit = TypeVar("Unit", Function, Module)
+Unit = TypeVar("Unit", "Function", "Module")
 
 # Decorating is registering, so this is the one table that a process shares. A name that is
 # defined again replaces the old pass, as it must when a notebook cell runs twice.

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from optpy.ir import CallBase, Function, Module, Value
 from optpy.passapi.options import known_options
-from optpy.passapi.remarks import Remark
 from optpy.registry import OptionValue
+
+if TYPE_CHECKING:
+    from optpy.ir import CallBase, Function, Module, Value
+    from optpy.passapi.remarks import Remark
 
 
 class Listener:

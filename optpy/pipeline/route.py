@@ -58,15 +58,13 @@ class Route:
         self._target = target
 
     def load(self, given: Input) -> Module:
-        canonical, given = self.canonicalize(given)
-        return self.read(canonical.decode("latin-1"), given)
-
-    def canonicalize(self, given: Input) -> tuple[bytes, Input]:
-        """The first half of `load`, which is LLVM's."""
-        return canonicalize(given, self._verifies, self._triple, self._data_layout, self._warn)
+        text, given = canonicalize(
+            given, self._verifies, self._triple, self._data_layout, self._warn
+        )
+        return self.read(text.decode("latin-1"), given)
 
     def read(self, canonical: str, given: Input) -> Module:
-        """The second half of `load`."""
+        """The part of `load` that follows LLVM's."""
         module = module_from_canonical(canonical, given, self._verifies)
         if not is_known(module.data_layout):
             self._warn(

@@ -8,7 +8,6 @@ from optpy.asm.lexer import COMMENT, TARGET_DIRECTIVE
 from optpy.asm.prepare.rewrites import Rewrite
 from optpy.asm.prepare.triples import normalize_triple, triple_parts
 from optpy.errors import InputError
-from optpy.ir.names import quote
 from optpy.native import helpers
 
 _SPIR = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
@@ -41,10 +40,10 @@ def target_rewrites(
 ) -> list[Rewrite]:
     """Lines that override the text's own, and that infer a missing layout, as opt does."""
     stated, end = stated_target(data)
-    lines = []
+    lines = {}
     if triple:
         triple = normalize_triple(triple)
-        lines.append(f"target triple = {quote(triple)}")
+        lines["triple"] = triple
     target = triple.encode() if triple else stated.get(b"triple")
     if not data_layout and not stated.get(b"datalayout") and target:
         data_layout = infer_data_layout(name, target)
@@ -52,8 +51,13 @@ def target_rewrites(
         # This refuses a mistyped `-mtriple`. A module's own triple may name a vendor's back end.
         infer_data_layout(name, target)
     if data_layout:
-        lines.append(f"target datalayout = {quote(data_layout)}")
-    return [Rewrite(end, end, "".join(f"\n{line}\n" for line in lines).encode())] if lines else []
+        lines["datalayout"] = data_layout
+    if not lines:
+        return []
+    from optpy.ir.names import quote  # Most text goes to LLVM before the IR is imported.
+
+    text = "".join(f"\ntarget {what} = {quote(value)}\n" for what, value in lines.items())
+    return [Rewrite(end, end, text.encode())]
 
 
 def infer_data_layout(name: str, triple: bytes) -> str:

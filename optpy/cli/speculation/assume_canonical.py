@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from hashlib import sha256
 
 from optpy.asm.lexer import STRING
 from optpy.asm.write.direct import GroupNumbers, with_predecessors_sorted
@@ -49,14 +48,14 @@ def guess_canonical(text: str) -> str:
     return "".join([*pieces, *(f"\n{line}" for line in numbers.definitions()), text[end:]])
 
 
-def digest(text: str | bytes) -> bytes:
-    """Equal for two texts that differ at most in their first line, which names the module."""
-    if isinstance(text, bytes):
-        return sha256(memoryview(text)[text.find(b"\n") :]).digest()
-    state = sha256()
-    for start in range(text.find("\n"), len(text), _PIECE_BYTES):
-        state.update(text[start : start + _PIECE_BYTES].encode("latin-1"))
-    return state.digest()
+def is_same_text(guess: str, canonical: bytes) -> bool:
+    """Whether they differ at most in their first line, which names the module."""
+    start, their_start = guess.find("\n"), canonical.find(b"\n")
+    shift = their_start - start
+    return len(canonical) == len(guess) + shift and all(
+        canonical.startswith(guess[place : place + _PIECE_BYTES].encode("latin-1"), place + shift)
+        for place in range(start, len(guess), _PIECE_BYTES)
+    )
 
 
 def _whole_functions(text: str, end: int) -> Iterator[str]:

@@ -122,7 +122,7 @@ class InputSyntax:
     def _read_back(self, module: ir.Module, text: bytes, verify: bool) -> bytes:
         try:
             may_be_old = self._has_stars or any(word in text for word in _MAY_FAIL_VERIFIER)
-            return canonicalize(Input(module.name, text), verify and may_be_old)[0]
+            return canonicalize(Input(module.name, text), verify and may_be_old).text
         except OptpyError as error:
             line = f" in `{error.source_line.strip()[:200]}`" if error.source_line else ""
             raise Unwritable(f"LLVM would refuse the text: {error.message}{line}") from None

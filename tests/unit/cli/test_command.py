@@ -165,6 +165,28 @@ def test_nothing_heavy_is_imported_for_a_plain_run(path):
     assert not imported & {"rich", "llvmlite", "optpy.passes.dse", "importlib.metadata"}
 
 
+@pytest.mark.parametrize("flags", [[], ["-emit-bitcode"]], ids=["text", "bitcode"])
+def test_llvm_starts_before_the_ir_is_imported(path, flags):
+    path.write_text(f'target datalayout = "e"\n{path.read_text()}')
+    run_optpy(path, *flags, "-o", path)
+    program = (
+        "import os, sys; from optpy.cli import main;"
+        "os.register_at_fork(before=lambda: print('optpy.ir' in sys.modules)); main()"
+    )
+    done = run(sys.executable, "-c", program, "-globaldce", "-j2", path)
+    assert done.stderr.split()[0] == "False"
+    assert "@dead" not in done.stdout
+
+
+@pytest.mark.parametrize("cores", ["-j1", "-j2"])
+@pytest.mark.parametrize("text", ["", "no IR", "\0", 'target triple = "nonsense"'])
+def test_a_mistyped_pass_is_reported_whatever_the_input(path, text, cores):
+    path.write_text(text)
+    done = run_optpy("-passes=globaldec", cores, path, check=False)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "unknown pass" in done.stderr
+
+
 def test_plain_dse_imports_no_rule_that_it_does_not_apply(path):
     said = run(sys.executable, "-X", "importtime", "-m", "optpy", "-dse", path).stderr
     imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}

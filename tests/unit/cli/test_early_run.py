@@ -7,7 +7,7 @@ from support import essence, run_optpy
 
 import optpy
 from optpy.cli.speculation import LARGE_MODULE_BYTES
-from optpy.cli.speculation.assume_canonical import digest, guess_canonical
+from optpy.cli.speculation.assume_canonical import guess_canonical, is_same_text
 
 SOURCE = """
 @note = constant [16 x i8] c"#0 ; preds = %a\\0A"
@@ -48,7 +48,7 @@ EDITS = {
 def test_which_text_is_guessed_right(old, new, expected):
     assert old in PRINTED
     text = PRINTED.replace(old, new)
-    assert (digest(guess_canonical(text)) == digest(str(optpy.parse(text)))) is expected
+    assert is_same_text(guess_canonical(text), str(optpy.parse(text)).encode()) is expected
 
 
 def test_a_string_on_an_intrinsic_keeps_its_number():
@@ -111,6 +111,11 @@ def test_which_flags_allow_an_early_run(tmp_path, flag, route):
     assert traced("-j2", "-globaldce", flag, large_file(tmp_path, PRINTED))[1] == route
 
 
+def test_standard_input_gets_an_early_run(tmp_path):
+    text, env = large_file(tmp_path, PRINTED).read_text(), {**os.environ, "OPTPY_TRACE": "1"}
+    assert run_optpy("-j2", "-globaldce", input=text, env=env).stderr == "optpy: trace: early run\n"
+
+
 def many_functions():
     """Dead stores everywhere; some edits also need a new declaration, or a new node."""
     bodies = [
@@ -166,8 +171,11 @@ def test_which_runs_share_functions(tmp_path, flags, is_shared, opening):
     assert (status, any(each.startswith("shared ") for each in route)) == (0, is_shared)
 
 
-def test_the_digest_covers_every_byte_after_the_first_line():
+def test_the_comparison_covers_every_byte_after_the_first_line():
     text = "; first\n" + "x" * 200_000
-    assert digest(text) == digest(text.replace("first", "another")) == digest(text.encode())
+    canonical = text.replace("first", "another").encode()
+    assert is_same_text(text, canonical)
     for place in (8, (1 << 16) + 6, (1 << 16) + 7, len(text) - 1):
-        assert digest(text) != digest(f"{text[:place]}y{text[place + 1 :]}")
+        assert not is_same_text(f"{text[:place]}y{text[place + 1 :]}", canonical)
+    assert not is_same_text(text[:-1], canonical)
+    assert not is_same_text(text, canonical[:-1])

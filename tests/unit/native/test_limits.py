@@ -160,7 +160,7 @@ def interrupting(folder, module):
 
 
 @pytest.mark.parametrize("command", [[OPTPY], [sys.executable, "-m", "optpy"]])
-@pytest.mark.parametrize("module", ["optpy.support.exports", "optpy.native", "optpy.cli.job"])
+@pytest.mark.parametrize("module", ["optpy.support.exports", "optpy.native", "optpy.cli.flags"])
 def test_ctrl_c_during_start_up_ends_quietly(path, command, module):
     done = run(*command, path, **interrupting(path.parent, module))
     assert (done.returncode, done.stdout, done.stderr) == (-signal.SIGINT, "", "")
