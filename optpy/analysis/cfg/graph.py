@@ -66,15 +66,6 @@ def mark_sources(targets: list[Block], cfg: CFG, marked: set[Block]) -> None:
                 work.append(source)
 
 
-def blocks_before_endless_loops(cfg: CFG) -> set[Block]:
-    """The blocks that lead to a reachable one from which no path leads out of the function."""
-    leaving: set[Block] = set()
-    mark_sources([block for block in cfg.post_order if not cfg.successors[block]], cfg, leaving)
-    found: set[Block] = set()
-    mark_sources([block for block in cfg.post_order if block not in leaving], cfg, found)
-    return found
-
-
 def strong_components(
     starts: Iterable[Node], successors: Mapping[Node, Iterable[Node]]
 ) -> list[list[Node]]:

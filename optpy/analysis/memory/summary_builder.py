@@ -171,6 +171,8 @@ class SummaryBuilder:
         self._errno |= effects.errno
         self._hidden |= effects.hidden
         if effects.summary is not None:
+            # Attributes may hide that the callee has an atomic write.
+            self._other |= effects.summary.other
             self._add_summarized(call, effects, effects.summary)
             return
         if effects.name in _SEE_CALL_SITE or call.has_attribute("convergent"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import cast
 
+from optpy.analysis.calls import WRITE
 from optpy.analysis.memory import (
     DEFINITION,
     EXACT,
@@ -14,7 +15,7 @@ from optpy.analysis.memory import (
     MemoryAnalysis,
     MemoryObject,
 )
-from optpy.ir import Argument, CallBase, Store, Value, VectorType
+from optpy.ir import Argument, AtomicRMW, CallBase, CmpXchg, Store, Value, VectorType
 from optpy.passes.dse.writes import LIFETIME_END, Write
 
 NOTHING, PART, ALL = range(3)
@@ -73,21 +74,40 @@ def needs_plain_first_write(memory: MemoryAnalysis, target: MemoryObject) -> boo
     return isinstance(target.value, Argument) and "initializes" in target.value.attributes
 
 
-def is_volatile_or_atomic(write: Write) -> bool:
-    instruction, effects = write.instruction, write.access.effects
+def is_volatile_or_atomic(access: Access) -> bool:
+    """Whether this is a volatile or atomic write."""
+    instruction, effects = access.instruction, access.effects
     if effects is not None:
-        is_atomic = write.name.endswith(".unordered.atomic")
+        is_atomic = effects.name.endswith(".unordered.atomic")
         return is_atomic or effects.is_volatile(cast(CallBase, instruction))
-    store = cast(Store, instruction)
-    return store.is_volatile or bool(store.ordering)
+    if isinstance(instruction, Store):
+        return instruction.is_volatile or bool(instruction.ordering)
+    return isinstance(instruction, (AtomicRMW, CmpXchg))
 
 
-def may_release(memory: MemoryAnalysis, access: Access, written: Location) -> bool:
-    """Whether this is a call that may make an earlier write visible to other threads."""
-    if access.kind != DEFINITION or access.effects is None or ends_object(memory, access, written):
+def may_hide_atomic_write(access: Access) -> bool:
+    """Whether this is a call that may write atomically, which even `nosync` allows."""
+    effects = access.effects
+    if effects is None or effects.name or not effects.visible & WRITE:
         return False
-    call = cast(CallBase, access.instruction)
-    return bool(memory.other_access(call, access.effects)) and not call.has_attribute("nosync")
+    return effects.summary is None or bool(effects.summary.other & WRITE)
+
+
+def may_write_atomically(access: Access) -> bool:
+    """Whether this is, or may call, a volatile or atomic write."""
+    return access.kind == DEFINITION and (
+        is_volatile_or_atomic(access) or may_hide_atomic_write(access)
+    )
+
+
+def must_follow(memory: MemoryAnalysis, access: Access, first: Location) -> bool:
+    """Whether this may be a volatile or atomic write to bytes that `first` initializes."""
+    if not may_write_atomically(access):
+        return False
+    first = first.without_type()
+    if access.effects is not None:
+        return memory.may_write(access.instruction, first)
+    return bool(memory.aliasing.alias(cast(Location, memory.location(access.instruction)), first))
 
 
 def ends_object(memory: MemoryAnalysis, access: Access, target: Location) -> bool:

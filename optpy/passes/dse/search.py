@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from optpy.analysis.memory import DEFINITION, PHI, Access, Location
-from optpy.ir import Block, Fence, Instruction, Store
+from optpy.ir import Block, Fence, Instruction
 from optpy.passes.dse import reasons
 from optpy.passes.dse.coverage import (
     ALL,
@@ -19,11 +19,11 @@ from optpy.passes.dse.coverage import (
     coverage,
     ends_object,
     is_same_iteration,
-    is_volatile_or_atomic,
-    may_release,
+    must_follow,
     needs_plain_first_write,
     overwrites,
 )
+from optpy.passes.dse.publication import releasing_call
 from optpy.passes.dse.reasons import Reason
 from optpy.passes.dse.state import PARTIAL_LIMIT, PATH_LIMIT, SCAN_LIMIT, WALK_LIMIT, State
 from optpy.passes.dse.writes import ALL_BYTES, Write
@@ -213,7 +213,6 @@ class Search:
             return False
         pending = list(reversed(origin.users))
         seen = set(pending)
-        is_raced = _is_atomic(killer)
         target, located = location.object, state.writes.located
         may_initialize, non_readers = (
             needs_plain_first_write(memory, target),
@@ -236,16 +235,17 @@ class Search:
                 if access.may_throw and not self._is_dead_on_unwind:
                     keep(dead, reasons.may_unwind(instruction))
                     return False
+                if access is killer and self._is_initialized(dead):
+                    continue
                 if (
                     access.reads
                     and instruction not in non_readers
-                    and not (access is killer and self._is_initialized(dead))
                     and memory.may_read(instruction, location)
                 ):
                     dead.reader = access
                     state.reasons.keep_for_reader(dead, instruction)
                     return False
-                if may_initialize and self._must_follow(access, dead):
+                if may_initialize and must_follow(memory, access, location):
                     return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue
@@ -255,7 +255,6 @@ class Search:
                     if flow.order[access.block] <= flow.order[origin.block]:
                         return False
                     killing_blocks[access.block] = None
-                    is_raced |= _is_atomic(access)
                     continue
             # More users than this use up the limit in any case.
             most = len(pending) + self._scans_left + 1
@@ -267,27 +266,11 @@ class Search:
         # A `select` or `phi` that the killer overwrites points into the killer's object.
         if target.is_merge:
             target = self._written.object
-        # In `*p = 1; fence(); publish(p); atomic *p = 2`, a thread that races may still read 1.
-        if is_raced and target.is_local and memory.escapes.of(target).happens:
-            for access in pending:
-                if access not in (killer, origin) and may_release(memory, access, location):
-                    keep(dead, reasons.synchronizes(access.instruction))
-                    return False
-        return (
-            state.is_dead_on_return(self._written.object)
-            and not state.release_before_endless_loop(dead, target, pending)
-        ) or self._is_killed_on_all_paths(dead, killing_blocks)
-
-    def _must_follow(self, access: Access, dead: Write) -> bool:
-        """Whether this is a volatile or atomic write to bytes that `dead` may initialize."""
-        later = self._state.writes.located.get(access)
-        return (
-            later is not None
-            and is_volatile_or_atomic(later)
-            and bool(
-                self._state.memory.aliasing.alias(later.location.without_type(), dead.location)
-            )
-        )
+        if release := releasing_call(state, dead, target, pending):
+            keep(dead, reasons.synchronizes(release))
+            return False
+        is_dead_on_return = state.is_dead_on_return(self._written.object)
+        return is_dead_on_return or self._is_killed_on_all_paths(dead, killing_blocks)
 
     def _is_initialized(self, dead: Write) -> bool:
         return self._initializes and self._written.object is dead.location.object
@@ -320,9 +303,3 @@ class Search:
                 state.reasons.keep(dead, reasons.limit_reached(PATH_LIMIT))
                 return False
         return True
-
-
-def _is_atomic(access: Access) -> bool:
-    if access.effects is not None:
-        return access.effects.name.endswith(".unordered.atomic")
-    return isinstance(access.instruction, Store) and bool(access.instruction.ordering)

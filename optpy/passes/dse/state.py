@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from copy import copy
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from optpy.analysis.cfg import blocks_before_endless_loops
 from optpy.analysis.memory import (
-    Access,
     Location,
     MemoryAnalysis,
     MemoryObject,
@@ -20,7 +18,6 @@ from optpy.analysis.memory import (
 from optpy.ir import Alloca, Argument, Block, Function, Instruction, Unreachable, Value
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
-from optpy.passes.dse.coverage import may_release
 from optpy.passes.dse.reasons import Reasons
 from optpy.passes.dse.writes import Write, Writes
 from optpy.support.caching import cached_property
@@ -87,33 +84,6 @@ class State:
         """The blocks that leave the function, and one of each infinite loop."""
         roots = self.flow.post_dominators.roots
         return [root for root in roots if not isinstance(root.last, Unreachable)]
-
-    @cached_property
-    def _before_endless_loops(self) -> set[Block]:
-        return blocks_before_endless_loops(self.flow.cfg)
-
-    def is_shared_in_endless_loop(self, target: MemoryObject) -> bool:
-        """Whether it is a stack slot that may never die, and whose address another thread has."""
-        return (
-            type(target.value) is Alloca
-            and bool(self._before_endless_loops)
-            and self.memory.escapes.of(target).happens
-        )
-
-    def release_before_endless_loop(
-        self, write: Write, target: MemoryObject, later: Iterable[Access]
-    ) -> Instruction | None:
-        """One of the `later` calls that may let another thread read a stack slot that never dies.
-
-        In `a = 1; fence(); publish(&a); for (;;);` nothing else counts as a reader of `a`.
-        """
-        if self.is_shared_in_endless_loop(target):
-            for access in later:
-                if access.block in self._before_endless_loops and may_release(
-                    self.memory, access, write.location
-                ):
-                    return access.instruction
-        return None
 
     def is_dead_on_unwind(self, target: MemoryObject) -> bool:
         """Whether the caller cannot see the object once an exception has left the function."""

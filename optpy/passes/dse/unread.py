@@ -15,6 +15,8 @@ from itertools import islice
 from optpy.analysis.memory import PHI, USE, Location
 from optpy.ir import Alloca
 from optpy.passes.dse import reasons
+from optpy.passes.dse.coverage import must_follow, needs_plain_first_write
+from optpy.passes.dse.publication import releasing_call
 from optpy.passes.dse.state import OTHER_COUNTER, SCAN_LIMIT, Edit, State
 from optpy.passes.dse.writes import Write
 
@@ -83,7 +85,11 @@ def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
                 if user not in seen:
                     seen.add(user)
                     pending.append(user)
-    if release := state.release_before_endless_loop(write, location.object, pending):
+    if needs_plain_first_write(state.memory, location.object) and any(
+        must_follow(state.memory, access, location) for access in pending
+    ):
+        return False
+    if release := releasing_call(state, write, location.object, pending):
         state.reasons.keep(write, reasons.synchronizes(release))
         return False
     return True

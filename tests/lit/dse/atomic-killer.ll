@@ -161,3 +161,46 @@ define void @stored_through_a_select(i1 %c) {
   store atomic i32 2, ptr %by_bytes unordered, align 4
   ret void
 }
+
+; CHECK-LABEL: @promise_on_a_dying_argument(
+; CHECK: store i32 77
+define void @promise_on_a_dying_argument(ptr initializes((0, 4)) dead_on_return %p) {
+  store i32 77, ptr %p
+  store volatile i32 2, ptr %p
+  ret void
+}
+
+define void @set(ptr writeonly captures(none) %p) nounwind willreturn memory(argmem: readwrite) {
+  store atomic i32 1, ptr %p monotonic, align 4
+  ret void
+}
+
+; CHECK-LABEL: @atomic_write_in_a_callee(
+; CHECK: store i32 77
+define void @atomic_write_in_a_callee(ptr noalias initializes((0, 4)) %p) {
+  store i32 77, ptr %p
+  call void @set(ptr %p)
+  store i32 2, ptr %p
+  ret void
+}
+
+; CHECK-LABEL: @callee_writes_another_object(
+; CHECK-NOT: store i32 77
+; CHECK: ret void
+define void @callee_writes_another_object(ptr noalias initializes((0, 4)) %p, ptr %q) {
+  store i32 77, ptr %p
+  call void @set(ptr %q)
+  store i32 2, ptr %p
+  ret void
+}
+
+declare void @fill(ptr initializes((0, 4))) nounwind memory(argmem: write)
+
+; CHECK-LABEL: @callee_promises_a_plain_first_write(
+; CHECK-NOT: store i32 77
+; CHECK: ret void
+define void @callee_promises_a_plain_first_write(ptr initializes((0, 4)) %p) {
+  store i32 77, ptr %p
+  call void @fill(ptr %p)
+  ret void
+}

@@ -15,7 +15,12 @@ from optpy.ir import Block, CallBase, Instruction, Return, Store
 from optpy.passes.dse.aggressive.across_calls import filled_locations
 from optpy.passes.dse.aggressive.cells import Cells
 from optpy.passes.dse.aggressive.observers import Observers
-from optpy.passes.dse.coverage import ends_object, is_volatile_or_atomic, needs_plain_first_write
+from optpy.passes.dse.coverage import (
+    ends_object,
+    is_volatile_or_atomic,
+    may_write_atomically,
+    needs_plain_first_write,
+)
 from optpy.passes.dse.initializes import initialized_locations
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
@@ -146,6 +151,9 @@ class ByteLiveness:
     def _step(self, access: Access, escaped: int) -> _Step:
         instruction, effects = access.instruction, access.effects
         observed = self._observed(instruction, escaped) if access.reads else 0
+        if may_write_atomically(access):
+            # This may publish a local object that was released before it escaped.
+            observed |= escaped | self._first_written_by(access, escaped)
         write = self._writes.get(instruction)
         if write is None and effects is None:
             return 0, observed, None
@@ -158,9 +166,6 @@ class ByteLiveness:
             assert write is not None
             if self._hides_earlier_writes(write):
                 overwritten = self._overwritten(write.location)
-            elif self._needs_plain_first_write and is_volatile_or_atomic(write):
-                touched = self._observers.through(write.location, escaped)
-                observed |= touched & self._needs_plain_first_write
         elif write and write.ends_object and ends_object(self._memory, access, write.location):
             unread |= self.cells.of_object.get(write.location.object, 0)
         filled = 0
@@ -175,12 +180,20 @@ class ByteLiveness:
             overwritten, observed = overwritten | unread, observed & ~unread
         return overwritten, observed, self._candidates.get(instruction)
 
+    def _first_written_by(self, access: Access, escaped: int) -> int:
+        """The bytes of `initializes` arguments that a volatile or atomic write may touch."""
+        if not self._needs_plain_first_write:
+            return 0
+        write = self._state.writes.located.get(access)
+        touched = self._observers.through(write.location, escaped) if write else self.cells.all
+        return touched & self._needs_plain_first_write
+
     def _hides_earlier_writes(self, write: Write) -> bool:
         """Whether nothing can find the old value in any byte of the write's location.
 
         A thread that races with an atomic write may read the old value.
         """
-        if write.location.extent != EXACT or is_volatile_or_atomic(write):
+        if write.location.extent != EXACT or is_volatile_or_atomic(write.access):
             return False
         store = write.instruction
         # A store of an `i1` or an `i17` need not overwrite the other bits of its last byte.
@@ -232,7 +245,7 @@ class ByteLiveness:
             self._on_back_edge[block] = varying
             # Whoever interrupts an endless loop may look at memory.
             if block in self._never_leaves:
-                self._on_back_edge[block] |= observers.after_return | observers.shared_slots
+                self._on_back_edge[block] |= observers.after_return
 
     def _solve(self) -> None:
         cfg, order = self._state.flow.cfg, self._state.flow.order

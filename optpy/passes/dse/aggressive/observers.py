@@ -23,7 +23,6 @@ class Observers:
     """`captured` has the objects that each instruction lets escape.
 
     `after_return` is what the caller sees, and `at_entry` what counts as escaped from the start.
-    `shared_slots` are the stack slots that another thread may read during an endless loop.
     """
 
     def __init__(self, state: State, cells: Cells) -> None:
@@ -31,7 +30,7 @@ class Observers:
         self._cells = cells
         self._unlimited = Escapes(state.flow, memory.calls, max_uses=1 << 62)
         self.captured: dict[Instruction, int] = {}
-        self.after_return = self._after_unwind = self.shared_slots = 0
+        self.after_return = self._after_unwind = 0
         # Pointers that may point anywhere, and those that reach a local only once it has escaped.
         self._unknown = self._foreign = 0
         self._arguments = self._globals = self._noalias = self._heap = 0
@@ -80,8 +79,6 @@ class Observers:
                 self._after_unwind |= bits
         elif not isinstance(target.value, Alloca):
             self._heap |= bits
-        elif state.is_shared_in_endless_loop(target):
-            self.shared_slots |= bits
 
     def after_unwind(self, escaped: int) -> int:
         """What the caller sees of an exception. New memory that has not escaped yet is lost."""
