@@ -6,6 +6,7 @@ LLVM aborts on some input and overflows its stack on other, so it runs in a proc
     serve, limits, binding              the helper's side, and llvmlite's shared library
     modules, targets, passes, linking   the operations
     nodes_first                         an order of the text that LLVM parses sooner
+    buffered_print                      a way in which it prints the text sooner
     host                                handing a module to llvmlite in the caller's own process
 """
 

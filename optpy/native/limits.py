@@ -75,6 +75,12 @@ def memory_limit() -> int | None:
     return min((limit for limit in limits if limit != resource.RLIM_INFINITY), default=None)
 
 
+def limits_file_size() -> bool:
+    if sys.platform == "win32":
+        return False
+    return resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY
+
+
 def crash_quietly() -> None:
     """Suppress the core file or the dialog box when LLVM aborts."""
     if sys.platform == "win32":

@@ -10,6 +10,7 @@ from optpy.native.binding import ParsedModule
 from optpy.native.failure import NativeError
 from optpy.native.nodes_first import with_nodes_first
 
+_SMALLEST_BUFFERED_BYTES = 1 << 17
 _FLAGS = b"\n!llvm.module.flags = !{"
 _COMPILE_UNITS = b"\n!llvm.dbg.cu = !{"
 _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
@@ -20,7 +21,7 @@ def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterato
     module = ParsedModule(data, is_bitcode=True) if is_bitcode else _parse_text(data)
     try:
         if is_bitcode and result == "text":
-            text = module.text()  # Bitcode shows its flags only once it is printed.
+            text = _print(module, len(data))  # Bitcode shows its flags only once it is printed.
             # If the reader's verifier found fault with the debug info, the units are stripped.
             if verify and not (_has_current_debug_info(text) and _COMPILE_UNITS in text):
                 module.verify()
@@ -31,7 +32,7 @@ def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterato
         if result == "nothing":
             yield b""
         else:
-            yield module.text() if result == "text" else module.bitcode()
+            yield _print(module, len(data)) if result == "text" else module.bitcode()
     finally:
         module.dispose()
 
@@ -42,6 +43,14 @@ def _parse_text(text: bytes) -> ParsedModule:
         with suppress(NativeError):
             return ParsedModule(reordered)
     return ParsedModule(text)
+
+
+def _print(module: ParsedModule, input_bytes: int) -> bytes:
+    if input_bytes < _SMALLEST_BUFFERED_BYTES:
+        return module.text()
+    from optpy.native.buffered_print import print_buffered
+
+    return print_buffered(module)
 
 
 def _has_current_debug_info(text: bytes) -> bool:

@@ -17,7 +17,7 @@ _NO_UNROLLING = "-disable-loop-unrolling"
 
 def try_flags(flags: Sequence[str]) -> Iterator[None]:
     """LLVM reports a wrong value on standard error. It passes over an unknown flag in silence."""
-    _set_flags(flags)
+    set_flags(flags)
     yield None
 
 
@@ -37,7 +37,7 @@ def run(
     count as having changed it if the text differs from `data`. LLVM's `flags` stay set for as long
     as the process lives.
     """
-    _set_flags(flags)
+    set_flags(flags)
     with ExitStack() as cleanup:
         module = ParsedModule(data)
         cleanup.callback(module.dispose)
@@ -80,7 +80,7 @@ def run_entry(module: ParsedModule, machine: c_void_p, entry: str, unrolls: bool
         call("DisposeNewModulePassManger", None, manager)
 
 
-def _set_flags(flags: Sequence[str]) -> None:
+def set_flags(flags: Sequence[str]) -> None:
     for flag in flags:
         if flag != _NO_UNROLLING:
             call("SetCommandLine", None, b"LLVM", encode(flag))
