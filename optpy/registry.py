@@ -35,6 +35,7 @@ class Row(NamedTuple):
     is_pure: bool = False
     # It edits only the function that it is given, and may add declarations. What it does there
     # does not depend on its edits to other functions, so two processes may share the functions.
+    # A run for which that is not true must leave something in `Context.notes`.
     is_local: bool = False
     # It never edits, so it cannot be the pass that broke a module.
     only_reads: bool = False

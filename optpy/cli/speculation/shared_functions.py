@@ -34,8 +34,9 @@ class SharingDriver(Driver):
     """After its run, the module is fit only to be verified, and written in LLVM 22's syntax."""
 
     def run(self, module: Module, stages: Sequence[Stage]) -> None:
-        self._last_stage = stages[-1]
-        super().run(module, stages)
+        # A copy, since `repeat<2>(...)` lists one stage twice, and only its last run may be shared.
+        self._last_stage = list(stages[-1])
+        super().run(module, [*stages[:-1], self._last_stage])
 
     def run_on_functions(
         self, stage: Stage, contexts: Sequence[Context], functions: Sequence[Function]
@@ -46,12 +47,12 @@ class SharingDriver(Driver):
             return
         self._context, self._texts = contexts[0], PortableText(contexts[0].module)
         functions = [each for each in functions if not each.is_declaration]
-        # Set once this process has added a declaration, such as `calloc`, that the other lacks.
-        self._has_diverged = False
+        # Set by `_run_on` once the pass does something that depends on the order of functions.
+        self._must_work_alone = False
         shared = 0
         done, results = self._run_from_first(functions)
         for index, function in enumerate(functions[done:], done):
-            if index in results and not self._has_diverged:
+            if index in results and not self._must_work_alone:
                 self._adopt(function, results[index])
                 shared += 1
             else:
@@ -60,6 +61,7 @@ class SharingDriver(Driver):
 
     def _run_from_first(self, functions: Sequence[Function]) -> tuple[int, dict[int, _Result]]:
         """How many functions were done here, and the fork's results by the function's index."""
+        self._parent_pid = os.getpid()
         try:
             # Both processes see these bytes. If both take one function, that only wastes time.
             is_taken = mmap.mmap(-1, len(functions) + 1)
@@ -72,7 +74,9 @@ class SharingDriver(Driver):
                 is_taken[done] = True
                 self._run_on(functions[done])
                 done += 1
-            return done, fork.channel.receive()
+                if self._must_work_alone:
+                    return done, {}
+            return done, fork.channel.receive() if done < len(functions) else {}
         except EOFError:
             return done, {}
         finally:
@@ -85,14 +89,16 @@ class SharingDriver(Driver):
         os.closerange(0, 3)
         self.observers, results = (), {}
         for index in reversed(range(len(functions))):
-            if is_taken[index]:
+            # Only Linux ends this process when its parent is killed, as a discarded early run is.
+            if is_taken[index] or os.getppid() != self._parent_pid:
                 break
             is_taken[index], function = True, functions[index]
             self.session.statistics, self.changed_by = {}, {}
             self._run_on(function)
-            if self._has_diverged:
+            if self._must_work_alone:
                 break
             text = self._texts.of(function) if self.changed_by else ""
+            # A function that has no result is left to the parent.
             if text is not None and function not in self.skipped_optnone:
                 results[index] = _Result(text, self.session.statistics)
         parent.send(results)
@@ -100,7 +106,9 @@ class SharingDriver(Driver):
     def _run_on(self, function: Function) -> None:
         before = revision_outside(self._context.module, function)
         super().run_on_functions(self._last_stage, [self._context], [function])
-        self._has_diverged |= revision_outside(self._context.module, function) != before
+        # The other process would lack a new declaration, such as `calloc`, and the pass's notes.
+        if revision_outside(self._context.module, function) != before or self._context.notes:
+            self._must_work_alone = True
 
     def _adopt(self, function: Function, result: _Result) -> None:
         for (_, description), amount in result.statistics.items():

@@ -50,7 +50,6 @@ def fold_into_calloc(
         return
     from optpy.passes.dse.zeroing_allocator import zeroing_allocator
 
-    module = state.context.module
     access = state.ssa.accesses.get(malloc)
     if (
         isinstance(byte, Constant)
@@ -59,7 +58,7 @@ def fold_into_calloc(
         and not write.location.offset
         and not malloc.bundle_sizes
         and not any(name in state.function.attributes.function for name in _SANITIZERS)
-        and (callee := zeroing_allocator(malloc, state.memory.calls, module))
+        and (callee := zeroing_allocator(malloc, state.memory.calls, state.context))
         and (follows or follows_directly)(malloc, write)
         and access is not None
         and access.kind == DEFINITION
@@ -69,7 +68,7 @@ def fold_into_calloc(
     ):
         state.note(edit, memset, "folded ", memset, " and ", malloc, f" into {callee.name}")
         if callee.module is None:
-            module.add(callee)
+            state.context.module.add(callee)
         _redirect(malloc, callee, memset)
         state.memory.forget(malloc)
         access.effects = state.memory.calls.effects(malloc)

@@ -20,6 +20,7 @@ from optpy.ir import (
     MemoryEffects,
     Module,
 )
+from optpy.passapi import Context
 
 _ZEROED_VARIANT = "alloc-variant-zeroed"
 # These say where and how wide a value is passed, so a call and its callee must agree on them.
@@ -38,8 +39,9 @@ _CALLOC_ATTRIBUTES = AttributeSet(
 )
 
 
-def zeroing_allocator(call: Call, calls: CallTable, module: Module) -> Function | None:
+def zeroing_allocator(call: Call, calls: CallTable, context: Context) -> Function | None:
     """A function of the module, or a declaration that is yet to be added to it."""
+    module = context.module
     allocator, caller = cast(Function, call.called_function), cast(Function, call.function)
     is_malloc = calls.effects(call).name == "malloc"
     wanted = _calloc(call, allocator, module) if is_malloc else _variant(call, allocator)
@@ -54,6 +56,9 @@ def zeroing_allocator(call: Call, calls: CallTable, module: Module) -> Function 
             key.startswith("wasm-import") for key in allocator.attributes.function.strings
         )
         return wanted if allocator.is_declaration and not is_imported else None
+    if not existing.is_declaration:
+        # What `_may_call` finds depends on which functions are done already; see `Row.is_local`.
+        context.notes["reads other bodies"] = True
     if (
         not isinstance(existing, Function)
         or existing.function_type is not wanted.function_type

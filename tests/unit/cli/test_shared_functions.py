@@ -3,10 +3,12 @@
 import os
 
 import pytest
+from support import run_optpy
 
 import optpy
 from optpy.asm.write import write_module
-from optpy.cli.speculation import shared_functions
+from optpy.asm.write.direct import module_text
+from optpy.cli.speculation import LARGE_MODULE_BYTES, shared_functions
 from optpy.cli.speculation.shared_functions import SharingDriver
 from optpy.passapi.session import Session
 from optpy.pipeline.driver import Driver
@@ -73,6 +75,14 @@ define void @jumps() {
   ret void
 }"""
 
+# It reaches `@needs_calloc` only until its dead store is gone.
+OWN_CALLOC = """
+define ptr @calloc(i64 %count, i64 %size) {
+  %slot = alloca ptr
+  store ptr @needs_calloc, ptr %slot
+  ret ptr null
+}"""
+
 
 def finished_at_once(*arguments):
     """The fork gets every function that it will take."""
@@ -115,6 +125,9 @@ def traces(monkeypatch, capsys):
         ("deadargelim,dse", [LOSES_AN_ARGUMENT], "2 of 2"),
         ("dse", [STAYS, NEEDS_CALLOC, CHANGES], "0 of 3"),
         ("dse", ["declare ptr @calloc(i64, i64)", NEEDS_CALLOC, CHANGES], "2 of 2"),
+        ("dse", [OWN_CALLOC, NEEDS_CALLOC, CHANGES], "0 of 3"),
+        ("dse", [NEEDS_CALLOC, OWN_CALLOC, CHANGES], "0 of 3"),
+        ("cgscc(dse)", [CALLS_AN_EDITED_FUNCTION, CHANGES], "3 of 3"),
     ],
 )
 def test_the_result_is_that_of_one_process(traces, passes, functions, shared, bitcode):
@@ -129,19 +142,47 @@ def test_no_text_is_sent_if_other_text_depends_on_its_numbers(traces):
     assert "shared 1 of 2 functions" in traces()
 
 
-def test_a_later_pass_gets_the_edited_objects(traces):
+def test_the_fork_checks_the_module_only_once(monkeypatch):
+    checks, check = [], module_text.check_edits
+    monkeypatch.setattr(module_text, "check_edits", lambda *args: checks.append(1) or check(*args))
+    module = optpy.parse(TAKES_AN_ADDRESS + STAYS)
+    texts = shared_functions.PortableText(module)
+    assert list(map(texts.of, module.functions)) == [None, None]
+    assert len(checks) == 1
+
+
+@pytest.mark.parametrize("passes", ["dse,deadargelim,dce", "repeat<2>(deadargelim,dse)"])
+def test_a_later_pass_gets_the_edited_objects(traces, passes):
     functions = [
         "define internal void @f(i8 %x) { %a = alloca i8  store i8 %x, ptr %a  ret void }",
         "define void @root() { call void @f(i8 0)  ret void }",
     ]
-    text, *_ = run(SharingDriver, "dse,deadargelim,dce", functions)
-    assert b"@f()" in text
+    result = run(SharingDriver, passes, functions)
+    assert b"@f()" in result[0]
+    assert result == run(Driver, passes, functions)
     assert traces() == ["shared 2 of 2 functions"]
 
 
 def test_the_driver_does_the_work_of_a_fork_that_dies(traces, monkeypatch):
     monkeypatch.setattr(shared_functions.PortableText, "of", lambda *_: os._exit(1))
     assert run(SharingDriver, "dse", [CHANGES, STAYS]) == run(Driver, "dse", [CHANGES, STAYS])
+    assert traces() == ["shared 0 of 2 functions"]
+
+
+def test_a_fork_without_its_parent_stops(traces, monkeypatch):
+    monkeypatch.setattr(os, "getppid", lambda: -1)
+    run(SharingDriver, "dse", [CHANGES, STAYS])
+    assert traces() == ["shared 0 of 2 functions"]
+
+
+def test_the_driver_does_not_wait_for_a_fork_that_it_no_longer_needs(traces, monkeypatch):
+    def idle(*_):
+        fork = Process(lambda parent: parent.receive())
+        fork.channel.receive = lambda: pytest.fail("this would wait for ever")
+        return fork
+
+    monkeypatch.setattr(shared_functions, "Process", idle)
+    run(SharingDriver, "dse", [CHANGES, STAYS])
     assert traces() == ["shared 0 of 2 functions"]
 
 
@@ -168,3 +209,22 @@ def test_the_two_meet_after_the_first_function(traces, monkeypatch, first, share
     functions = [first, CHANGES, STAYS]
     assert run(SharingDriver, "dse", functions) == run(Driver, "dse", functions)
     assert traces() == [f"shared {shared} functions"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "shares"),
+    [
+        (["-passes=globaldce,dse"], True),
+        (["-passes=dse", "-aggressive"], False),
+        (["-passes=dse,dce"], False),
+        (["-passes=dse", "-output-syntax=input"], False),
+        (["-passes=dse", "-pass-remarks=dse"], False),
+    ],
+)
+def test_which_commands_share(tmp_path, flags, shares):
+    path = tmp_path / "large.ll"
+    path.write_text(f"{CHANGES}\n{STAYS}\n;{'x' * LARGE_MODULE_BYTES}\n")
+    alone = run_optpy(path, "-S", "-j", "1", *flags)
+    together = run_optpy(path, "-S", "-j", "2", *flags, env={**os.environ, "OPTPY_TRACE": "1"})
+    assert ("trace: shared " in together.stderr) is shares
+    assert together.stdout == alone.stdout
