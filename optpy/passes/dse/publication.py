@@ -27,7 +27,13 @@ from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
 
 
-def is_shared(memory: MemoryAnalysis, target: MemoryObject, at: Access) -> bool:
+def may_signal(memory: MemoryAnalysis, write: Write) -> bool:
+    """Whether it is a call that may make an atomic store for which another thread waits."""
+    access = write.access
+    return may_hide_atomic_write(access) and _is_shared(memory, write.location.object, access)
+
+
+def _is_shared(memory: MemoryAnalysis, target: MemoryObject, at: Access) -> bool:
     return not target.is_local or memory.escapes.has_escaped(target, at.instruction)
 
 
@@ -54,7 +60,7 @@ def releasing_call(
         access.instruction
         for access in later
         if may_write_atomically(access)
-        and is_shared(memory, target, access)
+        and _is_shared(memory, target, access)
         and not memory.aliasing.tags_differ(None, access.instruction, location)
     ]
     return release if _may_stay_readable(state, write, target, publishers) else None

@@ -29,6 +29,7 @@ from optpy.ir import (
 )
 from optpy.passes.dse.coverage import ALL, coverage
 from optpy.passes.dse.noop import REDUNDANT
+from optpy.passes.dse.publication import may_signal
 from optpy.passes.dse.state import OTHER_COUNTER, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
 
@@ -46,6 +47,8 @@ def remove_repeated_writes(state: State) -> None:
             last is not None
             and (_are_identical(last.instruction, instruction) or _was_filled(state, last, write))
             and not (write.access.reads and state.memory.may_read(instruction, write.location))
+            # The other thread may have seen the first write, and reset the location.
+            and not may_signal(state.memory, write)
             # A later load of the second type would not be seen to depend on the first write.
             and not state.memory.tags.types_differ(last.instruction, instruction)
             and state.context.should_execute(OTHER_COUNTER)

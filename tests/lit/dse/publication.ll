@@ -180,3 +180,24 @@ define void @ends_in_a_tail_call() {
   tail call void @fence()
   unreachable
 }
+
+declare i32 @get(ptr captures(none)) nounwind willreturn nosync memory(argmem: read)
+
+; CHECK-LABEL: @signals_again(
+; CHECK-COUNT-2: call void @set
+define i32 @signals_again() {
+  call void @set(ptr @g)
+  %was_reset = call i32 @get(ptr @g)
+  call void @set(ptr @g)
+  ret i32 %was_reset
+}
+
+; CHECK-LABEL: @repeats_in_private(
+; CHECK: call void @set
+; CHECK-NOT: call void @set
+define i32 @repeats_in_private(ptr noalias %p) {
+  call void @set(ptr %p)
+  %one = call i32 @get(ptr %p)
+  call void @set(ptr %p)
+  ret i32 %one
+}

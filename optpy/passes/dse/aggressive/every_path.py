@@ -23,8 +23,7 @@ from optpy.ir import Unreachable
 from optpy.passes.dse.aggressive.byte_liveness import ByteLiveness
 from optpy.passes.dse.aggressive.pieces import Pieces
 from optpy.passes.dse.aggressive.split_fill import split_fill
-from optpy.passes.dse.coverage import may_hide_atomic_write
-from optpy.passes.dse.publication import is_shared
+from optpy.passes.dse.publication import may_signal
 from optpy.passes.dse.state import Edit, State
 from optpy.passes.dse.writes import Write
 
@@ -73,11 +72,7 @@ def _candidates(state: State) -> list[Write]:
         if write.is_removable
         and write.location.size != 0
         and not write.instruction.is_used
-        # Another thread may be waiting for the write, however soon it is overwritten.
-        and not (
-            may_hide_atomic_write(write.access)
-            and is_shared(state.memory, write.location.object, write.access)
-        )
+        and not may_signal(state.memory, write)
         and (
             counts[write.location.object] > 1
             or write.location.object.is_local
