@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from ctypes import CDLL
 from typing import TypeVar
 
 # These are loaded at once, because that may be impossible by the time that a limit is reached.
@@ -21,7 +22,7 @@ Result = TypeVar("Result")
 _STACK_BYTES = 255 << 20
 # A stack counts in full against `ulimit -v` and `ulimit -d`, so it gets only a part of those.
 _LIMIT_PER_STACK_BYTE = 16
-_M_ARENA_MAX = -8
+_M_MMAP_MAX, _M_ARENA_MAX = -4, -8
 
 
 def call_on_large_stack(work: Callable[[], Result]) -> Result:
@@ -42,7 +43,7 @@ def call_on_large_stack(work: Callable[[], Result]) -> Result:
         finally:
             running.release()
 
-    _share_main_heap()
+    _use_one_heap()
     limit = memory_limit() or sys.maxsize
     megabytes = max(1, min(_STACK_BYTES, limit // _LIMIT_PER_STACK_BYTE) >> 20)
     usual_size = _thread.stack_size(megabytes << 20)
@@ -58,13 +59,13 @@ def call_on_large_stack(work: Callable[[], Result]) -> Result:
     return results[0]
 
 
-def _share_main_heap() -> None:
-    """glibc would give the thread a heap of its own, which costs a system call for each page."""
+def _use_one_heap() -> None:
     if sys.platform == "linux":
-        from ctypes import CDLL
-
         with suppress(AttributeError):
+            # glibc would give the thread a heap of its own, at a system call for each page.
             CDLL(None).mallopt(_M_ARENA_MAX, 1)
+            # It would also map fresh pages for each copy of the text, and not reuse the last one's.
+            CDLL(None).mallopt(_M_MMAP_MAX, 0)
 
 
 def memory_limit() -> int | None:

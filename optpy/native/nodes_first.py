@@ -30,7 +30,9 @@ def with_nodes_first(text: bytes) -> bytes | None:
     header = re.compile(_HEADER).match(text, 0, start)
     assert header is not None
     # The parser drops a `!DIAssignID !7` that is no forward reference, so these nodes stay last.
-    *pieces, last = text[start:].split(_ASSIGN_ID)
+    first_id = text.find(b"DIAssignID", start)
+    ids_start = len(text) if first_id < 0 else text.rfind(b"\n", start, first_id)
+    *pieces, last = text[ids_start:].split(_ASSIGN_ID)
     nodes, ids = list[bytes](), list[bytes]()
     for piece in pieces:
         others, _, name = piece.rpartition(b"\n")
@@ -39,8 +41,8 @@ def with_nodes_first(text: bytes) -> bytes | None:
     nodes.append(last)
     if any(b"DIAssignID" in piece for piece in nodes):  # It is not spelled as LLVM spells it.
         return None
-    code = memoryview(text)[header.end() : start]
-    return b"".join([header[0], *nodes, b"\n", code, *ids])
+    code, first_nodes = memoryview(text)[header.end() : start], memoryview(text)[start:ids_start]
+    return b"".join([header[0], first_nodes, *nodes, b"\n", code, *ids])
 
 
 def _order_matters(text: bytes, nodes_start: int) -> bool:
