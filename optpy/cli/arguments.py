@@ -7,6 +7,7 @@ click cannot split the command line: it takes `-output-dri=d` for `-o utput-dri=
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -96,6 +97,8 @@ def _convert(name: str, value: Any, flag: Flag) -> object:
         return True
     if flag.kind not in (SWITCH, NUMBER) and value in (flag.choices or [value]):
         return value
+    if flag.kind == NUMBER and re.fullmatch("[0-9]{1,18}", value) and not flag.minimum:
+        return int(value)
     import click
 
     kind: Any = {SWITCH: click.BOOL, NUMBER: click.INT}.get(flag.kind)
