@@ -146,7 +146,7 @@ class DataLayout:
 
     def is_sized(self, type: Type) -> bool:
         """Whether the type has a size that can be relied on. Ask this before any size."""
-        measure = self._try_measure(type)
+        measure = self._measures.get(type) or self._try_measure(type)
         if measure is None or self._alternatives is None:
             return False
         return not self._alternatives or all(

@@ -33,6 +33,7 @@ from optpy.analysis.calls.call_attributes import (
 from optpy.analysis.calls.library_calls import ALLOCATORS, DEALLOCATORS, DUPLICATORS
 from optpy.analysis.calls.summary import Region, Summary
 from optpy.ir import CallBase, ConstantInt, Function
+from optpy.ir.instructions.instruction import form_of
 from optpy.ir.types import VOID, VectorType
 
 if TYPE_CHECKING:
@@ -79,8 +80,8 @@ class CallEffects:
     """
 
     __slots__ = (
+        "_form",
         "allocation",
-        "attributes",
         "captures",
         "destinations",
         "errno",
@@ -108,9 +109,9 @@ class CallEffects:
     )
 
     def __init__(self, call: CallBase, table: CallTable) -> None:
-        # The cache key holds the `id` of the attributes, so they must be kept alive.
-        self.attributes = here = call.attributes
-        callee = call.called_function
+        # The cache key holds the `id` of the form, so it must be kept alive.
+        self._form = form_of(call)
+        here, callee = call.attributes, call.called_function
         there = NO_CALLEE if callee is None else callee.attributes
         intrinsic = _without_types(call.intrinsic)
         count = len(call.arguments)

@@ -10,6 +10,7 @@ from optpy.analysis.calls.call_effects import CallEffects
 from optpy.analysis.calls.library_calls import Library, disabled_builtins
 from optpy.analysis.calls.summary import Summary
 from optpy.ir import AttributeSet, CallBase, Function, GlobalValue, Module
+from optpy.ir.instructions.instruction import form_of
 
 SummaryOf = Callable[[Function], Summary | None]
 
@@ -27,12 +28,10 @@ class CallTable:
         self.library = library
         self.bodies = bodies
         self.decoder = AttributeDecoder()
-        self._effects: dict[tuple[object, ...], CallEffects] = {}
+        self._effects: dict[object, CallEffects] = {}
 
     def effects(self, call: CallBase) -> CallEffects:
-        operands = call.operands
-        callee = operands[-1]
-        site = id(call.attributes), call.function_type, call.bundle_sizes, len(operands)
+        callee, site = call.operands[-1], id(form_of(call))
         key = (site, callee, callee.revision) if isinstance(callee, GlobalValue) else site
         effects = self._effects.get(key)
         if effects is None:

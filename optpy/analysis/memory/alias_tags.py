@@ -72,6 +72,8 @@ def _number(operand: Metadata) -> int:
 def _covers_a_domain(scopes: MDNode, excluded: MDNode) -> bool:
     """Whether, in some domain, every one of the `scopes` is excluded."""
     listed = set(_operands(excluded))
+    if listed.isdisjoint(_operands(scopes)):
+        return False
     covered: dict[Metadata, bool] = {}
     for scope in _operands(scopes):
         for domain in _operands(scope)[1:2]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
@@ -322,6 +322,7 @@ def _block_of(instruction: Instruction) -> Block:
 
 
 read_from_slots(Instruction, "type", "operands", "parent", "next", "previous", "origin")
+form_of: Callable[[Instruction], Form] = attrgetter("_form")
 
 
 class UnfinishedInstruction(Instruction):
