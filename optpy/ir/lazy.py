@@ -101,6 +101,9 @@ class Loader(Protocol):
     def body_attaches(self, function: Function, kind: str) -> bool:
         """False only if the unopened body has no attachment of this kind."""
 
+    def body_may_have(self, function: Function, attribute: str) -> bool:
+        """False only if no call in the unopened body has this function attribute itself."""
+
     def header_may_have(self, function: Function, attribute: str) -> bool:
         """False only if the unopened line of `function` lacks this attribute."""
 

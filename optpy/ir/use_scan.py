@@ -107,6 +107,19 @@ def has_attribute(function: Function, name: str) -> bool:
     return may_have and name in function.attributes.function
 
 
+def callees_with_attribute(function: Function, name: str) -> list[Function] | None:
+    """At least the functions with this attribute that an unopened body calls.
+
+    None if that is not known, or if a call may have the attribute itself.
+    """
+    loader = function._loader if function._is_body_text else None
+    if loader is None or function._is_body_edited or loader.body_may_have(function, name):
+        return None
+    named = loader.unopened_references(function)
+    found = [each for each in named if isinstance(each, Function) and has_attribute(each, name)]
+    return found if function._is_body_text else None
+
+
 def revision_of(module: Module) -> int:
     return module._revision
 

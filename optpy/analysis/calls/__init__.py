@@ -7,6 +7,7 @@ from optpy.analysis.calls.call_attributes import (
     READ,
     WRITE,
     function_attribute,
+    writes_only_arguments,
 )
 from optpy.analysis.calls.call_effects import CallEffects, may_synchronize
 from optpy.analysis.calls.call_graph import CallGraph

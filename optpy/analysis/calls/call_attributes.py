@@ -96,6 +96,12 @@ def bundle_access(call: CallBase) -> int:
     return 0 if access and call.intrinsic == "llvm.assume" else access
 
 
+def writes_only_arguments(callee: Function) -> bool:
+    """Whether its `memory(...)` lets it write through its arguments, and nowhere else."""
+    arguments, errno, other, inaccessible = _accesses(callee.attributes.function)
+    return bool(arguments & ~(errno | other | inaccessible) & WRITE)
+
+
 def _accesses(attributes: AttributeSet) -> tuple[int, ...]:
     effects = attributes.get("memory")
     if not isinstance(effects, MemoryEffects):

@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from optpy.asm.read.templates import Templates
     from optpy.asm.read.use_scan import UseScanner
 
+_GROUP = re.compile(r"#\d+")
+
 
 class Source:
     """Implements `optpy.ir.lazy.Loader`. Its tables go by the spellings in the text.
@@ -304,9 +306,11 @@ class Source:
     def body_attaches(self, function: Function, kind: str) -> bool:
         return self.body_contains(function, f",{_attachment_start(kind)}")
 
+    def body_may_have(self, function: Function, attribute: str) -> bool:
+        return self._any_has(_GROUP.findall(self.text, *self.body_spans[function]), attribute)
+
     def header_may_have(self, function: Function, attribute: str) -> bool:
-        groups = re.findall(r"#\d+", self.lines[function])
-        return any(attribute in self.group_lines.get(group, "") for group in groups)
+        return self._any_has(_GROUP.findall(self.lines[function]), attribute)
 
     def header_attaches(self, value: GlobalValue, kind: str) -> bool:
         return _attachment_start(kind) in self.lines[value]
@@ -326,6 +330,9 @@ class Source:
             return self.attachments(text).get(kind) if "\\" in text else None
         number = rest.partition(",")[0]
         return self.node(int(number)) if number.isdigit() else self.attachments(text)[kind]
+
+    def _any_has(self, groups: list[str], attribute: str) -> bool:
+        return any(attribute in self.group_lines.get(group, "") for group in groups)
 
     def _open_whole(self, value: GlobalValue) -> None:
         if value._operands is None:

@@ -20,22 +20,25 @@ from optpy.passes.dse.overwritten import remove_writes_killed_by
 from optpy.passes.dse.repeated import remove_repeated_writes
 from optpy.passes.dse.state import State
 from optpy.passes.dse.unread import remove_unread_writes
+from optpy.passes.dse.writes import may_have_removable_write
 
 
 @function_pass("dse", parameters=["aggressive"])
 def run(function: Function, context: Context) -> bool:
     """Remove stores that nothing reads, and stores of what memory already holds."""
-    if not (function.may_contain("store") or function.may_contain("call")):
-        return False
     if function.module is not None and not is_known(function.module.data_layout):
         return False
     revision = function.revision
     if is_aggressive(context):
+        if not (function.may_contain("store") or function.may_contain("call")):
+            return False
         from optpy.passes.dse import aggressive
 
         state = aggressive.state_with_summaries(function, context)
-    else:
+    elif may_have_removable_write(function):
         state = State(function, context, context.module_analysis(ModuleFacts))
+    else:
+        return False
     if not state.groups:
         return False
     if state.is_aggressive:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from optpy.analysis.calls import CallEffects
+from optpy.analysis.calls import CallEffects, writes_only_arguments
 from optpy.analysis.memory import (
     AFTER,
     EXACT,
@@ -18,7 +18,8 @@ from optpy.analysis.memory import (
     MemoryObject,
     MemorySSA,
 )
-from optpy.ir import CallBase, Store, Value
+from optpy.ir import CallBase, Function, Store, Value
+from optpy.ir.use_scan import callees_with_attribute
 
 # Offsets are folded into a mask of this many bits, so different bytes may share a bit.
 _MASK_BYTES = 1024
@@ -26,6 +27,20 @@ ALL_BYTES = -1
 
 LIFETIME_END = "llvm.lifetime.end"
 _LIFETIME_MARKERS = ("llvm.lifetime.start", LIFETIME_END)
+
+
+def may_have_removable_write(function: Function) -> bool:
+    """False only if `Writes` would find none, given no summaries. It parses no body.
+
+    A call is removable only if `memory(...)` confines its writes to its arguments.
+    """
+    if function.may_contain("store"):
+        return True
+    callees = callees_with_attribute(function, "memory")
+    return callees is None or any(
+        writes_only_arguments(callee) and callee.name.removesuffix(".p0") not in _LIFETIME_MARKERS
+        for callee in callees
+    )
 
 
 class Write:
