@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias, cast
 from optpy.asm.write import edit_state
 from optpy.errors import IRError, OptpyError, PassError
 from optpy.ir import CallBase, Function, Module
+from optpy.ir.use_scan import has_attribute
 from optpy.passapi import Context
 from optpy.passapi.options import is_aggressive
 from optpy.passapi.session import Session
@@ -178,7 +179,7 @@ class Driver:
             return False
         if (
             isinstance(unit, Function)
-            and "optnone" in unit.attributes.function
+            and has_attribute(unit, "optnone")
             and not context.flag("ignore-optnone")
         ):
             self.skipped_optnone[unit] = None
