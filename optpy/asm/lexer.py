@@ -32,3 +32,8 @@ TARGET_DIRECTIVE = r'(?:target\s+(triple|datalayout)|(source_filename))\s*=\s*"(
 def keyword(word: str) -> str:
     """A pattern for a whole word. It starts with the letters, which makes the search quick."""
     return rf"{word}(?<![{NAME_CHARACTERS}%@!#]{word})(?![{NAME_CHARACTERS}:])"
+
+
+def inside_strings(text: str) -> str:
+    """What stands between quotes, with a quote between one string and the next."""
+    return '"'.join(text.split('"')[1::2]) if '"' in text else ""

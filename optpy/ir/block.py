@@ -230,11 +230,12 @@ class Block(Local):
 
     def _touch(self) -> None:
         if self._parent is not None:
-            self._parent._touch_body()
+            self._parent._touch_body(only=(self,))
 
     def _touch_cfg(self) -> None:
         if self._parent is not None:
             self._parent._cfg_revision += 1
+            self._parent._edited_blocks = None
 
 
 def _number_inserted(new: Instruction) -> None:

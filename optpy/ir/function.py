@@ -100,6 +100,7 @@ class Function(GlobalObject):
         "_arguments",
         "_cfg_revision",
         "_display_numbers",
+        "_edited_blocks",
         "_first",
         "_is_body_edited",
         "_is_body_text",
@@ -136,6 +137,8 @@ class Function(GlobalObject):
         self._last: Block | None = None
         self._is_body_text = False
         self._is_body_edited = False
+        # The other blocks still have the text that they were read from. None if that is not known.
+        self._edited_blocks: set[Block] | None = set()
         # Set once the numbers that unnamed values were read with no longer ascend.
         self._needs_numbering = False
         self._symbols: dict[str, Local] = {}
@@ -311,7 +314,7 @@ class Function(GlobalObject):
             value_type=new_type,
             attributes=before._replace(parameters=tuple(kept)),
         )
-        self._touch_body()
+        self._touch_body(only=())
 
     def delete_body(self) -> None:
         """Turn a definition into an external declaration."""
@@ -368,8 +371,12 @@ class Function(GlobalObject):
             assert self._loader is not None
             self._loader.open_body(self)
 
-    def _touch_body(self) -> None:
+    def _touch_body(self, only: Iterable[Block] | None = None) -> None:
         self._is_body_edited = True
+        if only is None:
+            self._edited_blocks = None
+        elif self._edited_blocks is not None:
+            self._edited_blocks.update(only)
         self._note_edit()
 
     def _register(self, value: Local, keeps_place: bool = False) -> None:

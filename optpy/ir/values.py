@@ -251,6 +251,7 @@ class Local(Value):
         self._spelling = spell("%", name) if name else ""  # type: ignore[misc]
         if function is not None:
             function._register(self)
+            function._edited_blocks = None  # A block's name is also in the comments of others.
         self._touch()
 
     def debug_users(self) -> list[DebugRecord]:

@@ -153,6 +153,15 @@ class PartialBody:
             first = instruction._records[0]._origin or 0
             opened[origin] = instruction._records[origin - first] = record
 
+    def note_edited_blocks(self) -> None:
+        """The edits made before the body was opened could not tell which block they were in."""
+        edited = self._function._edited_blocks
+        if edited and self._block in edited:
+            edited.remove(self._block)
+            places = [each._instruction for each in self.records.values() if each._text is None]
+            places += [each for each, _ in self.lines.values() if each._text is None]
+            edited.update(each.parent for each in places if each and each.parent)
+
     def drop_references(self) -> None:
         for instruction, _ in self.lines.values():
             instruction._drop_operands()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from optpy.asm.lexer import NAME, STRING
+from optpy.asm.lexer import NAME, STRING, inside_strings
 
 _FROM_AT_SIGN = re.compile(r"@.*")
 _GLOBAL_OR_STRING = rf"@{NAME}|{STRING}"
@@ -123,7 +123,4 @@ def _has_at_sign_in_string(text: str) -> bool:
     Cut so, `%"x@a" = alloca i8` leaves `@a" = alloca i8`. That lone quote either has no partner,
     or seems to open a string around the `@` that starts the next line. Both give True.
     """
-    if '"' not in text:
-        return False
-    parts = text.split('"')
-    return len(parts) % 2 == 0 or "@" in "".join(parts[1::2])
+    return '"' in text and ("@" in inside_strings(text) or text.count('"') % 2 == 1)

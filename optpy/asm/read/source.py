@@ -184,6 +184,7 @@ class Source:
             records = read_body(self, function, self.text[start:end], partial)
             if partial is not None:
                 partial.place_records(records)
+                partial.note_edited_blocks()
             if records:
                 self._records[function] = RecordIndex(records)
         finally:

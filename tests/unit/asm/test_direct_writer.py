@@ -67,7 +67,7 @@ def test_numbers_in_strings_stay():
           ret void
         }
         attributes #0 = { "a" }
-        attributes #1 = { "#1" }
+        attributes #1 = { "a #1" }
         !0 = !{}
         !1 = !{!"see !0", ptr @1}
     """
@@ -182,6 +182,101 @@ def test_bitcode_that_keeps_the_order_of_uses(tmp_path):
     assert "; preds = %a, %0" in run_optpy("-globaldce", path).stdout
 
 
+BLOCKS = """
+declare void @g(i8)
+define i8 @f(i8, i1 %c) {
+  %2 = add i8 %0, 1
+  br i1 %c, label %left, label %3
+left:
+  call void @g(i8 %0)
+  br label %5
+3:
+  %4 = add i8 %0, 2
+  switch i8 %4, label %5 [ i8 1, label %left ]
+5:
+  %6 = add i8 %0, 3
+  ret i8 %6
+}
+"""
+
+
+def _insert_a_value(function):
+    ret = function.blocks[-1].terminator
+    ret.set_operand(0, ir.Builder(ret).mul(ret.operands[0], function.arguments[0]))
+
+
+def _redirect_a_branch(function):
+    _, left, third, _ = function.blocks
+    left.terminator.set_operand(0, third)
+
+
+def _move_to_another_block(function):
+    function.blocks[-1].first.insert_before(function.entry.terminator)
+
+
+def _rename_a_block(function):
+    function.blocks[1].name = "other"
+
+
+def _name_the_entry(function):
+    function.entry.name = "entry"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        _insert_a_value,
+        _redirect_a_branch,
+        _move_to_another_block,
+        _rename_a_block,
+        _name_the_entry,
+        ir.Function.delete_body,
+    ],
+)
+def test_edits_of_blocks(edit):
+    module = optpy.parse(BLOCKS)
+    module["f"].entry.first.erase()
+    edit(module["f"])
+    assert write_directly(module, source_of(module)) == write_module(module)
+
+
+def test_a_block_that_was_not_edited_is_not_printed():
+    module = optpy.parse(BLOCKS)
+    module["f"].entry.first.erase()
+    expected = write_module(module)
+    module["f"].blocks[-1].first._text = "  not to be seen"
+    assert write_directly(module, source_of(module)) == expected
+
+
+def test_an_edit_from_before_the_body_was_opened_is_kept():
+    module = optpy.parse(BLOCKS)
+    function, source = module["f"], source_of(module)
+    source.open_user_lines(module["g"])
+    (call,) = source.opened_instructions(function)
+    call.set_operand(0, ir.ConstantInt(ir.I8, 7))
+    assert function._is_body_text
+    function.entry.first.erase()
+    written = write_directly(module, source)
+    assert b"@g(i8 7)" in written
+    assert written == write_module(module)
+
+
+def test_an_edit_of_a_record_from_before_the_body_was_opened_is_kept():
+    text = RECORD.replace("VALUE", "ptr @dead").replace("SLOT", "i8")
+    text = text.replace("  ret ", "  br label %next\nnext:\n  %y = alloca i8\n  ret ")
+    module = optpy.parse(STRUCTS + DEAD + text)
+    optpy.run(module, "globaldce", verify=False)
+    assert module["f"]._is_body_text
+    module["f"].blocks[1].first.erase()
+    assert write_directly(module, source_of(module)) == write_module(module)
+
+
+def test_a_new_node_becomes_the_equal_old_one_and_not_a_string():
+    module = optpy.parse('!n = !{!0, !1}\n!0 = !{!"a = !{i8 1}"}\n!1 = !{i8 1}')
+    module.named_metadata["n"].append(ir.MDTuple([ir.ConstantInt(ir.I8, 1)]))
+    assert b"!n = !{!0, !1, !1}" in write_directly(module, source_of(module))
+
+
 def test_the_verifier_sees_what_changed():
     module = optpy.parse(
         "define i8 @f(i8 %x) {\n%a = add i8 %x, 1\n%b = add i8 %a, 1\nret i8 %b\n}"
@@ -199,6 +294,41 @@ def test_a_forgotten_use_is_not_given_to_another_value():
     first.erase()
     with pytest.raises(optpy.VerifyError, match="undefined value"):
         write_module(module, is_ours=True)
+
+
+LOCATED_CALL = """
+define void @g() {
+  %x = alloca i8
+  ret void
+}
+define void @f() !dbg !2 {
+  %x = alloca i8
+  call void @g(), !dbg !3
+  ret void
+}
+!spare = !{!5}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!1}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !4)
+!1 = !{i32 2, !"Debug Info Version", i32 3}
+!2 = distinct !DISubprogram(unit: !0, spFlags: DISPFlagDefinition)
+!3 = !DILocation(scope: !2)
+!4 = !DIFile(filename: "a", directory: "b")
+!5 = distinct !DISubprogram(unit: !0, spFlags: DISPFlagDefinition)
+"""
+
+
+def test_the_verifier_sees_the_location_of_a_call_of_an_edited_function():
+    def written(text):
+        module = optpy.parse(text)
+        module["g"].set_metadata("dbg", module.named_metadata["spare"][0])
+        for function in module.functions:
+            function.entry.first.erase()
+        return write_directly(module, source_of(module))
+
+    assert b"@g(), !dbg" in written(LOCATED_CALL)
+    with pytest.raises(optpy.OptpyError, match="must have a !dbg location"):
+        written(LOCATED_CALL.replace("@g(), !dbg !3", "@g()"))
 
 
 def test_the_verifier_sees_changed_debug_info():

@@ -7,15 +7,17 @@ metadata, it has what changed lines and changed nodes refer to, without debug in
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from itertools import chain
 
 from optpy.asm.lexer import STRING
-from optpy.asm.write.direct.nodes import Nodes, split_at_nodes
+from optpy.asm.write.direct.nodes import NODE_NUMBER, Nodes
 from optpy.asm.write.print_globals import CHANGED
 
-_UNCHANGED_RECORD = re.compile(rf"\n    #dbg[^\n{CHANGED}]*+(?=\n)")
+_UNCHANGED_RECORD = re.compile(rf"\n    #dbg.*+(?<!{CHANGED})")
 # All of an instruction's, from the first on. If a quote follows, the match began in a string.
-_UNCHANGED_ATTACHMENTS = re.compile(rf', ![a-z][\w.]*+ !(?=\d++(?:, !|\n))[^"\n{CHANGED}]*+(?=\n)')
+_UNCHANGED_ATTACHMENTS = re.compile(
+    rf', ![a-z][\w.]*+ !(?=\d++(?:, !|\n))[^"\n{CHANGED}]*+(?=\n)', re.ASCII
+)
 _LISTS = re.compile(
     r", (?:enums|retainedTypes|globals|imports|macros|retainedNodes|templateParams|declaration"
     r"|vtableHolder|(?<!DIFlagVector, )elements): !\d+"
@@ -35,13 +37,17 @@ def excerpt_of_function(text: str) -> str:
     return _UNCHANGED_ATTACHMENTS.sub("", _UNCHANGED_RECORD.sub("", text)).replace(CHANGED, "")
 
 
-def with_nodes(code: str, nodes: Nodes, changed: Iterable[str]) -> str:
-    code += f"\n!optpy.changed = !{{{', '.join(changed)}}}"
-    found: dict[int, str] = {}
-    pending = list(map(int, dict.fromkeys(split_at_nodes(code)[1::2])))
-    while pending:
-        number = pending.pop()
-        if number not in found:
-            found[number] = _LISTS.sub("", nodes.lines[number])
-            pending += nodes.operands(found[number])
-    return "\n".join([code, *found.values(), ""])
+def with_nodes(code: list[str], nodes: Nodes) -> str:
+    """The parts of `code`, and then the nodes that changed or that they refer to."""
+    texts = [*code, f"!optpy.changed = !{{{', '.join(nodes.changed)}}}"]
+    named, included = _nodes_in(texts), set[str]()
+    while named := [each for each in named if each not in included]:
+        included.update(named)
+        texts.append(_LISTS.sub("", "\n".join([nodes.lines[int(each)] for each in named])))
+        named = _nodes_in(texts[-1:])
+    return "\n".join([*texts, ""])
+
+
+def _nodes_in(texts: list[str]) -> list[str]:
+    outside_strings = ("".join(text.split('"')[::2]) for text in texts if "!" in text)
+    return list(dict.fromkeys(chain.from_iterable(map(NODE_NUMBER.findall, outside_strings))))

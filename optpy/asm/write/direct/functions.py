@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from itertools import count
+from operator import attrgetter, eq
 
 from optpy import ir
 from optpy.asm.read import Source, restore_line_breaks
 from optpy.asm.write.direct import NeedsLLVM
-from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
+from optpy.asm.write.direct.numbers import split_outside_strings
 from optpy.asm.write.print_globals import CHANGED, GlobalPrinter
+from optpy.asm.write.print_values import BAD_REFERENCE
 
 _COMMENT_COLUMN = 50
-_NUMBERED_DEFINITION = re.compile(r"\n(?:  %|(?=\d))(\d+)")
+_EMPTY_LINE = re.compile("\n\n")
+_LOCAL = re.compile("%([0-9]++)")
+_NUMBERED_DEFINITION = re.compile(r"\n(?:  %|\n)([0-9]++)")
 # The attachments of an `invoke` are on its second line.
 _INSTRUCTION_END = re.compile(r"\n(?! {10})")
-_NUMBERED_LABEL = re.compile(r"\n(\d+): +")
+_NUMBERED_LABEL = re.compile(r"\n\n([0-9]++): ++")
 
 
 class FunctionPrinter(GlobalPrinter):
@@ -24,29 +29,37 @@ class FunctionPrinter(GlobalPrinter):
         super().__init__(module, reuses_text=True)
 
     def edited_definition(self, function: ir.Function, source: Source) -> str:
-        if function in source.adopted_texts:
-            # Whoever printed it could not know which of its callees would be edited.
-            header, _, body = source.adopted_texts[function].partition("\n")
-            return f"{header}\n{_with_calls_marked(body, function, source)}"
+        text = source.adopted_texts.get(function) or self._definition(function, source)
+        if " !dbg " not in first_line(text) or function not in source.body_spans:
+            return text
+        header, _, body = text.partition("\n")
+        # With debug info, the verifier wants a location on each call of a function that has some.
+        for callee in source.edited_globals_in(function):
+            head, *calls = body.split(f"{callee}(")
+            marked = [_INSTRUCTION_END.sub(f"{CHANGED}\n", call, 1) for call in calls]
+            body = f"{callee}(".join([head, *marked])
+        return f"{header}\n{body}"
+
+    def name(self, value: ir.Local | ir.GlobalValue) -> str:
+        if value._spelling or value.type is ir.VOID:
+            return value._spelling or BAD_REFERENCE
+        # A new value gets a number for the time being. None that was read starts with 0.
+        return self.numbers.setdefault(value, f"%0{len(self.numbers)}")
+
+    def _definition(self, function: ir.Function, source: Source) -> str:
         self.function = function
         if function._is_body_text:
-            body = self._patched_body(function, source)
-            numbers = self._number_text(function, source, body)
-            body = _NUMBERED_LABEL.sub(lambda found: _label(f"%{found[1]}", numbers), body)
+            body = self._with_edited_lines(function, source)
+            entry = f"%{source.partial_bodies[function].entry_number}"
         else:
-            numbers = self._number(function)
-            body = self._body(function, numbers)
-        text = restore_line_breaks(f"{function._text or self._function(function)}\n{body}")
+            body = self._with_edited_blocks(function, source)
+            entry = self.name(function.entry)
+        text = f"{function._text or self._function(function)}\n{body}\n}}"
         self.function = None
-        if all(old == new for old, new in numbers.items()):
-            return text
-        pieces = split_at_numbers("%", text)
-        # Another value would take the number of a removed one, and the verifier would not notice.
-        if not numbers.keys() >= set(pieces[1::2]):
-            raise NeedsLLVM(f"{function._spelling} uses a value that it does not define")
-        return renumbered(pieces, numbers)
+        unlisted = [*map(self.name, function.arguments), *[entry] * body.startswith(" ")]
+        return _renumbered(text, [each[1:] for each in unlisted if each[1].isdigit()])
 
-    def _patched_body(self, function: ir.Function, source: Source) -> str:
+    def _with_edited_lines(self, function: ir.Function, source: Source) -> str:
         """The text of a body of which only single lines were read, with those lines replaced."""
         partial, (position, end) = source.partial_bodies[function], source.body_spans[function]
         pieces: list[str] = []
@@ -55,89 +68,74 @@ class FunctionPrinter(GlobalPrinter):
                 line, after = self._record(partial.records[start]), source.text.index("\n", start)
             else:
                 instruction, after = partial.lines[start]
-                if not instruction._spelling and instruction.type is not ir.VOID:
-                    self.numbers[instruction] = f"%0{start}"
-                line = self._line(instruction)
+                line = restore_line_breaks(instruction._text or self._changed(instruction))
             pieces += source.text[position:start], line
             position = after
-        text = "".join([*pieces, source.text[position:end], "\n}"])
-        return _with_calls_marked(text, function, source)
+        return "".join([*pieces, source.text[position:end]])
 
-    def _number_text(self, function: ir.Function, source: Source, body: str) -> dict[str, str]:
-        spellings = [each._spelling for each in function.arguments if not each.name]
-        if body.startswith(" "):
-            spellings.append(f"%{source.partial_bodies[function].entry_number}")
-        spellings += [f"%{number}" for number in _NUMBERED_DEFINITION.findall(f"\n{body}")]
-        return _new_numbers(spellings)
+    def _with_edited_blocks(self, function: ir.Function, source: Source) -> str:
+        """The text of an opened body. Only the blocks that were edited are printed anew."""
+        if function._edited_blocks is None:
+            return self._all_blocks(function)
+        start, end = source.body_spans[function]
+        texts = _EMPTY_LINE.split(source.text[start:end])
+        for block in sorted(function._edited_blocks, key=attrgetter("origin")):
+            assert block.origin is not None
+            text = texts[block.origin]
+            label = "" if text[0] == " " else text[: text.index("\n") + 1]
+            texts[block.origin] = label + self._instructions(block)
+        return "\n\n".join(texts)
 
-    def _body(self, function: ir.Function, numbers: dict[str, str]) -> str:
-        blocks = function.blocks
+    def _all_blocks(self, function: ir.Function) -> str:
+        entry, *others = blocks = function.blocks
         predecessors: dict[ir.Block, list[str]] = {block: [] for block in blocks}
         for block in reversed(blocks):
             for successor in block.successors:
                 predecessors[successor].append(self.name(block))
-        lines: list[str] = []
-        for block in blocks:
-            if block is not blocks[0]:
-                listed = ", ".join(predecessors[block])
-                comment = f"; preds = {listed}" if listed else "; No predecessors!"
-                lines.append(_label(self.name(block), numbers) + comment)
-            elif block.name:
-                lines.append(f"{self.name(block)[1:]}:")
-            self._add_instructions(block, lines)
-        return "\n".join([*lines, "}"])
+        lines = [f"{entry._spelling[1:]}:"] if entry.name else []
+        lines.append(self._instructions(entry))
+        for block in others:
+            listed = ", ".join(predecessors[block])
+            comment = f"; preds = {listed}" if listed else "; No predecessors!"
+            lines += _label(self.name(block)) + comment, self._instructions(block)
+        return "\n".join(lines)
 
-    def _add_instructions(self, block: ir.Block, lines: list[str]) -> None:
+    def _instructions(self, block: ir.Block) -> str:
+        lines: list[str] = []
         instruction = block.first
         while instruction is not None:
             if instruction._records:
                 lines += map(self._record, instruction._records)
-            lines.append(self._line(instruction))
+            lines.append(instruction._text or self._changed(instruction))
             instruction = instruction.next
+        return restore_line_breaks("\n".join(lines))
 
     def _record(self, record: ir.DebugRecord) -> str:
         return record._text or f"    {self.debug_record(record)}{CHANGED}"
 
-    def _line(self, instruction: ir.Instruction) -> str:
-        text = instruction._text
-        if text is None:
-            return f"  {self.instruction(instruction)}{CHANGED}"
-        if isinstance(instruction, ir.CallBase):
-            # The verifier wants a location on each call of a function that has debug info.
-            callee = instruction.operands[-1]
-            text += CHANGED * bool(isinstance(callee, ir.Function) and callee.revision)
+    def _changed(self, instruction: ir.Instruction) -> str:
+        return f"  {self.instruction(instruction)}{CHANGED}"
+
+
+def _renumbered(text: str, old: list[str]) -> str:
+    """`old` has the numbers of the arguments, and of an entry block without a label."""
+    old += _NUMBERED_DEFINITION.findall(text)
+    if all(map(eq, old, map(str, count()))):
         return text
-
-    def _number(self, function: ir.Function) -> dict[str, str]:
-        """The new spelling of each unnamed value."""
-        values: list[ir.Local] = list(function.arguments)
-        for block in function.blocks:
-            values.append(block)
-            values += block.instructions()
-        spellings: list[str] = []
-        for value in values:
-            spelling = value._spelling
-            if not spelling and value.type is not ir.VOID:
-                # No number that was read starts with 0.
-                spelling = self.numbers[value] = f"%0{len(spellings)}"
-            if spelling[1:2].isdigit():
-                spellings.append(spelling)
-        return _new_numbers(spellings)
+    numbers = {number: f"%{new}" for new, number in enumerate(old)}
+    pieces = split_outside_strings(_LOCAL, text)
+    try:
+        pieces[1::2] = map(numbers.__getitem__, pieces[1::2])
+    except KeyError:
+        # Another value would take the removed one's number, and the verifier would not notice.
+        raise NeedsLLVM("a function uses a value that it does not define") from None
+    return _NUMBERED_LABEL.sub(lambda found: "\n" + _label(numbers[found[1]]), "".join(pieces))
 
 
-def _with_calls_marked(body: str, function: ir.Function, source: Source) -> str:
-    for callee in source.edited_globals_in(function):  # For the reason that `_line` gives.
-        head, *calls = body.split(f"{callee}(")
-        marked = [_INSTRUCTION_END.sub(f"{CHANGED}\n", call, 1) for call in calls]
-        body = f"{callee}(".join([head, *marked])
-    return body
+def first_line(text: str) -> str:
+    return text[: text.index("\n")]
 
 
-def _new_numbers(spellings: list[str]) -> dict[str, str]:
-    return {spelling: f"%{number}" for number, spelling in enumerate(spellings)}
-
-
-def _label(spelling: str, numbers: dict[str, str]) -> str:
+def _label(spelling: str) -> str:
     """The start of a block's line, up to its comment."""
-    label = numbers.get(spelling, spelling)[1:] + ":"
-    return f"\n{label:{_COMMENT_COLUMN - 1}} "
+    return f"\n{spelling[1:]}: ".ljust(_COMMENT_COLUMN + 1)

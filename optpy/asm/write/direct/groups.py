@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
-from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
+from optpy.asm.write.direct.numbers import renumbered, split_outside_strings
+
+# The blank rules out the `{closure#0}` in many of Rust's names.
+_GROUP = re.compile("(#(?<= #)[0-9]++)")
+
+
+def groups_in(text: str) -> list[str]:
+    return split_outside_strings(_GROUP, text)[1::2]
 
 
 class GroupNumbers:
@@ -20,7 +28,7 @@ class GroupNumbers:
 
     def renumber(self, text: str) -> str:
         """Call this with all of the code, in its order."""
-        pieces, numbers = split_at_numbers("#", text), self._numbers
+        pieces, numbers = split_outside_strings(_GROUP, text), self._numbers
         new = {
             name: numbers.setdefault(self._groups[name], f"#{len(numbers)}")
             for name in dict.fromkeys(pieces[1::2])

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 from optpy import ir
-from optpy.asm.lexer import STRING
 from optpy.asm.read import Source
 from optpy.asm.write.direct import NeedsLLVM, with_predecessors_sorted
 from optpy.asm.write.direct.changed_parts import (
@@ -16,15 +15,15 @@ from optpy.asm.write.direct.changed_parts import (
     with_nodes,
     without_debug_info,
 )
-from optpy.asm.write.direct.functions import FunctionPrinter
-from optpy.asm.write.direct.groups import GroupNumbers
+from optpy.asm.write.direct.functions import FunctionPrinter, first_line
+from optpy.asm.write.direct.groups import GroupNumbers, groups_in
 from optpy.asm.write.direct.nodes import Nodes
-from optpy.asm.write.direct.numbers import renumbered, split_at_numbers
+from optpy.asm.write.direct.numbers import renumbered, split_outside_strings
 from optpy.asm.write.direct.structs import StructOrder
 from optpy.asm.write.print_globals import CHANGED
 from optpy.asm.write.writer import prologue
 
-_GROUP_OR_STRING = re.compile(rf"#\d+|{STRING}")
+_UNNAMED_GLOBAL = re.compile("(@[0-9]++)")
 # Renumbering cuts text into millions of strings. A little at a time, they stay in the cache.
 _BATCH_BYTES = 1 << 15
 
@@ -43,10 +42,10 @@ class ModuleText:
         self._edited = {
             function: printer.edited_definition(function, source)
             for function in module.functions
-            if function._is_body_edited
+            if function._is_body_edited and not function.is_declaration
         }
         self._headers = {
-            function: self._edited[function].partition("\n")[0]
+            function: first_line(self._edited[function])
             if function in self._edited
             else printer.header(function)
             for function in module.functions
@@ -81,7 +80,7 @@ class ModuleText:
             *(f"attributes {name} = {group}" for name, group in self._groups.items()),
             *self._named,
         ]
-        return with_nodes("\n".join(lines), self._nodes, self._nodes.changed).encode("latin-1")
+        return with_nodes(lines, self._nodes).encode("latin-1")
 
     def text(self) -> list[bytes]:
         """In pieces. LLVM numbers nodes from the variables, named metadata, then the functions."""
@@ -133,7 +132,7 @@ class ModuleText:
 
     def _finished(self, text: str) -> bytes:
         if self._moved_globals:
-            text = renumbered(split_at_numbers("@", text), self._moved_globals)
+            text = renumbered(split_outside_strings(_UNNAMED_GLOBAL, text), self._moved_globals)
         return text.encode("latin-1")
 
     def _function(self, function: ir.Function) -> str:
@@ -143,7 +142,7 @@ class ModuleText:
         elif not function.is_declaration:
             start, end = self._source.body_spans[function]
             text = f"{header}\n{self._source.text[start:end]}\n}}"
-        group = next(filter(self._groups.__contains__, _GROUP_OR_STRING.findall(header)), None)
+        group = next(filter(self._groups.__contains__, groups_in(header)), None)
         # The comment has the attributes that are not strings, and those come first.
         words = "" if group is None else self._groups[group][1:-2].partition(' "')[0]
         if "=" in words:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from itertools import filterfalse
 from typing import Any
 
+from optpy.asm.lexer import inside_strings
 from optpy.asm.read import Source
 from optpy.asm.write.direct import NeedsLLVM
-from optpy.asm.write.direct.numbers import splitter
+from optpy.asm.write.direct.numbers import split_outside_strings
 from optpy.asm.write.print_values import ValuePrinter
 
 # LLVM goes through a node's operands depth first. These kinds print them in another order.
@@ -33,8 +35,8 @@ _IN_PRINTED_ORDER = """Location LocalVariable BasicType CommonBlock CompileUnit 
 _KIND = re.compile(
     rf" = (?:distinct )?!(?:\{{|DI(?:{'|'.join(_IN_PRINTED_ORDER.split())})\(|(\w+))"
 )
-_NUMBER = "!([0-9]++)"
-_LINES_PER_BATCH = 512
+NODE_NUMBER = re.compile("!([0-9]++)")
+_BATCH_BYTES = 1 << 16
 # In a list of pieces of text, this stands among the numbers of nodes.
 _LINE_BREAK = -1
 
@@ -43,7 +45,14 @@ class Nodes:
     """`lines` has the definition of each node by its old number."""
 
     def __init__(self, source: Source, printer: ValuePrinter) -> None:
-        lines = self.lines = source.text[source.node_table.start :].split("\n")[:-1]
+        lines = self.lines = list[str]()
+        self._split: Callable[[str], list[str]] = NODE_NUMBER.split
+        text, start = source.text, source.node_table.start
+        while start < len(text):
+            end = text.index("\n", min(start + _BATCH_BYTES, len(text) - 1))
+            lines += (batch := text[start:end]).split("\n")
+            self._check_strings(batch)
+            start = end + 1
         edited = [node for node in source.nodes.values() if node._is_edited]
         if not all(node.is_distinct for node in edited):
             raise NeedsLLVM("an edit may have made two nodes equal")
@@ -54,8 +63,7 @@ class Nodes:
         lines += definitions[len(edited) :]
         for name, line in zip(self.changed, definitions, strict=True):
             lines[int(name[1:])] = line
-        starts = range(0, len(lines), _LINES_PER_BATCH)
-        self._split = splitter(_NUMBER, ("".join(lines[n : n + _LINES_PER_BATCH]) for n in starts))
+        self._check_strings("".join(definitions))
         # A new node that is not distinct becomes the old one that is equal to it.
         self._merged: dict[int, int] = {}
         self._merge(source)
@@ -64,9 +72,10 @@ class Nodes:
         self._names = [""] * len(lines) + ["\n"]
         self._count = 0
 
-    def operands(self, line: str) -> list[int]:
-        """The old numbers of the nodes that a definition refers to."""
-        return list(map(int, self._split(line)[3::2]))
+    def _check_strings(self, text: str) -> None:
+        """If no string holds anything like a number, no single line needs that test."""
+        if "!" in (strings := inside_strings(text)) and NODE_NUMBER.search(strings):
+            self._split = _split_at_nodes
 
     def _merge(self, source: Source) -> None:
         new = range(source.node_table.count, len(self.lines))
@@ -74,12 +83,17 @@ class Nodes:
         uniqued = {n: body for n, body in bodies.items() if not body.startswith("distinct ")}
         if not uniqued:
             return
-        kinds = {re.escape(re.split("[({]", body, maxsplit=1)[0]) for body in uniqued.values()}
-        pattern = re.compile(rf"\n!([0-9]++) = ((?:{'|'.join(kinds)})[({{].*)")
-        old = pattern.findall(source.text, source.node_table.start - 1)
-        known = {body: int(number) for number, body in old}
+        known: dict[str, int] = {}
+        for kind in {re.split("(?<=[({])", body, maxsplit=1)[0] for body in uniqued.values()}:
+            # A search is quickest if it starts with a rare character.
+            pattern = re.compile(f"{re.escape(kind)}(?<= = {re.escape(kind)}).*")
+            for found in pattern.finditer(source.text, source.node_table.start):
+                start = source.text.rindex("\n", 0, found.start()) + 2
+                digits = source.text[start : found.start() - len(" = ")]
+                if digits.isdigit():  # Otherwise the match is in a string.
+                    known[found[0]] = int(digits)
         for number, body in uniqued.items():
-            if not uniqued.keys().isdisjoint(self.operands(self.lines[number])):
+            if not uniqued.keys().isdisjoint(map(int, self._split(body)[1::2])):
                 raise NeedsLLVM("a new node is made of other new nodes")
             equal = known.setdefault(body, number)
             if not self.lines[equal].endswith(f" = {body}"):
@@ -89,7 +103,7 @@ class Nodes:
 
     def number(self, text: str) -> tuple[str, str]:
         """`text` with new numbers, and the definitions of the nodes that it is first to reach."""
-        pieces = split_at_nodes(text)
+        pieces = _split_at_nodes(text)
         roots = list(map(int, pieces[1::2]))
         name_of = self._names.__getitem__
         definitions = self._reach(list(filterfalse(name_of, reversed(roots))))
@@ -132,9 +146,9 @@ class Nodes:
         return definitions
 
 
-def split_at_nodes(code: str) -> list[str]:
+def _split_at_nodes(code: str) -> list[str]:
     """The odd pieces are the numbers of nodes, without their `!`."""
-    return splitter(_NUMBER, [code])(code)
+    return split_outside_strings(NODE_NUMBER, code)
 
 
 def _operands_last_first(kind: str, parts: list[Any]) -> list[int]:
