@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from itertools import chain
 
-from optpy.asm.lexer import STRING
 from optpy.asm.write.direct.nodes import NODE_NUMBER, Nodes
+from optpy.asm.write.direct.numbers import split_outside_strings
 from optpy.asm.write.print_globals import CHANGED
 
 _UNCHANGED_RECORD = re.compile(rf"\n    #dbg.*+(?<!{CHANGED})")
@@ -22,11 +22,14 @@ _LISTS = re.compile(
     r", (?:enums|retainedTypes|globals|imports|macros|retainedNodes|templateParams|declaration"
     r"|vtableHolder|(?<!DIFlagVector, )elements): !\d+"
 )
-_DEBUG_ATTACHMENT = re.compile(rf"({STRING})|,? !dbg !\d+")
+_DEBUG_ATTACHMENT = re.compile("( !dbg ![0-9]++)")
 
 
 def without_debug_info(line: str) -> str:
-    return _DEBUG_ATTACHMENT.sub(r"\1", line) if "!dbg " in line else line
+    if "!dbg " not in line:
+        return line
+    kept = split_outside_strings(_DEBUG_ATTACHMENT, line)[::2]
+    return "".join([each.removesuffix(",") for each in kept])
 
 
 def stub(header: str) -> str:
