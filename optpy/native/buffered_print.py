@@ -2,6 +2,7 @@
 
 llvmlite prints to a string, and LLVM does that unbuffered, a few characters at a time. It exports
 nothing that prints to a file. But `-opt-bisect-print-ir-path` does, when a pass is first skipped.
+So a pass is named here only to be skipped, and it never runs.
 """
 
 from __future__ import annotations

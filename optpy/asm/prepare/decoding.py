@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 from typing import NamedTuple, TypeVar
 
 from optpy.asm.prepare.containers import (
@@ -86,8 +87,9 @@ def decode_members(name: str, data: bytes, max_size: int, skips_others: bool) ->
 
 
 def decode_text(name: str, data: bytes) -> Input:
+    encoding = json.detect_encoding(data)
     # UTF-8 is not decoded, because a string or a comment may hold any bytes.
-    if encoding := _wide_encoding(data):
+    if not encoding.startswith("utf-8"):
         try:
             data = data.decode(encoding).encode()
         except UnicodeError as error:
@@ -104,13 +106,3 @@ def decode_text(name: str, data: bytes) -> Input:
         message = "NUL byte in the text; in a string, write \\00"
         raise text.error_at(data.index(b"\0"), message, ParseError)
     return text
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, which start with a byte order mark or have a NUL in the first character."""
-    if b"\0" not in data[:2] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return None
-    from json import detect_encoding
-
-    encoding = detect_encoding(data)
-    return None if encoding.startswith("utf-8") else encoding
