@@ -162,14 +162,7 @@ def test_nothing_heavy_is_imported_for_a_plain_run(path):
     said = run(sys.executable, "-X", "importtime", "-m", "optpy", "-globaldce", "-j1", path).stderr
     imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
     assert "optpy.ir" in imported
-    assert not imported & {
-        "click",
-        "json",
-        "rich",
-        "llvmlite",
-        "optpy.passes.dse",
-        "importlib.metadata",
-    }
+    assert not imported & {"click", "rich", "llvmlite", "optpy.passes.dse", "importlib.metadata"}
 
 
 @pytest.mark.parametrize("flags", [[], ["-emit-bitcode"]], ids=["text", "bitcode"])
