@@ -18,16 +18,16 @@ _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
 
 def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterator[bytes]:
     """The module as LLVM writes it. `result` is `text`, `bitcode` or `nothing`."""
-    module = ParsedModule(data, is_bitcode=True) if is_bitcode else parse_text(data)
+    module = ParsedModule(data, is_bitcode=True) if is_bitcode else _parse_text(data)
     try:
         if is_bitcode and result == "text":
             text = _print(module, len(data))  # Bitcode shows its flags only once it is printed.
             # If the reader's verifier found fault with the debug info, the units are stripped.
-            if verify and not (has_current_debug_info(text) and _COMPILE_UNITS in text):
+            if verify and not (_has_current_debug_info(text) and _COMPILE_UNITS in text):
                 module.verify()
             yield text
             return
-        if verify and (is_bitcode or not has_current_debug_info(data)):
+        if verify and (is_bitcode or not _has_current_debug_info(data)):
             module.verify()
         if result == "nothing":
             yield b""
@@ -37,7 +37,7 @@ def convert(data: bytes, is_bitcode: bool, verify: bool, result: str) -> Iterato
         module.dispose()
 
 
-def parse_text(text: bytes) -> ParsedModule:
+def _parse_text(text: bytes) -> ParsedModule:
     if (reordered := with_nodes_first(text)) is not None:
         # An error must point at the text that we were given, so that is parsed again.
         with suppress(NativeError):
@@ -53,7 +53,7 @@ def _print(module: ParsedModule, input_bytes: int) -> bytes:
     return print_buffered(module)
 
 
-def has_current_debug_info(text: bytes) -> bool:
+def _has_current_debug_info(text: bytes) -> bool:
     """Then all that the parser's upgrade of debug info does is run the verifier."""
     start = text.find(_FLAGS)
     if start < 0:
