@@ -26,19 +26,22 @@ from optpy.passes.dse.writes import may_have_removable_write
 @function_pass("dse", parameters=["aggressive"])
 def run(function: Function, context: Context) -> bool:
     """Remove stores that nothing reads, and stores of what memory already holds."""
+    if not (function.may_contain("store") or function.may_contain("call")):
+        return False
     if function.module is not None and not is_known(function.module.data_layout):
         return False
     revision = function.revision
     if is_aggressive(context):
-        if not (function.may_contain("store") or function.may_contain("call")):
-            return False
         from optpy.passes.dse import aggressive
 
         state = aggressive.state_with_summaries(function, context)
-    elif may_have_removable_write(function):
-        state = State(function, context, context.module_analysis(ModuleFacts))
     else:
-        return False
+        # Other passes run between functions, so the facts depend on when they are first gathered.
+        # That must not depend on the next test, whose answer differs for a body that was parsed.
+        facts = context.module_analysis(ModuleFacts)
+        if not may_have_removable_write(function):
+            return False
+        state = State(function, context, facts)
     if not state.groups:
         return False
     if state.is_aggressive:

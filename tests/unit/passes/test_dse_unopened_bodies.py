@@ -81,3 +81,30 @@ def test_an_edit_to_one_line_of_an_unopened_body_counts():
     assert module["f"]._is_body_text
     optpy.run(module, "dse")
     assert is_removed("@unknown", module)
+
+
+TAKEN_UNTIL_MEM2REG = """
+define void @first() {
+  LINE
+  ret void
+}
+define void @second(ptr %p, ptr %callee) {
+  %slot = alloca ptr
+  store ptr @marked, ptr %slot
+  store i8 1, ptr %p
+  call void %callee() nounwind willreturn memory(none)
+  store i8 2, ptr %p
+  ret void
+}
+define internal void @marked(ptr "liveoncall" %x) {
+  ret void
+}
+"""
+
+
+@pytest.mark.parametrize("passes", ["mem2reg,dse", "dce,mem2reg,dse"])
+@pytest.mark.parametrize(("line", "stays"), [("alloca i8", False), ("call void @first()", True)])
+def test_facts_are_gathered_at_the_first_store_or_call_parsed_or_not(passes, line, stays):
+    module = optpy.parse(TAKEN_UNTIL_MEM2REG.replace("LINE", line))
+    optpy.run(module, f"function({passes})")
+    assert ("store i8 1" in str(module["second"])) == stays
