@@ -251,7 +251,9 @@ class Local(Value):
         self._spelling = spell("%", name) if name else ""  # type: ignore[misc]
         if function is not None:
             function._register(self)
-            function._edited_blocks = None  # A block's name is also in the comments of others.
+            # Later values may get other numbers, and a block is named in the comments of others.
+            if not function.is_declaration:
+                function._touch_body()
         self._touch()
 
     def debug_users(self) -> list[DebugRecord]:

@@ -240,6 +240,13 @@ def test_edits_of_blocks(edit):
     assert write_directly(module, source_of(module)) == write_module(module)
 
 
+@pytest.mark.parametrize(("index", "name"), [(0, "x"), (1, "")])
+def test_renaming_an_unused_argument_renumbers_the_body(index, name):
+    module = optpy.parse("define i8 @f(i8, i8 %b) {\n%2 = add i8 1, 1\nret i8 %2\n}")
+    module["f"].arguments[index].name = name
+    assert write_directly(module, source_of(module)) == write_module(module)
+
+
 def test_a_block_that_was_not_edited_is_not_printed():
     module = optpy.parse(BLOCKS)
     module["f"].entry.first.erase()
