@@ -74,15 +74,22 @@ def needs_plain_first_write(memory: MemoryAnalysis, target: MemoryObject) -> boo
     return isinstance(target.value, Argument) and "initializes" in target.value.attributes
 
 
+def is_atomic(access: Access) -> bool:
+    """Whether this is an atomic write."""
+    if access.effects is not None:
+        return access.effects.name.endswith(".unordered.atomic")
+    if access.kind != DEFINITION:
+        return False
+    instruction = access.instruction
+    return isinstance(instruction, (Store, AtomicRMW, CmpXchg)) and bool(instruction.ordering)
+
+
 def is_volatile_or_atomic(access: Access) -> bool:
     """Whether this is a volatile or atomic write."""
     instruction, effects = access.instruction, access.effects
     if effects is not None:
-        is_atomic = effects.name.endswith(".unordered.atomic")
-        return is_atomic or effects.is_volatile(cast(CallBase, instruction))
-    if isinstance(instruction, Store):
-        return instruction.is_volatile or bool(instruction.ordering)
-    return isinstance(instruction, (AtomicRMW, CmpXchg))
+        return is_atomic(access) or effects.is_volatile(cast(CallBase, instruction))
+    return is_atomic(access) or (isinstance(instruction, Store) and instruction.is_volatile)
 
 
 def may_hide_atomic_write(access: Access) -> bool:

@@ -6,64 +6,104 @@
 
 Another thread may now load the 1. That load races with a plain overwrite of `%a` and with its end,
 unless this thread acquires first, which counts as a read. So the write is still dead if one of
-those is sure to come. It is not if the overwrite is atomic, or if the function may stop before it.
+those is sure to come. An atomic overwrite does not count, and the function may stop before either.
 """
 
 from __future__ import annotations
 
 from typing import cast
 
-from optpy.analysis.memory import DEFINITION, Access, Location, MemoryAnalysis, MemoryObject
+from optpy.analysis.calls import WRITE
+from optpy.analysis.memory import (
+    DEFINITION,
+    MEMORY_INTRINSICS,
+    Access,
+    Location,
+    MemoryAnalysis,
+    MemoryObject,
+)
 from optpy.ir import Block, CallBase, Instruction
 from optpy.passes.dse.coverage import (
     ALL,
     coverage,
     ends_object,
+    is_atomic,
     is_volatile_or_atomic,
     may_hide_atomic_write,
-    may_write_atomically,
 )
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
 
+# Instructions that are followed for one write before it is kept. This keeps the time linear.
+_MAX_STEPS = 500
+
 
 def may_signal(memory: MemoryAnalysis, write: Write) -> bool:
     """Whether it is a call that may make an atomic store for which another thread waits."""
-    access = write.access
-    return may_hide_atomic_write(access) and _is_shared(memory, write.location.object, access)
+    target = write.location.object
+    # The call cannot share the object by capturing it, since it writes nothing else.
+    return may_hide_atomic_write(write.access) and (
+        not target.is_local or memory.escapes.has_escaped(target, write.instruction, or_at=False)
+    )
 
 
-def _is_shared(memory: MemoryAnalysis, target: MemoryObject, at: Access) -> bool:
-    return not target.is_local or memory.escapes.has_escaped(target, at.instruction)
+def may_publish(access: Access) -> bool:
+    """Whether this may hand the address of an escaped object to another thread, without a race."""
+    effects = access.effects
+    if is_volatile_or_atomic(access):
+        return True
+    if effects is None or effects.is_marker or effects.name in MEMORY_INTRINSICS:
+        return False
+    # Targets have their own atomic intrinsics.
+    if effects.is_intrinsic:
+        return bool(effects.visible & WRITE)
+    # Inaccessible memory may hold a queue that another thread reads.
+    return may_hide_atomic_write(access) or (not effects.name and bool(effects.hidden & WRITE))
 
 
 def releasing_call(
-    state: State, write: Write, target: MemoryObject, later: list[Access]
+    state: State,
+    write: Write,
+    target: MemoryObject,
+    later: list[Access],
+    killer: Access | None = None,
 ) -> Instruction | None:
     """The call that may show `write` to another thread: one of `later`, or the write itself.
 
-    `target` is the write's object, and none of the `later` accesses reads it.
+    `target` is the write's object, and none of the `later` accesses reads it. With a `killer`, they
+    end where the write is overwritten, and only the bytes that the killer overwrites matter.
     """
-    memory, location = state.memory, write.location
-    release = None
-    # A call such as `set_flag(&a)` may be an atomic store that the other thread waits for.
-    if may_hide_atomic_write(write.access):
-        release, later = write.instruction, [write.access, *later]
-    elif target.is_local:
-        for access in later:
-            if access.effects is not None and _may_release(memory, access, location):
-                release = access.instruction
-                break
-    if release is None or (target.is_local and not memory.escapes.of(target).happens):
+    memory = state.memory
+    if may_signal(memory, write) and _may_stay_readable(state, write, [write.access], killer):
+        return write.instruction
+    if not target.is_local:
         return None
-    publishers = [
+    later = [write.access, *later]
+    releases = [
         access.instruction
         for access in later
-        if may_write_atomically(access)
-        and _is_shared(memory, target, access)
-        and not memory.aliasing.tags_differ(None, access.instruction, location)
+        if access.effects is not None
+        and access is not killer
+        and _may_release(memory, access, write.location)
     ]
-    return release if _may_stay_readable(state, write, target, publishers) else None
+    if not releases or not memory.escapes.of(target).happens:
+        return None
+    # Nothing orders an atomic overwrite before a relaxed publication, even if it comes first.
+    if killer is not None and any(
+        is_atomic(access) and (access is killer or _coverage(state, access, write) == ALL)
+        for access in later[1:]
+    ):
+        return releases[0]
+    publishers = [
+        access
+        for access in later
+        if _may_publish_object(state, access, target)
+        and any(
+            each is access.instruction or state.flow.reaches(each, access.instruction)
+            for each in releases
+        )
+    ]
+    return releases[0] if _may_stay_readable(state, write, publishers, killer) else None
 
 
 def _may_release(memory: MemoryAnalysis, access: Access, written: Location) -> bool:
@@ -77,29 +117,48 @@ def _may_release(memory: MemoryAnalysis, access: Access, written: Location) -> b
     )
 
 
+def _may_publish_object(state: State, access: Access, target: MemoryObject) -> bool:
+    if access.kind != DEFINITION or not may_publish(access):
+        return False
+    # Only a thread that has the address already can see a write to the object itself.
+    own = state.writes.located.get(access)
+    if own is not None and own.location.object is target:
+        return False
+    return state.memory.escapes.has_escaped(target, access.instruction)
+
+
+def _coverage(state: State, access: Access, write: Write) -> int:
+    other = state.writes.located.get(access)
+    return coverage(state.memory, other, other.location, write) if other else 0
+
+
 def _may_stay_readable(
-    state: State, write: Write, target: MemoryObject, publishers: list[Instruction]
+    state: State, write: Write, publishers: list[Access], killer: Access | None
 ) -> bool:
-    """Whether a path from one of these may stop, or overwrites atomically, while `write` lasts."""
-    memory, order = state.memory, state.flow.order
+    """Whether a path from one of these may stop or return while `write` is still readable."""
+    memory, order, target = state.memory, state.flow.order, write.location.object
     captures = memory.escapes.of(target).captures if target.is_local else []
-    pending = list(publishers)
+    pending = [access.instruction for access in publishers]
     after_publisher: set[Instruction | None] = set()
     while pending:
+        if len(after_publisher) > _MAX_STEPS:
+            return True
         instruction = pending.pop()
         access = state.ssa.accesses.get(instruction)
         if access is not None and access is not write.access:
-            other = state.writes.located.get(access)
-            covered = other and coverage(memory, other, other.location, write)
-            if covered and is_volatile_or_atomic(access):
-                return True
-            if covered == ALL or ends_object(memory, access, write.location):
+            if ends_object(memory, access, write.location):
                 continue
-        # As in opt, a call is taken to return if it is the one that publishes or captures.
+            if access is killer or _coverage(state, access, write) == ALL:
+                if not is_volatile_or_atomic(access):
+                    continue
+                # A load may race with this overwrite, so only the object's end can help.
+                if not state.is_dead_on_return(target):
+                    return True
+        # As in opt, the first publisher is taken to return, and so is a call that captures.
         if (
             isinstance(instruction, CallBase)
             and instruction in after_publisher
-            and instruction not in captures
+            and (instruction not in captures or instruction.has_attribute("noreturn"))
             and not memory.calls.effects(instruction).will_return
         ):
             return True

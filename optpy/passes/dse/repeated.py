@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from operator import attrgetter
 
-from optpy.analysis.memory import DEFINITION, MEMSETS, Access, MemoryObject
+from optpy.analysis.memory import DEFINITION, MEMSETS, PHI, Access, MemoryObject
 from optpy.ir import (
     I8,
     CallBase,
@@ -22,6 +22,7 @@ from optpy.ir import (
     ConstantFloat,
     ConstantInt,
     Instruction,
+    Load,
     Null,
     Store,
     Undef,
@@ -47,8 +48,8 @@ def remove_repeated_writes(state: State) -> None:
             last is not None
             and (_are_identical(last.instruction, instruction) or _was_filled(state, last, write))
             and not (write.access.reads and state.memory.may_read(instruction, write.location))
-            # The other thread may have seen the first write, and reset the location.
-            and not may_signal(state.memory, write)
+            # Another thread may have seen the first write, and reset the location.
+            and not (may_signal(state.memory, write) and _may_look_between(last, write))
             # A later load of the second type would not be seen to depend on the first write.
             and not state.memory.tags.types_differ(last.instruction, instruction)
             and state.context.should_execute(OTHER_COUNTER)
@@ -94,6 +95,22 @@ def _last_write(state: State, write: Write) -> Write | None:
         if steps == limit or state.memory.may_write(access.instruction, location):
             return located.get(access)
     return None
+
+
+def _may_look_between(first: Write, second: Write) -> bool:
+    """Whether more than plain loads and stores follow `first`. Those see no other thread's work."""
+    access = second.access
+    while access is not first.access:
+        access = access.defining
+        if not all(user is second.access or _is_plain(user) for user in access.users):
+            return True
+    return False
+
+
+def _is_plain(access: Access) -> bool:
+    if access.kind == PHI:
+        return True
+    return isinstance(access.instruction, (Load, Store)) and access.instruction.is_plain
 
 
 def _reads_anything(access: Access) -> bool:

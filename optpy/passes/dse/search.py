@@ -266,7 +266,7 @@ class Search:
         # A `select` or `phi` that the killer overwrites points into the killer's object.
         if target.is_merge:
             target = self._written.object
-        if release := releasing_call(state, dead, target, pending):
+        if release := releasing_call(state, dead, target, pending, killer):
             keep(dead, reasons.synchronizes(release))
             return False
         is_dead_on_return = state.is_dead_on_return(self._written.object)

@@ -22,6 +22,7 @@ from optpy.passes.dse.coverage import (
     needs_plain_first_write,
 )
 from optpy.passes.dse.initializes import initialized_locations
+from optpy.passes.dse.publication import may_publish
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
 
@@ -151,9 +152,11 @@ class ByteLiveness:
     def _step(self, access: Access, escaped: int) -> _Step:
         instruction, effects = access.instruction, access.effects
         observed = self._observed(instruction, escaped) if access.reads else 0
-        if may_write_atomically(access):
-            # This may publish a local object that was released before it escaped.
-            observed |= escaped | self._first_written_by(access, escaped)
+        if escaped and may_publish(access):
+            # A local object may have been released before it escaped.
+            observed |= escaped
+        if self._needs_plain_first_write and may_write_atomically(access):
+            observed |= self._first_written_by(access, escaped)
         write = self._writes.get(instruction)
         if write is None and effects is None:
             return 0, observed, None
@@ -182,8 +185,6 @@ class ByteLiveness:
 
     def _first_written_by(self, access: Access, escaped: int) -> int:
         """The bytes of `initializes` arguments that a volatile or atomic write may touch."""
-        if not self._needs_plain_first_write:
-            return 0
         write = self._state.writes.located.get(access)
         touched = self._observers.through(write.location, escaped) if write else self.cells.all
         return touched & self._needs_plain_first_write
