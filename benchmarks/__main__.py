@@ -1,13 +1,14 @@
 import sys
 
-from benchmarks import aggressive, real_modules, small_runs
+from benchmarks import aggressive, real_modules, small_runs, speculation
 
 PARTS = {
     "speed": real_modules.speed,
     "one-core": real_modules.one_core,
     "raw": real_modules.raw,
     "bitcode": real_modules.bitcode,
-    "early-run": real_modules.early_run,
+    "early-run": speculation.early_run,
+    "sharing": speculation.sharing,
     "syntax": real_modules.syntax,
     "escape": real_modules.escape,
     "aggressive": aggressive.main,

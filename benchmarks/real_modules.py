@@ -92,18 +92,6 @@ def bitcode() -> None:
     speed(paths, PIPELINES[::3])
 
 
-def early_run() -> None:
-    """`-j1` rules it out. That also ends the overlap of verifying with writing."""
-    print(f"\ntime without the early run\n{'module':18}{PIPELINES[0]:>10}{PIPELINES[2]:>10}")
-    for path in modules():
-        print(f"{path.name:18}", end="")
-        for pipeline in PIPELINES[::2]:
-            commands = ([OPTPY, f"-passes={pipeline}", f"-j{n}", str(path)] for n in (1, 2))
-            without, with_it = median_costs(*commands)
-            print(f"{without.seconds / with_it.seconds - 1:+10.0%}", end="", flush=True)
-        print()
-
-
 def syntax() -> None:
     print(f"\n-output-syntax, with {PIPELINES[-1]}\n{'module':18}{'current':>8}{'input':>8}")
     for path in modules():
