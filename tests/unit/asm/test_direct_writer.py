@@ -338,6 +338,17 @@ def test_the_verifier_sees_the_location_of_a_call_of_an_edited_function():
         written(LOCATED_CALL.replace("@g(), !dbg !3", "@g()"))
 
 
+def test_the_verifier_sees_a_call_that_became_direct():
+    def promoted(location):
+        indirect = "store ptr @g, ptr %x\n %g = load ptr, ptr %x\n call void %g()" + location
+        text = LOCATED_CALL.replace("call void @g(), !dbg !3", indirect)
+        text = text.replace("@g() {\n  %x = alloca i8", "@g() !dbg !5 {")
+        return run_optpy("-mem2reg", input=text.replace("alloca i8", "alloca ptr"))
+
+    assert "call void @g(), !dbg" in promoted(", !dbg !3").stdout
+    assert "must have a !dbg location" in promoted("").stderr
+
+
 def test_the_verifier_sees_changed_debug_info():
     module = optpy.load(ROOT / "tests/unit/inputs/debug_info.ll")
     function = next(each for each in module.functions if each.get_metadata("dbg"))
