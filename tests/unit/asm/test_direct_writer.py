@@ -343,7 +343,7 @@ def test_the_verifier_sees_a_call_that_became_direct():
         indirect = "store ptr @g, ptr %x\n %g = load ptr, ptr %x\n call void %g()" + location
         text = LOCATED_CALL.replace("call void @g(), !dbg !3", indirect)
         text = text.replace("@g() {\n  %x = alloca i8", "@g() !dbg !5 {")
-        return run_optpy("-mem2reg", input=text.replace("alloca i8", "alloca ptr"))
+        return run_optpy("-mem2reg", input=text.replace("alloca i8", "alloca ptr"), check=False)
 
     assert "call void @g(), !dbg" in promoted(", !dbg !3").stdout
     assert "must have a !dbg location" in promoted("").stderr
