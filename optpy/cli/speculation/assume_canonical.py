@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from optpy.asm.lexer import STRING
+from optpy.asm.prepare import Input, check_nesting
 from optpy.asm.write.direct import GroupNumbers, with_predecessors_sorted
 from optpy.native import convert
 
@@ -75,7 +76,9 @@ def _intrinsics_as_parsed(text: str, headers: list[str], groups: str) -> tuple[l
     target = re.compile(r"\ntarget .*").findall(text, 0, 4096)
     types = re.findall(r"\n%.*", text) if "%" in old else []
     excerpt, count = "".join([*target, *types, old, groups]), groups.count("\n")
-    printed = convert(excerpt.encode("latin-1"), verify=False).value.decode("latin-1")
+    data = excerpt.encode("latin-1")
+    check_nesting(Input("", data))  # The input is not checked yet, and LLVM could take minutes.
+    printed = convert(data, verify=False).value.decode("latin-1")
     printed = re.sub(
         rf"({STRING})|#(\d+)", lambda found: found[1] or f"#{int(found[2]) + count}", printed
     )

@@ -56,6 +56,13 @@ def test_a_string_on_an_intrinsic_keeps_its_number():
     assert 'section " #0"' in guess_canonical(text)
 
 
+def test_llvm_is_not_asked_about_an_intrinsic_that_nests_too_deeply():
+    """It could take minutes, and the command would wait for that before it refused the text."""
+    deep = "{" * 2000 + "i8" + "}" * 2000
+    with pytest.raises(optpy.ParseError, match="brackets nest"):
+        guess_canonical(f"{PRINTED.partition('declare')[0]}declare void @llvm.x({deep})\n")
+
+
 def traced(*arguments):
     """The exit status, the output and the messages; and the shortcuts that the run took."""
     done = run_optpy(*arguments, check=False, env={**os.environ, "OPTPY_TRACE": "1"})
