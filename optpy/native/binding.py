@@ -89,7 +89,12 @@ class ParsedModule:
         call("PrintModuleToString", None, self.handle, byref(printed))
         if not printed:  # llvmlite's copy of the text failed. It must not pass for an empty module.
             raise MemoryError
-        return take_string(printed)
+        text = take_string(printed)
+        # LLVM does not escape these strings, and a NUL in one ends llvmlite's copy in mid-line.
+        if text and not text.endswith(b"\n"):
+            where = "an attribute's name, a gc's name or the target triple"
+            raise NativeError("print", f"LLVM cannot print a NUL (\\00) in {where}")
+        return text
 
     def bitcode(self) -> bytes:
         start, size = c_void_p(), c_size_t()

@@ -31,8 +31,9 @@ def print_buffered(module: ParsedModule) -> bytes:
             return module.text()
         set_flags(["-opt-bisect-verbose=false", f"-opt-bisect-print-ir-path={path}"])
         set_flags(["-opt-bisect-limit=0"])
-        cleanup.callback(set_flags, ["-opt-bisect-limit=-1"])
+        # The descriptor's number will soon be another file's, which LLVM must not overwrite.
+        cleanup.callback(set_flags, ["-opt-bisect-limit=-1", "-opt-bisect-print-ir-path="])
         run_entry(module, c_void_p(), "StripDeadPrototypesPass")
         if text := file.readall():
-            return text
+            return module.text() if b"\0" in text else text  # That refuses a NUL.
     raise NativeError("system", "this build of llvmlite does not print the module as expected")

@@ -18,6 +18,9 @@ else:
 
 Result = TypeVar("Result")
 
+# An input of this size is printed by `buffered_print`, whose flags stay set in the process.
+SMALLEST_BUFFERED_BYTES = 1 << 17
+
 # Python on Windows refuses 256 MB. Only the pages that are touched take memory.
 _STACK_BYTES = 255 << 20
 # A stack counts in full against `ulimit -v` and `ulimit -d`, so it gets only a part of those.

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from optpy.native.binding import ParsedModule
 from optpy.native.failure import NativeError
+from optpy.native.limits import SMALLEST_BUFFERED_BYTES
 from optpy.native.nodes_first import with_nodes_first
 
-_SMALLEST_BUFFERED_BYTES = 1 << 17
 _FLAGS = b"\n!llvm.module.flags = !{"
 _COMPILE_UNITS = b"\n!llvm.dbg.cu = !{"
 _DEBUG_VERSION = rb'\n(!\d+) = !\{i32 \d, !"Debug Info Version", i32 3\}'
@@ -46,7 +46,7 @@ def _parse_text(text: bytes) -> ParsedModule:
 
 
 def _print(module: ParsedModule, input_bytes: int) -> bytes:
-    if input_bytes < _SMALLEST_BUFFERED_BYTES:
+    if input_bytes < SMALLEST_BUFFERED_BYTES:
         return module.text()
     from optpy.native.buffered_print import print_buffered
 

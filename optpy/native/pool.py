@@ -13,6 +13,7 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from optpy.native.failure import NativeError, describe, explain_death, shortage
+from optpy.native.limits import SMALLEST_BUFFERED_BYTES
 from optpy.native.serve import Request, run_request, serve
 from optpy.support.processes import Process, usable_cores
 
@@ -110,7 +111,8 @@ class Helpers:
         self._idle, self._killed, self.expendable = [], [], None
 
     def _runs_here(self, operation: str, arguments: tuple[Any, ...]) -> bool:
-        is_plain = operation == "modules.convert" and len(arguments[0]) < _LARGE_REQUEST_BYTES
+        """Only what sets none of LLVM's flags, which the helpers that we fork would inherit."""
+        is_plain = operation == "modules.convert" and len(arguments[0]) < SMALLEST_BUFFERED_BYTES
         return is_plain and self.expendable is not None
 
     def _call_here(self, request: Request) -> Reply:

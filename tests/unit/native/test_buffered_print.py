@@ -5,7 +5,7 @@ import resource
 import sys
 
 import pytest
-from support import ROOT, run_optpy
+from support import ROOT, run, run_optpy
 
 from optpy.native import buffered_print, modules
 from optpy.native.binding import ParsedModule
@@ -66,3 +66,31 @@ def test_an_llvm_that_ignores_the_flags_is_an_error(monkeypatch):
     monkeypatch.setattr(buffered_print, "set_flags", lambda _: None)
     with pytest.raises(NativeError, match="does not print"):
         convert(LARGE)
+
+
+def test_a_fork_does_not_inherit_the_flags():
+    """In `optpy-test`, the command calls LLVM itself, and then forks helpers for LLVM's passes."""
+    program = (
+        "from optpy.native import helpers; helpers.expendable = bool;"
+        "from optpy.cli import main; main()"
+    )
+    flags = ["-passes=instcombine,strip-dead-prototypes", "-opt-bisect=1"]
+    done, expected = (
+        run(sys.executable, "-c", program, *flags, input=LARGE),
+        run_optpy(*flags, input=LARGE),
+    )
+    assert b"ret i8 3" in done.stdout
+    assert (done.stdout, done.stderr) == (expected.stdout, expected.stderr)
+
+
+@pytest.mark.parametrize("padding", [b"", PADDING], ids=["small", "large"])
+@pytest.mark.parametrize("ending", [b'gc "a\\00b"', b'"a\\00b"="c"'])
+def test_a_nul_that_llvm_does_not_escape_is_refused(ending, padding):
+    done = run_optpy(input=padding + b"declare void @f() " + ending, check=False)
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert b"cannot print a NUL" in done.stderr
+
+
+def test_a_module_that_prints_as_nothing_is_not_taken_for_a_cut_one():
+    bitcode = run_optpy("-emit-bitcode", input=b'source_filename = ""\n').stdout
+    assert run_optpy("-S", input=bitcode).stdout.startswith(b"; ModuleID")
