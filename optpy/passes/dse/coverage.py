@@ -16,6 +16,8 @@ from optpy.analysis.memory import (
     MemoryObject,
 )
 from optpy.ir import Argument, AtomicRMW, CallBase, CmpXchg, Store, Value, VectorType
+from optpy.passes.dse.plain_calls import is_plain_call
+from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import LIFETIME_END, Write
 
 NOTHING, PART, ALL = range(3)
@@ -95,9 +97,7 @@ def is_volatile_or_atomic(access: Access) -> bool:
 def may_hide_atomic_write(access: Access) -> bool:
     """Whether this is a call that may write atomically, which even `nosync` allows."""
     effects = access.effects
-    if effects is None or effects.name or not effects.visible & WRITE:
-        return False
-    return effects.summary is None or bool(effects.summary.other & WRITE)
+    return effects is not None and not effects.name and bool(effects.visible & WRITE)
 
 
 def may_write_atomically(access: Access) -> bool:
@@ -107,13 +107,13 @@ def may_write_atomically(access: Access) -> bool:
     )
 
 
-def must_follow(memory: MemoryAnalysis, access: Access, first: Location) -> bool:
+def must_follow(state: State, access: Access, first: Location) -> bool:
     """Whether this may be a volatile or atomic write to bytes that `first` initializes."""
     if not may_write_atomically(access):
         return False
-    first = first.without_type()
+    memory, first = state.memory, first.without_type()
     if access.effects is not None:
-        return memory.may_write(access.instruction, first)
+        return memory.may_write(access.instruction, first) and not is_plain_call(state, access)
     return bool(memory.aliasing.alias(cast(Location, memory.location(access.instruction)), first))
 
 

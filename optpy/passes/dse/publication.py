@@ -31,6 +31,7 @@ from optpy.passes.dse.coverage import (
     is_volatile_or_atomic,
     may_hide_atomic_write,
 )
+from optpy.passes.dse.plain_calls import is_plain_call
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
 
@@ -74,7 +75,11 @@ def releasing_call(
     end where the write is overwritten, and only the bytes that the killer overwrites matter.
     """
     memory = state.memory
-    if may_signal(memory, write) and _may_stay_readable(state, write, [write.access], killer):
+    if (
+        may_signal(memory, write)
+        and _may_stay_readable(state, write, [write.access], killer)
+        and not is_plain_call(state, write.access)
+    ):
         return write.instruction
     if not target.is_local:
         return None
@@ -102,6 +107,7 @@ def releasing_call(
             each is access.instruction or state.flow.reaches(each, access.instruction)
             for each in releases
         )
+        and not is_plain_call(state, access)
     ]
     return releases[0] if _may_stay_readable(state, write, publishers, killer) else None
 

@@ -30,6 +30,7 @@ from optpy.ir import (
 )
 from optpy.passes.dse.coverage import ALL, coverage
 from optpy.passes.dse.noop import REDUNDANT
+from optpy.passes.dse.plain_calls import is_plain_call
 from optpy.passes.dse.publication import may_signal
 from optpy.passes.dse.state import OTHER_COUNTER, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
@@ -49,7 +50,11 @@ def remove_repeated_writes(state: State) -> None:
             and (_are_identical(last.instruction, instruction) or _was_filled(state, last, write))
             and not (write.access.reads and state.memory.may_read(instruction, write.location))
             # Another thread may have seen the first write, and reset the location.
-            and not (may_signal(state.memory, write) and _may_look_between(last, write))
+            and not (
+                may_signal(state.memory, write)
+                and _may_look_between(last, write)
+                and not is_plain_call(state, write.access)
+            )
             # A later load of the second type would not be seen to depend on the first write.
             and not state.memory.tags.types_differ(last.instruction, instruction)
             and state.context.should_execute(OTHER_COUNTER)

@@ -245,7 +245,7 @@ class Search:
                     dead.reader = access
                     state.reasons.keep_for_reader(dead, instruction)
                     return False
-                if may_initialize and must_follow(memory, access, location):
+                if may_initialize and must_follow(state, access, location):
                     return False
                 if access.kind != DEFINITION or access is killer or access is origin:
                     continue

@@ -78,6 +78,8 @@ class State:
         self.unmerged: list[Instruction] = []
         # These give the remarks of the alias rules and summaries that helped to remove a write.
         self.before_removal: list[Callable[[Write], None]] = []
+        # What `is_plain_call` has found for each callee.
+        self.has_plain_body: dict[Function, bool] = {}
 
     @cached_property
     def exits(self) -> list[Block]:

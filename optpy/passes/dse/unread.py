@@ -86,7 +86,7 @@ def _scan(state: State, write: Write, location: Location, limit: int) -> bool:
                     seen.add(user)
                     pending.append(user)
     if needs_plain_first_write(state.memory, location.object) and any(
-        must_follow(state.memory, access, location) for access in pending
+        must_follow(state, access, location) for access in pending
     ):
         return False
     if release := releasing_call(state, write, location.object, pending):

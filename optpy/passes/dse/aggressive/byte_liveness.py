@@ -22,6 +22,7 @@ from optpy.passes.dse.coverage import (
     needs_plain_first_write,
 )
 from optpy.passes.dse.initializes import initialized_locations
+from optpy.passes.dse.plain_calls import is_plain_call
 from optpy.passes.dse.publication import may_publish
 from optpy.passes.dse.state import State
 from optpy.passes.dse.writes import Write
@@ -152,11 +153,12 @@ class ByteLiveness:
     def _step(self, access: Access, escaped: int) -> _Step:
         instruction, effects = access.instruction, access.effects
         observed = self._observed(instruction, escaped) if access.reads else 0
-        if escaped and may_publish(access):
-            # A local object may have been released before it escaped.
-            observed |= escaped
+        # A local object may have been released before it escaped.
+        if_atomic = escaped if escaped and may_publish(access) else 0
         if self._needs_plain_first_write and may_write_atomically(access):
-            observed |= self._first_written_by(access, escaped)
+            if_atomic |= self._first_written_by(access, escaped)
+        if if_atomic & ~observed and not is_plain_call(self._state, access):
+            observed |= if_atomic
         write = self._writes.get(instruction)
         if write is None and effects is None:
             return 0, observed, None

@@ -23,6 +23,7 @@ from optpy.ir import Unreachable
 from optpy.passes.dse.aggressive.byte_liveness import ByteLiveness
 from optpy.passes.dse.aggressive.pieces import Pieces
 from optpy.passes.dse.aggressive.split_fill import split_fill
+from optpy.passes.dse.plain_calls import is_plain_call
 from optpy.passes.dse.publication import may_signal
 from optpy.passes.dse.state import Edit, State
 from optpy.passes.dse.writes import Write
@@ -72,7 +73,7 @@ def _candidates(state: State) -> list[Write]:
         if write.is_removable
         and write.location.size != 0
         and not write.instruction.is_used
-        and not may_signal(state.memory, write)
+        and (not may_signal(state.memory, write) or is_plain_call(state, write.access))
         and (
             counts[write.location.object] > 1
             or write.location.object.is_local
