@@ -37,14 +37,16 @@ from optpy.passes.dse.writes import Write
 
 # Instructions that are followed for one write before it is kept. This keeps the time linear.
 _MAX_STEPS = 500
+# An object with more captures counts as captured from its earliest escape on.
+_MAX_CAPTURES = 100
 
 
-def may_signal(memory: MemoryAnalysis, write: Write) -> bool:
+def may_signal(state: State, write: Write) -> bool:
     """Whether it is a call that may make an atomic store for which another thread waits."""
     target = write.location.object
     # The call cannot share the object by capturing it, since it writes nothing else.
     return may_hide_atomic_write(write.access) and (
-        not target.is_local or memory.escapes.has_escaped(target, write.instruction, or_at=False)
+        not target.is_local or _follows_capture(state, target, write.instruction)
     )
 
 
@@ -76,7 +78,7 @@ def releasing_call(
     """
     memory = state.memory
     if (
-        may_signal(memory, write)
+        may_signal(state, write)
         and _may_stay_readable(state, write, [write.access], killer)
         and not is_plain_call(state, write.access)
     ):
@@ -130,7 +132,19 @@ def _may_publish_object(state: State, access: Access, target: MemoryObject) -> b
     own = state.writes.located.get(access)
     if own is not None and own.location.object is target:
         return False
-    return state.memory.escapes.has_escaped(target, access.instruction)
+    instruction = access.instruction
+    return _follows_capture(state, target, instruction) or instruction in state.captures(target)
+
+
+def _follows_capture(state: State, local: MemoryObject, instruction: Instruction) -> bool:
+    """The earliest escape is too coarse: it would make a publisher of an ordinary tail call."""
+    escapes = state.memory.escapes
+    if not escapes.has_escaped(local, instruction, or_at=False):
+        return False
+    captures = state.captures(local)
+    if escapes.returns_twice or len(captures) > _MAX_CAPTURES:
+        return True
+    return any(each.parent and state.flow.reaches(each, instruction) for each in captures)
 
 
 def _coverage(state: State, access: Access, write: Write) -> int:

@@ -51,7 +51,7 @@ def remove_repeated_writes(state: State) -> None:
             and not (write.access.reads and state.memory.may_read(instruction, write.location))
             # Another thread may have seen the first write, and reset the location.
             and not (
-                may_signal(state.memory, write)
+                may_signal(state, write)
                 and _may_look_between(last, write)
                 and not is_plain_call(state, write.access)
             )

@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from optpy.analysis.memory import (
+    Escapes,
     Location,
     MemoryAnalysis,
     MemoryObject,
@@ -86,6 +87,15 @@ class State:
         """The blocks that leave the function, and one of each infinite loop."""
         roots = self.flow.post_dominators.roots
         return [root for root in roots if not isinstance(root.last, Unreachable)]
+
+    @cached_property
+    def _unlimited_escapes(self) -> Escapes:
+        return Escapes(self.flow, self.memory.calls, max_uses=1 << 62)
+
+    def captures(self, local: MemoryObject) -> list[Instruction]:
+        """All captures, however many uses the object has. Some may have been erased since."""
+        escape = self.memory.escapes.of(local)
+        return (self._unlimited_escapes.of(local) if escape.is_untracked else escape).captures
 
     def is_dead_on_unwind(self, target: MemoryObject) -> bool:
         """Whether the caller cannot see the object once an exception has left the function."""

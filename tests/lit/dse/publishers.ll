@@ -186,6 +186,25 @@ define i32 @repeated_after_plain_accesses(ptr %p, ptr noalias %q) {
   ret i32 %x
 }
 
+; The earliest escape is the branch, but no capture comes before the tail calls.
+; CHECK-LABEL: @captured_on_another_path(
+; CHECK-NOT: store i32 77
+define void @captured_on_another_path(i1 %c) {
+  %a = alloca i32
+  store i32 77, ptr %a
+  br i1 %c, label %fast, label %slow
+fast:
+  store i32 1, ptr %a
+  call void @use(ptr %a)
+  ret void
+slow:
+  tail call void @fence()
+  tail call void @fence()
+  store i32 2, ptr %a
+  call void @use(ptr %a)
+  ret void
+}
+
 !0 = distinct !{!0}
 !1 = distinct !{!1, !0}
 !2 = !{!1}

@@ -22,3 +22,25 @@ def test_a_published_write_stays_if_its_end_is_far(length: int, stays: bool) -> 
     """)
     optpy.run(module, "dse")
     assert ("store i32 77" in str(module)) == stays
+
+
+@pytest.mark.parametrize("escapes_first", [False, True])
+def test_an_object_with_many_uses_is_published_only_after_a_capture(escapes_first: bool) -> None:
+    loads = "\n".join(f"%v{index} = load i32, ptr %a" for index in range(150))
+    module = optpy.parse(f"""
+        declare void @fence() nounwind
+        declare void @use(ptr) nounwind
+        define void @f() {{
+          %a = alloca i32
+          {"call void @use(ptr %a)" * escapes_first}
+          store i32 77, ptr %a
+          tail call void @fence()
+          tail call void @fence()
+          store i32 1, ptr %a
+          call void @use(ptr %a)
+          {loads}
+          ret void
+        }}
+    """)
+    optpy.run(module, "dse")
+    assert ("store i32 77" in str(module)) == escapes_first

@@ -73,7 +73,7 @@ def _candidates(state: State) -> list[Write]:
         if write.is_removable
         and write.location.size != 0
         and not write.instruction.is_used
-        and (not may_signal(state.memory, write) or is_plain_call(state, write.access))
+        and (not may_signal(state, write) or is_plain_call(state, write.access))
         and (
             counts[write.location.object] > 1
             or write.location.object.is_local
