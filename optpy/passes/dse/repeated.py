@@ -11,8 +11,9 @@ new the second time, and stays.
 from __future__ import annotations
 
 from operator import attrgetter
+from typing import cast
 
-from optpy.analysis.memory import DEFINITION, MEMSETS, PHI, Access, MemoryObject
+from optpy.analysis.memory import DEFINITION, MEMORY_INTRINSICS, MEMSETS, USE, Access, MemoryObject
 from optpy.ir import (
     I8,
     CallBase,
@@ -36,6 +37,8 @@ from optpy.passes.dse.state import OTHER_COUNTER, WALK_LIMIT, State
 from optpy.passes.dse.writes import Write
 
 _ANY_BYTE = -1
+# Accesses that are checked between two calls. This keeps the time linear.
+_MAX_USERS = 500
 _store_properties = attrgetter("align", "is_volatile", "ordering", "sync_scope")
 
 
@@ -52,7 +55,7 @@ def remove_repeated_writes(state: State) -> None:
             # Another thread may have seen the first write, and reset the location.
             and not (
                 may_signal(state, write)
-                and _may_look_between(last, write)
+                and _may_look_between(state, last, write)
                 and not is_plain_call(state, write.access)
             )
             # A later load of the second type would not be seen to depend on the first write.
@@ -102,20 +105,29 @@ def _last_write(state: State, write: Write) -> Write | None:
     return None
 
 
-def _may_look_between(first: Write, second: Write) -> bool:
-    """Whether more than plain loads and stores follow `first`. Those see no other thread's work."""
-    access = second.access
+def _may_look_between(state: State, first: Write, second: Write) -> bool:
+    """Whether an access between the two may see another thread's work. A plain read cannot."""
+    access, users_left = second.access, _MAX_USERS
     while access is not first.access:
         access = access.defining
-        if not all(user is second.access or _is_plain(user) for user in access.users):
+        users_left -= len(access.users)
+        if users_left < 0 or (access is not first.access and _may_look(access)):
+            return True
+        if any(
+            user.kind == USE
+            and _may_look(user)
+            and state.flow.reaches(user.instruction, second.instruction)
+            for user in access.users
+        ):
             return True
     return False
 
 
-def _is_plain(access: Access) -> bool:
-    if access.kind == PHI:
-        return True
-    return isinstance(access.instruction, (Load, Store)) and access.instruction.is_plain
+def _may_look(access: Access) -> bool:
+    instruction, effects = access.instruction, access.effects
+    if effects is not None and effects.name in MEMORY_INTRINSICS:
+        return effects.is_volatile(cast(CallBase, instruction))
+    return _reads_anything(access) and not (isinstance(instruction, Load) and instruction.is_plain)
 
 
 def _reads_anything(access: Access) -> bool:

@@ -12,6 +12,7 @@ declare void @park(ptr readnone) noreturn nounwind nosync memory(none)
 declare void @post(ptr) nounwind willreturn nosync memory(inaccessiblemem: readwrite)
 declare void @fill(ptr captures(none)) nounwind willreturn memory(argmem: write)
 declare void @fill_and_capture(ptr) nounwind willreturn memory(argmem: write)
+declare i32 @get(ptr captures(none)) nounwind willreturn memory(argmem: read)
 declare void @init(ptr initializes((0, 4))) nounwind memory(argmem: readwrite)
 declare noalias ptr @malloc(i64) allockind("alloc,uninitialized") allocsize(0)
 
@@ -183,6 +184,32 @@ define i32 @repeated_after_plain_accesses(ptr %p, ptr noalias %q) {
   %x = load i32, ptr %p
   store i32 1, ptr %q
   call void @fill(ptr %p)
+  ret i32 %x
+}
+
+; CHECK-LABEL: @repeated_after_other_writes(
+; CHECK: call void @fill(ptr %p)
+; CHECK-NOT: call void @fill(ptr %p)
+define void @repeated_after_other_writes(ptr %p, ptr noalias %q, ptr noalias %r) {
+  call void @fill(ptr %p)
+  call void @fill(ptr %q)
+  call void @llvm.memcpy.p0.p0.i64(ptr %r, ptr %q, i64 4, i1 false)
+  call void @fill(ptr %p)
+  ret void
+}
+
+; CHECK-LABEL: @looks_on_another_path(
+; CHECK: call void @fill
+; CHECK-NOT: call void @fill
+define i32 @looks_on_another_path(ptr %p, i1 %c) {
+  call void @fill(ptr %p)
+  br i1 %c, label %again, label %look
+again:
+  call void @fill(ptr %p)
+  ret i32 0
+look:
+  %x = call i32 @get(ptr %p)
+  call void @fence()
   ret i32 %x
 }
 

@@ -44,3 +44,19 @@ def test_an_object_with_many_uses_is_published_only_after_a_capture(escapes_firs
     """)
     optpy.run(module, "dse")
     assert ("store i32 77" in str(module)) == escapes_first
+
+
+@pytest.mark.parametrize(("loads", "calls"), [(400, 1), (600, 2)])
+def test_a_call_is_not_taken_to_repeat_one_that_is_far(loads: int, calls: int) -> None:
+    between = "\n".join(f"%v{index} = load i32, ptr %p" for index in range(loads))
+    module = optpy.parse(f"""
+        declare void @fill(ptr captures(none)) nounwind willreturn memory(argmem: write)
+        define void @f(ptr %p) {{
+          call void @fill(ptr %p)
+          {between}
+          call void @fill(ptr %p)
+          ret void
+        }}
+    """)
+    optpy.run(module, "dse")
+    assert str(module).count("call void @fill") == calls
