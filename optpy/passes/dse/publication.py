@@ -114,13 +114,17 @@ def releasing_call(
     return releases[0] if _may_stay_readable(state, write, publishers, killer) else None
 
 
+def _is_nosync(instruction: Instruction) -> bool:
+    return isinstance(instruction, CallBase) and instruction.has_attribute("nosync")
+
+
 def _may_release(memory: MemoryAnalysis, access: Access, written: Location) -> bool:
     call, effects = cast(CallBase, access.instruction), access.effects
     return (
         effects is not None
         and access.kind == DEFINITION
         and bool(memory.other_access(call, effects))
-        and not call.has_attribute("nosync")
+        and not _is_nosync(call)
         and not ends_object(memory, access, written)
     )
 
@@ -159,6 +163,8 @@ def _may_stay_readable(
     memory, order, target = state.memory, state.flow.order, write.location.object
     captures = memory.escapes.of(target).captures if target.is_local else []
     pending = [access.instruction for access in publishers]
+    # If the write is a relaxed store and releases nothing, any thread may miss it for the next one.
+    is_relaxed = publishers == [write.access] and _is_nosync(write.instruction)
     after_publisher: set[Instruction | None] = set()
     while pending:
         if len(after_publisher) > _MAX_STEPS:
@@ -169,7 +175,7 @@ def _may_stay_readable(
             if ends_object(memory, access, write.location):
                 continue
             if access is killer or _coverage(state, access, write) == ALL:
-                if not is_volatile_or_atomic(access):
+                if is_relaxed or not is_volatile_or_atomic(access):
                     continue
                 # A load may race with this overwrite, so only the object's end can help.
                 if not state.is_dead_on_return(target):

@@ -149,6 +149,14 @@ loop:
   br label %loop
 }
 
+; CHECK-LABEL: @signal_is_overwritten_at_once(
+; CHECK-NOT: call void @set
+define void @signal_is_overwritten_at_once() {
+  call void @set(ptr @g)
+  store volatile i32 2, ptr @g
+  ret void
+}
+
 ; CHECK-LABEL: @signals_to_nobody(
 ; CHECK-NOT: call void @set
 define void @signals_to_nobody() {
