@@ -349,6 +349,13 @@ def test_the_verifier_sees_a_call_that_became_direct():
     assert "must have a !dbg location" in promoted("").stderr
 
 
+def test_a_caller_without_debug_info_needs_no_location_and_no_round_trip():
+    text = LOCATED_CALL.replace("@f() !dbg !2", "@f()").replace("@g(), !dbg !3", "@g(i8 0)")
+    module = optpy.parse(text.replace("void @g() {", "internal void @g(i8 %dead) !dbg !5 {"))
+    optpy.run(module, "deadargelim")
+    assert b"call void @g()\n" in write_directly(module, source_of(module))
+
+
 def test_the_verifier_sees_changed_debug_info():
     module = optpy.load(ROOT / "tests/unit/inputs/debug_info.ll")
     function = next(each for each in module.functions if each.get_metadata("dbg"))

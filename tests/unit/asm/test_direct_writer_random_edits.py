@@ -13,6 +13,7 @@ import pytest
 import optpy
 from optpy import ir
 from optpy.asm.read import source_of
+from optpy.asm.write.direct import NeedsLLVM
 from optpy.asm.write.saving import write_directly, write_module
 from optpy.ir.bulk_edits import Eraser
 from optpy.ir.use_scan import replace_by_line, users_by_line
@@ -189,8 +190,6 @@ class Editor:
             each.insert_before(self._place())
 
     def drop_a_location_that_may_be_needed(self):
-        # The verifier sees the debug info of a callee only if its body was edited too.
-        self._callee.entry.name = "edited"
         for each in self._instructions("add", "call", "invoke"):
             each.set_metadata("dbg", None)
 
@@ -255,6 +254,9 @@ def outcome(write, *arguments):
     try:
         return write(*arguments).decode()
     except optpy.VerifyError:
+        return None
+    except NeedsLLVM as reason:
+        assert "no location" in str(reason)  # The whole module must then prove invalid.
         return None
 
 

@@ -114,17 +114,17 @@ class FunctionPrinter(GlobalPrinter):
         return record._text or f"    {self.debug_record(record)}{CHANGED}"
 
     def _changed(self, instruction: ir.Instruction) -> str:
-        if isinstance(instruction, ir.CallBase) and _may_need_a_location(instruction):
+        if isinstance(instruction, ir.CallBase) and self._may_need_a_location(instruction):
             # The verifier would not notice, since the callee's stub has no debug info.
             raise NeedsLLVM("a call of a function with debug info has no location")
         return f"  {self.instruction(instruction)}{CHANGED}"
 
-
-def _may_need_a_location(call: ir.CallBase) -> bool:
-    callee = call.called_function
-    if callee is None or callee.is_declaration or call.get_metadata("dbg") is not None:
-        return False
-    return callee.get_metadata("dbg") is not None
+    def _may_need_a_location(self, call: ir.CallBase) -> bool:
+        caller, callee = self.function, call.called_function
+        if callee is None or callee.is_declaration or call.get_metadata("dbg") is not None:
+            return False
+        assert caller is not None
+        return caller.get_metadata("dbg") is not None and callee.get_metadata("dbg") is not None
 
 
 def _renumbered(text: str, old: list[str]) -> str:
