@@ -16,7 +16,7 @@ from benchmarks.corpus import OPT, modules
 
 OPTPY = str(Path(sys.executable).with_name("optpy"))
 PIPELINES = ("globaldce", "deadargelim", "dse", "globaldce,deadargelim,dse")
-_ROUNDS = 3
+_ROUNDS = 7
 _WRITE = re.compile(rb"^  (?:store |(?:tail )?call void @llvm\.mem(?:set|cpy|move))", re.MULTILINE)
 
 
@@ -78,18 +78,26 @@ def one_core() -> None:
     os.sched_setaffinity(0, cores)
 
 
-def raw() -> None:
-    print("\nAs the front ends emit them:")
-    speed([path.with_name(path.name.replace("mid", "raw")) for path in modules()], PIPELINES[::3])
+def raw_modules() -> list[Path]:
+    return [path.with_name(path.name.replace("mid", "raw")) for path in modules()]
 
 
-def bitcode() -> None:
-    print("\nFrom bitcode, to text:")
+def bitcode_modules() -> list[Path]:
     paths = [path.with_suffix(".bc") for path in modules()]
     for path in paths:
         command = [OPT, "-disable-debug-info-type-map", path.with_suffix(".ll"), "-o", path]
         subprocess.run(command, check=True)
-    speed(paths, PIPELINES[::3])
+    return paths
+
+
+def raw() -> None:
+    print("\nAs the front ends emit them:")
+    speed(raw_modules(), PIPELINES[::3])
+
+
+def bitcode() -> None:
+    print("\nFrom bitcode, to text:")
+    speed(bitcode_modules(), PIPELINES[::3])
 
 
 def syntax() -> None:

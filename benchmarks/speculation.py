@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from benchmarks.corpus import modules
-from benchmarks.real_modules import OPTPY, PIPELINES, median_costs
+from benchmarks.real_modules import OPTPY, PIPELINES, bitcode_modules, median_costs, raw_modules
 
 _WITH_DSE_LOCAL_IF = """
 from optpy.cli import main
@@ -25,7 +25,7 @@ def early_run() -> None:
         commented.write_bytes(b";\n" + path.read_bytes())
         return [[OPTPY, str(commented)], [OPTPY, str(path)]]
 
-    _print_savings("the early run", PIPELINES[::3], without_and_with)
+    _print_savings("the early run", modules(), PIPELINES[::3], without_and_with)
 
 
 def sharing() -> None:
@@ -33,16 +33,20 @@ def sharing() -> None:
         programs = map(_WITH_DSE_LOCAL_IF.format, (False, True))
         return [[sys.executable, "-c", program, str(path)] for program in programs]
 
-    _print_savings("sharing functions", PIPELINES[2:], without_and_with)
+    for paths in (modules(), raw_modules(), bitcode_modules()):
+        _print_savings("sharing functions", paths, PIPELINES[2:], without_and_with)
 
 
 def _print_savings(
-    title: str, pipelines: Sequence[str], without_and_with: Callable[[Path], list[list[str]]]
+    title: str,
+    paths: Sequence[Path],
+    pipelines: Sequence[str],
+    without_and_with: Callable[[Path], list[list[str]]],
 ) -> None:
     for pipeline in pipelines:
         print(f"\ntime that {title} saves in {pipeline}")
         shares = []
-        for path in modules():
+        for path in paths:
             commands = ([*command, f"-passes={pipeline}"] for command in without_and_with(path))
             without, with_it = median_costs(*commands)
             shares.append(with_it.seconds / without.seconds)
